@@ -1,0 +1,24 @@
+# Compiler settings shared by every target of this project. Nothing here is global, so a project
+# that embeds libcounters keeps its own flags.
+include_guard(GLOBAL)
+
+option(COUNTERS_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(COUNTERS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+# counters_build_options(TARGET [UNSANITIZED])
+# UNSANITIZED is for code whose machine instructions are the thing being measured.
+function(counters_build_options target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNSANITIZED" "" "")
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+    $<$<BOOL:${COUNTERS_WERROR}>:-Werror>)
+  if(COUNTERS_SANITIZE)
+    target_link_options(${target} PRIVATE -fsanitize=address,undefined)
+    if(NOT arg_UNSANITIZED)
+      target_compile_options(${target} PRIVATE
+        -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    endif()
+  endif()
+endfunction()
