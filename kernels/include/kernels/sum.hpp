@@ -28,8 +28,8 @@ using KernelFunction = void (*)(const void* data, std::size_t count, Sum* result
 struct Kernel {
   std::string_view variant;
   KernelFunction function;
-  /// From `period` elements on, each further `period` elements add the same number of
-  /// instructions, so a count traced at small sizes extends to any size.
+  /// On 64-byte-aligned data, from `period` elements on, each further `period` elements add the
+  /// same number of instructions, so a count traced at small sizes extends to any size.
   std::size_t period;
 };
 

@@ -1,0 +1,28 @@
+# Only Highway's headers are used. Its shared library would add milliseconds to every start for
+# the sake of one CPU check, which tuned.cpp makes itself.
+find_path(COUNTERS_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+
+# The code under measurement. These flags follow the build type's and override them, so every
+# build runs the same instructions.
+add_library(counters_kernel_code OBJECT
+  src/auto.cpp src/checked.cpp src/scalar.cpp src/tuned.cpp src/unoptimized.cpp)
+counters_build_options(counters_kernel_code UNSANITIZED)
+target_include_directories(counters_kernel_code PRIVATE include src)
+target_include_directories(counters_kernel_code SYSTEM PRIVATE ${COUNTERS_HIGHWAY_INCLUDE_DIR})
+target_compile_definitions(counters_kernel_code PRIVATE NDEBUG)
+target_compile_options(counters_kernel_code PRIVATE
+  -fno-lto -fno-stack-protector -falign-functions=64)
+
+set(aligned_loops -falign-loops=32)
+set_source_files_properties(src/unoptimized.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(src/checked.cpp src/scalar.cpp src/tuned.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-fno-tree-vectorize;-fno-tree-slp-vectorize;${aligned_loops}")
+# A float sum vectorises only if the compiler may reorder it, which takes all three flags.
+set_source_files_properties(src/auto.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;-fassociative-math;-fno-signed-zeros;-fno-trapping-math;${aligned_loops}")
+
+counters_library(counters_kernels
+  SOURCES src/check.cpp src/input.cpp src/sum.cpp $<TARGET_OBJECTS:counters_kernel_code>
+  PRIVATE fmt::fmt)
+# Gigabytes pass through the generator, in debug builds too.
+set_source_files_properties(src/input.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -1,0 +1,23 @@
+// The kernels written for each instruction set, and the facts that their error bound rests on.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "kernels/sum.hpp"
+
+namespace counters::kernels {
+
+/// Independent vector totals: enough to cover an add's latency at two loads a cycle.
+inline constexpr std::size_t kAccumulators = 8;
+
+/// The adds that an f32 lane takes before it moves into a double.
+inline constexpr std::size_t kF32BlockSteps = 32;
+
+/// The most f32 roundings that an element meets: its block, then the tree over the accumulators.
+inline constexpr std::size_t kF32Roundings = kF32BlockSteps + 3;
+
+/// The tuned kernels that this CPU can run, from narrowest to widest.
+std::vector<Kernel> tuned_kernels(ElementType type);
+
+}  // namespace counters::kernels
