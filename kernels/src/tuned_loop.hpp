@@ -23,9 +23,10 @@ template <typename T>
 constexpr std::size_t kLanes = HWY_LANES(T);
 /// The elements that one turn of the main loop adds.
 template <typename T>
-constexpr std::size_t kStep = kAccumulators* kLanes<T>;
+constexpr std::size_t kStep = (kAccumulators * kLanes<T>);
+/// The elements that one turn of the outermost loop adds: a step, or for f32 a block of steps.
 template <typename T>
-constexpr std::size_t kPeriod = std::is_same_v<T, float> ? kF32BlockSteps* kStep<T> : kStep<T>;
+constexpr std::size_t kPeriod = (std::is_same_v<T, float> ? kF32BlockSteps : 1) * kStep<T>;
 
 /// Adds the aligned vector at `elements` to `total`.
 template <typename T>
@@ -33,8 +34,9 @@ HWY_INLINE void accumulate(Vector<T>& total, const T* elements) {
   total = hn::Add(total, hn::Load(Tag<T>(), elements));
 #if HWY_ARCH_X86 && HWY_COMPILER_GCC_ACTUAL
   // GCC 12 otherwise keeps each total in two registers, one for the intrinsic's lane type and one
-  // for the vector's, and copies between them on every step.
-  asm("" : "+v"(total.raw));
+  // for the vector's, and copies between them on every step. Volatile keeps the loads in
+  // address order, which gives steadier throughput from the last-level cache.
+  asm volatile("" : "+v"(total.raw));
 #endif
 }
 
