@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(counters VERSION 0.1.0 LANGUAGES C CXX)
+include(cmake/Version.cmake)
+project(counters VERSION ${COUNTERS_VERSION} LANGUAGES C CXX)
 
 option(COUNTERS_BUILD_TESTS "Build the tests" OFF)
 option(COUNTERS_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -15,6 +16,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 
+add_subdirectory(libcounters)
 add_subdirectory(kernels)
 
 if(COUNTERS_BUILD_TESTS)

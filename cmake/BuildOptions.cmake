@@ -14,6 +14,10 @@ function(counters_build_options target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     $<$<BOOL:${COUNTERS_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 reports overlaps that cannot happen inside std::string.
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
   if(COUNTERS_SANITIZE)
     target_link_options(${target} PRIVATE -fsanitize=address,undefined)
     if(NOT arg_UNSANITIZED)

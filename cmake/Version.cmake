@@ -1,0 +1,1 @@
+set(COUNTERS_VERSION 0.1.0)

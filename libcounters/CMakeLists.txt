@@ -1,0 +1,82 @@
+# libcounters can be configured alone: cmake -S libcounters -B build-lib
+cmake_minimum_required(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/../cmake/Version.cmake)
+project(libcounters VERSION ${COUNTERS_VERSION} LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+option(COUNTERS_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+include(../cmake/BuildOptions.cmake)
+include(GNUInstallDirs)
+
+find_package(nlohmann_json 3.9 REQUIRED)
+find_library(COUNTERS_PFM_LIBRARY pfm REQUIRED)
+find_path(COUNTERS_PFM_INCLUDE_DIR perfmon/pfmlib.h REQUIRED)
+
+add_library(counters_objects OBJECT
+  src/c_api.cpp
+  src/clock_probe.cpp
+  src/count.cpp
+  src/diagnosis.cpp
+  src/event_spec.cpp
+  src/generic_events.cpp
+  src/group.cpp
+  src/json_output.cpp
+  src/machine.cpp
+  src/meter.cpp
+  src/native_events.cpp
+  src/owner.cpp
+  src/perf_group.cpp
+  src/plan.cpp
+  src/pmu.cpp
+  src/probe.cpp
+  src/reading.cpp
+  src/region_export.cpp
+  src/region_registry.cpp
+  src/system.cpp
+  src/text.cpp
+  src/text_output.cpp
+  src/thread_regions.cpp
+  src/user_read.cpp
+  src/values.cpp)
+counters_build_options(counters_objects)
+set_target_properties(counters_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(counters_objects PRIVATE include)
+target_include_directories(counters_objects SYSTEM PRIVATE ${COUNTERS_PFM_INCLUDE_DIR})
+target_link_libraries(counters_objects PRIVATE nlohmann_json::nlohmann_json)
+# What runs inside a span is optimised even when the embedding project's build is not.
+set_source_files_properties(src/c_api.cpp src/group.cpp src/meter.cpp src/system.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
+
+add_library(counters SHARED $<TARGET_OBJECTS:counters_objects>)
+add_library(counters_static STATIC $<TARGET_OBJECTS:counters_objects>)
+add_library(counters::counters ALIAS counters)
+add_library(counters::static ALIAS counters_static)
+foreach(target counters counters_static)
+  counters_build_options(${target})
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_features(${target} INTERFACE cxx_std_17)
+endforeach()
+
+set_target_properties(counters PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_libraries(counters PRIVATE ${COUNTERS_PFM_LIBRARY} -pthread)
+# nodelete: threads that used regions call into the library when they end. now: a lazy binding
+# would be counted in the first span.
+target_link_options(counters PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LINKER:-Bsymbolic-functions,-z,nodelete,-z,now)
+
+set_target_properties(counters_static PROPERTIES OUTPUT_NAME counters EXPORT_NAME static)
+target_link_libraries(counters_static INTERFACE
+  $<BUILD_INTERFACE:${COUNTERS_PFM_LIBRARY}> $<INSTALL_INTERFACE:counters::pfm>
+  $<$<LINK_LANGUAGE:C>:stdc++> m -pthread)
+
+if(COUNTERS_INSTALL)
+  include(cmake/Install.cmake)
+endif()

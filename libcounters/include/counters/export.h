@@ -1,0 +1,7 @@
+/* Marks what the shared library exports. */
+#ifndef COUNTERS_EXPORT_H
+#define COUNTERS_EXPORT_H
+
+#define COUNTERS_API __attribute__((visibility("default")))
+
+#endif

@@ -1,0 +1,57 @@
+// Named regions: totals that accumulate across calls and threads, with no group to pass around.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "counters/export.h"
+#include "counters/group.hpp"
+#include "counters/reading.hpp"
+
+namespace counters {
+
+/// Chooses what regions count. Throws Error for a name that is no event, for Flags::kChildren
+/// (each thread counts its own regions), and once a region has begun.
+COUNTERS_API void configure_regions(std::string_view events, Flags flags = Flags::kNone);
+
+/// Begins a region inside the calling thread's open one. False if it is not counted on its own:
+/// it is nested more than 64 deep, or memory ran out. Only a region that began is to be ended.
+COUNTERS_API bool begin_region(std::string_view name) noexcept;
+/// Ends the calling thread's innermost region. False, with no effect, if that is not `name`.
+COUNTERS_API bool end_region(std::string_view name) noexcept;
+
+/// Counts a scope as a region. It must end on the thread where it began.
+class Region {
+ public:
+  explicit Region(std::string name) noexcept
+      : name_(std::move(name)), began_(begin_region(name_)) {}
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  ~Region() {
+    if (began_) end_region(name_);
+  }
+
+ private:
+  std::string name_;
+  bool began_;
+};
+
+/// Later versions may append fields.
+struct RegionTotal {
+  std::string path;           ///< The names from the outermost region inward, joined by `/`.
+  Reading reading;            ///< All finished calls, inner regions included.
+  std::uint64_t calls = 0;    ///< Finished calls.
+  std::uint64_t threads = 0;  ///< Threads that began the region.
+  std::uint64_t open = 0;     ///< Calls that began and have not ended; not in `reading`.
+};
+
+/// Visits the regions of all threads, living and ended, sorted by path.
+COUNTERS_API void for_each_region(const std::function<void(const RegionTotal&)>& visit);
+COUNTERS_API std::string regions_text();
+/// The line that is written to `COUNTERS_REGIONS_FD` at exit.
+COUNTERS_API std::string regions_json();
+
+}  // namespace counters

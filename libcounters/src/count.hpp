@@ -1,0 +1,52 @@
+// The arithmetic of counters: differences of snapshots, and what they amount to. Pure.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "counters/reading.hpp"
+
+namespace counters::detail {
+
+/// An event at one moment. Events are never reset, as that leaves their times untouched.
+struct Position {
+  std::uint64_t value = 0, enabled = 0, running = 0;
+  /// False if the times date from an earlier moment. Their difference is current even then.
+  bool times_current = true;
+  int error = 0;
+};
+
+/// An event over one or more spans. Times are in nanoseconds.
+struct Count {
+  std::uint64_t raw = 0;
+  std::uint64_t running = 0;  ///< On a counter.
+  std::uint64_t missed = 0;   ///< Enabled, but not on a counter.
+  bool times_known = true;
+  int error = 0;
+
+  void add(const Position& begin, const Position& end) noexcept;
+};
+
+enum class Coverage {
+  kExact,
+  kScaled,
+  kNeverRan,
+  kTimesUnknown,  ///< Some time was missed, but not known how large a share.
+  kOtherCores,    ///< Some time was missed, perhaps on another kind of core.
+  kReadFailed,
+};
+
+struct Outcome {
+  Coverage coverage = Coverage::kExact;
+  double value = 0;  ///< For kExact and kScaled.
+  Count count;
+};
+
+/// One event on a PMU that the thread never left, so that missed time is multiplexing.
+Outcome evaluate(const Count& count) noexcept;
+
+/// One event on the PMUs of a hybrid CPU. Time on another kind of core looks just like
+/// multiplexing, so the parts are added unscaled, and only if together they cover the span.
+Outcome evaluate_hybrid(std::span<const Count> parts) noexcept;
+
+}  // namespace counters::detail

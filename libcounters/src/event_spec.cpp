@@ -1,0 +1,206 @@
+#include "event_spec.hpp"
+
+#include <linux/perf_event.h>
+
+#include <algorithm>
+
+#include "counters/error.hpp"
+#include "diagnosis.hpp"
+#include "native_events.hpp"
+#include "text.hpp"
+
+namespace counters::detail {
+namespace {
+
+constexpr std::size_t kMaxEvents = 256;
+constexpr std::size_t kMaxNameLength = 256;
+
+/// Splits at commas, except those between the slashes of `pmu/a,b/`.
+std::vector<std::string_view> split_list(std::string_view list) {
+  std::vector<std::string_view> names;
+  bool in_terms = false;
+  for (std::size_t begin = 0, at = 0; at <= list.size(); ++at) {
+    if (at < list.size() && list[at] == '/') in_terms = !in_terms;
+    if (at < list.size() && (list[at] != ',' || in_terms)) continue;
+    const std::string_view name = trim(list.substr(begin, at - begin));
+    if (!name.empty()) names.push_back(name);
+    begin = at + 1;
+    if (name.size() > kMaxNameLength || names.size() > kMaxEvents) {
+      throw Error(ErrorCode::kInvalidArgument,
+                  "a group takes at most 256 events, with names of at most 256 bytes");
+    }
+  }
+  if (names.empty()) throw Error(ErrorCode::kInvalidArgument, "the list of events is empty");
+  return names;
+}
+
+/// Removes a trailing `:u`, `:k` or `:uk`; after `pmu/terms/` the colon is optional.
+std::optional<Scope> take_scope(std::string_view& name) {
+  const std::size_t mark = name.find_last_of(":/");
+  if (mark == std::string_view::npos) return std::nullopt;
+  const std::string_view letters = name.substr(mark + 1);
+  if (letters != "u" && letters != "k" && letters != "uk" && letters != "ku") return std::nullopt;
+  name = name.substr(0, name[mark] == '/' ? mark + 1 : mark);
+  if (letters.size() == 2) return Scope::kAll;
+  return letters == "u" ? Scope::kUser : Scope::kKernel;
+}
+
+class Resolver {
+ public:
+  explicit Resolver(const std::vector<Pmu>& pmus) : pmus_(pmus) {
+    for (const Pmu& pmu : pmus) {
+      if (pmu.is_core) cores_.push_back(&pmu);
+    }
+  }
+
+  EventSpec resolve(std::string_view spelled) const {
+    std::string_view name = spelled;
+    EventSpec spec{.name = std::string(spelled), .scope = take_scope(name)};
+    spec.event = name;
+    if (const GenericEvent* generic = find_generic_event(name)) {
+      set_generic(*generic, spec);
+    } else if (name.find('/') != std::string_view::npos) {
+      set_terms(name, spec);
+    } else if (!set_raw(name, spec) && !set_alias(name, spec) && !set_native(name, spec)) {
+      refuse(name);
+    }
+    return spec;
+  }
+
+ private:
+  bool is_hybrid() const { return cores_.size() > 1; }
+
+  void set_generic(const GenericEvent& generic, EventSpec& spec) const {
+    spec.event = generic.name;
+    spec.fallback = generic.fallback;
+    spec.in_kernel = generic.in_kernel;
+    if (generic.fallback == Fallback::kCpuTime) spec.unit = "ns";
+    const Encoding plain{generic.type, {generic.config}};
+    if (generic.type == PERF_TYPE_SOFTWARE) {
+      spec.counted = Counted::kBySoftware;
+      spec.targets = {{plain}};
+    } else if (!is_hybrid()) {
+      spec.targets = {{plain, cores_.empty() ? nullptr : cores_.front()}};
+    } else {
+      for (const Pmu* pmu : cores_) {
+        // Arm's driver takes a PMU in the upper half of config only from Linux 6.6 on.
+        const Encoding extended{generic.type, {generic.config | std::uint64_t{pmu->type} << 32}};
+        const auto alias = pmu->find_alias(generic.arm_alias);
+        spec.targets.push_back({alias ? encode_terms(*pmu, *alias).encoding : extended, pmu});
+      }
+    }
+  }
+
+  bool set_raw(std::string_view name, EventSpec& spec) const {
+    const auto code = name.starts_with('r') ? parse_number(name.substr(1), 16) : std::nullopt;
+    if (!code) return false;
+    for (const Pmu* pmu : cores_) spec.targets.push_back({{pmu->type, {*code}}, pmu});
+    if (cores_.empty()) spec.targets = {{{PERF_TYPE_RAW, {*code}}}};
+    return true;
+  }
+
+  void add_pmu_event(const Pmu& pmu, std::string_view terms, EventSpec& spec) const {
+    const PmuEvent event = encode_terms(pmu, terms);
+    spec.unit = event.unit;
+    spec.scale = event.scale;
+    set_encoding(event.encoding, &pmu, spec);
+    if (!event.label.empty()) spec.name = event.label;
+  }
+
+  /// Software events keep their traits however they were spelled.
+  void set_encoding(const Encoding& encoding, const Pmu* pmu, EventSpec& spec) const {
+    if (const GenericEvent* generic = find_generic_event(encoding.type, encoding.config[0])) {
+      set_generic(*generic, spec);
+    } else if (encoding.type == PERF_TYPE_SOFTWARE || encoding.type == PERF_TYPE_TRACEPOINT) {
+      spec.counted = Counted::kBySoftware;
+      spec.in_kernel = encoding.type == PERF_TYPE_TRACEPOINT;
+      spec.targets = {{encoding}};
+    } else {
+      if (pmu != nullptr && !pmu->is_core) spec.counted = Counted::kByOtherPmu;
+      spec.targets.push_back({encoding, pmu});
+    }
+  }
+
+  void set_terms(std::string_view name, EventSpec& spec) const {
+    if (std::count(name.begin(), name.end(), '/') != 2 || !name.ends_with('/')) {
+      throw Error(
+          ErrorCode::kUnknownEvent,
+          "event '" + spec.name + "' is not of the form pmu/terms/, as in cpu/event=0xc0/u");
+    }
+    const std::string_view pmu_name = name.substr(0, name.find('/'));
+    const std::string_view terms =
+        name.substr(pmu_name.size() + 1, name.size() - pmu_name.size() - 2);
+    std::string known;
+    for (const Pmu& pmu : pmus_) {
+      if (pmu.name == pmu_name) return add_pmu_event(pmu, terms, spec);
+      known += (known.empty() ? "" : ", ") + pmu.name;
+    }
+    const std::string problem = "this machine has no PMU named '" + std::string(pmu_name) +
+                                "' (it has: " + (known.empty() ? "none" : known) + ")";
+    const bool is_core_elsewhere = pmu_name == "cpu" || pmu_name == "cpu_core" ||
+                                   pmu_name == "cpu_atom" || pmu_name.starts_with("armv");
+    if (!is_core_elsewhere) throw Error(ErrorCode::kUnknownEvent, problem);
+    spec.reason = cores_.empty() ? std::string(kNoPmu) : problem;
+  }
+
+  bool set_alias(std::string_view name, EventSpec& spec) const {
+    for (const Pmu* pmu : cores_) {
+      if (const auto alias = pmu->find_alias(name)) add_pmu_event(*pmu, *alias, spec);
+    }
+    return !spec.targets.empty();
+  }
+
+  bool set_native(std::string_view name, EventSpec& spec) const {
+    auto native = encode_native_event(name);
+    if (!native) {
+      if (!is_event_of_some_cpu(name)) return false;
+      spec.reason = cores_.empty() ? std::string(kNoPmu) : explain_foreign_event();
+      return true;
+    }
+    if (!spec.scope) spec.scope = native->scope;
+    const Pmu* pmu = nullptr;
+    if (native->encoding.type == PERF_TYPE_RAW && !cores_.empty()) {
+      // libpfm4 knows one kind of core, and sets no PMU. Its table is that of the first CPU.
+      pmu = *std::min_element(cores_.begin(), cores_.end(),
+                              [](const Pmu* a, const Pmu* b) { return a->cpus < b->cpus; });
+      native->encoding.type = pmu->type;
+    } else {
+      for (const Pmu& other : pmus_) {
+        if (other.type == native->encoding.type) pmu = &other;
+      }
+    }
+    set_encoding(native->encoding, pmu, spec);
+    return true;
+  }
+
+  [[noreturn]] void refuse(std::string_view name) const {
+    std::vector<std::string> choices;
+    for (const GenericEvent& generic : generic_events()) choices.push_back(generic.name);
+    for (const Pmu* pmu : cores_) {
+      for (std::string& alias : pmu->aliases()) choices.push_back(std::move(alias));
+    }
+    for (NativeName& native : native_event_names()) choices.push_back(std::move(native.name));
+    const std::string near = nearest(name, choices);
+    std::string advice = "nearest: " + near;
+    if (near.empty()) advice = "try cycles, instructions, page-faults, rNNNN or pmu/terms/";
+    if (name.starts_with('{')) advice = "leave out the braces: events are grouped automatically";
+    if (name == kIpc) advice = "ipc comes with cycles,instructions";
+    throw Error(ErrorCode::kUnknownEvent, "unknown event '" + std::string(name) + "'; " + advice);
+  }
+
+  const std::vector<Pmu>& pmus_;
+  std::vector<const Pmu*> cores_;
+};
+
+}  // namespace
+
+std::vector<EventSpec> resolve_events(std::string_view list, const std::vector<Pmu>& pmus) {
+  const Resolver resolver(pmus);
+  std::vector<EventSpec> specs;
+  for (const std::string_view name : split_list(list)) {
+    if (name != kWallTime) specs.push_back(resolver.resolve(name));
+  }
+  return specs;
+}
+
+}  // namespace counters::detail

@@ -1,0 +1,35 @@
+// CPU vendors' event names, through libpfm4. Nothing else includes its headers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "counters/reading.hpp"
+#include "pmu.hpp"
+
+namespace counters::detail {
+
+struct NativeEvent {
+  Encoding encoding;
+  std::optional<Scope> scope;  ///< If libpfm4's own modifiers narrowed it.
+};
+
+/// Empty if the tables for this machine lack the name. Throws Error for a known event with a wrong
+/// unit mask or modifier.
+std::optional<NativeEvent> encode_native_event(std::string_view name);
+
+/// Whether `name` is an event of any CPU that libpfm4 knows.
+bool is_event_of_some_cpu(std::string_view name);
+/// False on CPUs newer than libpfm4.
+bool has_native_table();
+
+struct NativeName {
+  std::string name, description;
+};
+
+/// The events of this CPU, with each of their unit masks.
+std::vector<NativeName> native_event_names();
+
+}  // namespace counters::detail

@@ -1,0 +1,48 @@
+// Opens events: chooses each one's source by trying it, and packs them into groups that run.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "counters/group.hpp"
+#include "generic_events.hpp"
+#include "perf_group.hpp"
+
+namespace counters::detail {
+
+inline bool has(Flags flags, Flags flag) {
+  return (static_cast<std::uint64_t>(flags) & static_cast<std::uint64_t>(flag)) != 0;
+}
+
+struct PlannedGroup {
+  PerfGroup group;
+  bool is_hardware = false;
+  bool allows_user_reads = false;
+  int core_kind = -1;  ///< On a hybrid CPU, which core PMU it is on.
+};
+
+/// A member of a group.
+struct Part {
+  std::size_t group = 0, member = 0;
+};
+
+/// Counted by its parts, else by its fallback, else not at all.
+struct PlannedEvent {
+  Value blank;  ///< Everything about the value that does not depend on the span.
+  std::vector<Part> parts;
+  Fallback fallback = Fallback::kNone;
+  double scale = 1;
+  bool is_estimate = false;  ///< Its parts or fallback give CPU time, from which cycles follow.
+};
+
+struct Plan {
+  std::vector<PlannedGroup> groups;  ///< Enabled; software before hardware.
+  std::vector<PlannedEvent> events;
+  /// Every kind of core has a group, so the times show which kinds the thread ran on.
+  bool watches_all_core_kinds = false;
+};
+
+/// Throws Error for unknown flags and for a name that is no event, before opening anything.
+Plan open_events(std::string_view events, Flags flags, System& system);
+
+}  // namespace counters::detail

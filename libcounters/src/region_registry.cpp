@@ -1,0 +1,157 @@
+#include "region_registry.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <list>
+#include <map>
+#include <mutex>
+
+#include "counters/error.hpp"
+#include "region_export.hpp"
+#include "thread_regions.hpp"
+
+namespace counters {
+namespace {
+
+using detail::ThreadRegions;
+using TotalsByPath = std::map<std::string, RegionTotal>;
+
+void merge(const ThreadRegions& thread, TotalsByPath& merged) {
+  for (const RegionTotal& part : thread.totals()) {
+    const auto [entry, is_new] = merged.emplace(part.path, part);
+    if (is_new) continue;
+    RegionTotal& total = entry->second;
+    if (part.calls > 0)
+      total.reading = total.calls > 0 ? total.reading + part.reading : part.reading;
+    total.calls += part.calls;
+    total.threads += part.threads;
+    total.open += part.open;
+  }
+}
+
+__thread ThreadRegions* own_regions __attribute__((tls_model("initial-exec"))) = nullptr;
+
+class Registry {
+ public:
+  /// Never destroyed: regions may end in static destructors, and are reported at exit.
+  static Registry& get() {
+    static auto* const registry = new Registry;
+    return *registry;
+  }
+
+  void configure(std::string_view events, Flags flags) {
+    if (detail::has(flags, Flags::kChildren)) {
+      throw Error(ErrorCode::kInvalidArgument,
+                  "regions cannot count children: each thread counts its own regions");
+    }
+    detail::open_events(events, flags, detail::linux_system());  // Refuses a wrong name now.
+    const std::lock_guard lock(mutex_);
+    if (is_in_use_) {
+      throw Error(ErrorCode::kInvalidArgument, "configure regions before the first one begins");
+    }
+    events_ = events;
+    flags_ = flags;
+  }
+
+  ThreadRegions& adopt_thread() {
+    {
+      const std::lock_guard lock(mutex_);
+      is_in_use_ = true;  // From here on the configuration is constant.
+    }
+    detail::export_regions_at_exit();
+    std::list<ThreadRegions> own;
+    own.emplace_back(events_, flags_);
+    own_regions = &own.front();
+    pthread_setspecific(key_, own_regions);
+    const std::lock_guard lock(mutex_);
+    threads_.splice(threads_.end(), own);
+    return *own_regions;
+  }
+
+  void count_dropped() noexcept { ++dropped_; }
+
+  detail::RegionReport report() {
+    const std::lock_guard lock(mutex_);
+    TotalsByPath merged = ended_;
+    for (const ThreadRegions& thread : threads_) merge(thread, merged);
+    detail::RegionReport report{.dropped = dropped_};
+    for (const auto& [path, total] : merged) report.regions.push_back(total);
+    return report;
+  }
+
+ private:
+  Registry() {
+    // A key's destructor, unlike a thread_local's, runs after those of the user's thread_locals.
+    if (pthread_key_create(&key_, retire_thread) != 0 ||
+        pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); }, start_afresh) !=
+            0) {
+      throw Error(ErrorCode::kSystem, "cannot set up regions: out of memory or of thread keys");
+    }
+  }
+
+  static void retire_thread(void* regions) {
+    Registry& self = get();
+    own_regions = nullptr;
+    const std::lock_guard lock(self.mutex_);
+    try {
+      TotalsByPath merged = self.ended_;
+      merge(*static_cast<ThreadRegions*>(regions), merged);
+      self.ended_.swap(merged);
+      self.threads_.remove_if([&](const ThreadRegions& thread) { return &thread == regions; });
+    } catch (const std::bad_alloc&) {
+      // The thread's totals stay where they are, and reports still find them.
+    }
+  }
+
+  /// A forked child reports only its own work. The parent's threads are set aside, not destroyed,
+  /// as they may have been in the middle of a change.
+  static void start_afresh() {
+    Registry& self = get();
+    self.of_parents_.splice(self.of_parents_.end(), self.threads_);
+    self.ended_.clear();
+    self.dropped_ = 0;
+    own_regions = nullptr;
+    pthread_setspecific(self.key_, nullptr);
+    self.mutex_.unlock();
+  }
+
+  std::mutex mutex_;
+  pthread_key_t key_{};
+  std::string events_{kDefaultEvents};
+  Flags flags_ = Flags::kNone;
+  bool is_in_use_ = false;
+  std::list<ThreadRegions> threads_, of_parents_;
+  TotalsByPath ended_;
+  std::atomic<std::uint64_t> dropped_ = 0;
+};
+
+}  // namespace
+
+detail::RegionReport detail::report_regions() { return Registry::get().report(); }
+
+void configure_regions(std::string_view events, Flags flags) {
+  Registry::get().configure(events, flags);
+}
+
+bool begin_region(std::string_view name) noexcept {
+  Registry* registry = nullptr;
+  try {
+    registry = &Registry::get();
+    if ((own_regions != nullptr ? *own_regions : registry->adopt_thread()).begin(name)) return true;
+  } catch (const std::exception&) {
+    // Out of memory. The call is reported as dropped.
+  }
+  if (registry != nullptr) registry->count_dropped();
+  return false;
+}
+
+bool end_region(std::string_view name) noexcept {
+  return own_regions != nullptr && own_regions->end(name);
+}
+
+void for_each_region(const std::function<void(const RegionTotal&)>& visit) {
+  for (const RegionTotal& region : detail::report_regions().regions) visit(region);
+}
+
+}  // namespace counters

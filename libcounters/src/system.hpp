@@ -1,0 +1,59 @@
+// The one seam between libcounters and the kernel. It holds no policy.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace counters::detail {
+
+using Nanoseconds = std::chrono::nanoseconds;
+
+struct Usage {
+  std::uint64_t minor_faults = 0, major_faults = 0, context_switches = 0;
+};
+
+/// Stands in for the CPU's counter registers.
+class Registers {
+ public:
+  virtual ~Registers() = default;
+  virtual std::uint64_t counter(std::uint32_t index) noexcept = 0;
+  virtual std::uint64_t timer() noexcept = 0;
+};
+
+/// Functions that return an integer give minus errno on failure. With `children`, usage and CPU
+/// time are those of the whole process and the children it waited for, else the calling thread's.
+class System {
+ public:
+  virtual ~System() = default;
+
+  /// Opens an event of the calling thread.
+  virtual int open(const perf_event_attr& attr, int leader) noexcept = 0;
+  virtual int set_enabled(int leader, bool enabled) noexcept = 0;
+  virtual long read(int leader, std::span<std::uint64_t> words) noexcept = 0;
+  virtual void close(int descriptor) noexcept = 0;
+  /// Null on failure.
+  virtual const perf_event_mmap_page* map(int descriptor) noexcept = 0;
+  virtual void unmap(const perf_event_mmap_page* page) noexcept = 0;
+  /// Null for the CPU's own registers, which are read inline.
+  virtual Registers* registers() noexcept = 0;
+
+  virtual Nanoseconds now() noexcept = 0;
+  virtual std::optional<Nanoseconds> cpu_time(bool children) noexcept = 0;
+  virtual std::optional<Usage> usage(bool children) noexcept = 0;
+  /// Empty if unknown.
+  virtual std::vector<int> allowed_cpus() = 0;
+  virtual int current_cpu() noexcept = 0;
+  /// The directory that holds `sys` and `proc`.
+  virtual std::filesystem::path root() const = 0;
+};
+
+/// The running kernel. Stateless, and usable until the process ends.
+System& linux_system();
+
+}  // namespace counters::detail

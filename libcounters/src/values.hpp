@@ -1,0 +1,29 @@
+// From a meter's totals to values with sources and reasons. Pure.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "counters/reading.hpp"
+#include "meter.hpp"
+
+namespace counters::detail {
+
+/// A value for each planned event, then wall time. Estimates need `clock_hz`.
+std::vector<Value> values_of(const Plan& plan, const Totals& totals,
+                             std::optional<double> clock_hz);
+
+/// The same values, all missing. An event that could never be counted keeps its own reason.
+std::vector<Value> missing_values(const Plan& plan, std::string_view reason);
+
+/// For each position, the middle one of the spans' values. Requires at least one span.
+std::vector<Value> median_values(const std::vector<std::vector<Value>>& spans);
+
+/// Takes `spans` times the overhead off each value, down to 0 at most.
+void subtract_overhead(std::vector<Value>& values, const std::vector<Value>& overhead,
+                       std::uint64_t spans);
+
+bool has_estimate(const Plan& plan);
+
+}  // namespace counters::detail
