@@ -1,23 +1,33 @@
 cmake_minimum_required(VERSION 3.22)
-include(cmake/Version.cmake)
-project(counters VERSION ${COUNTERS_VERSION} LANGUAGES C CXX)
+include(${CMAKE_CURRENT_LIST_DIR}/cmake/Version.cmake)
+project(counters VERSION ${COUNTERS_VERSION} LANGUAGES CXX)
+
+# A project that embeds this one gets the library alone, and needs none of the programs' packages.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(libcounters)
+  return()
+endif()
 
 option(COUNTERS_BUILD_TESTS "Build the tests" OFF)
 option(COUNTERS_BUILD_BENCHMARKS "Build the benchmarks" OFF)
-
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+option(COUNTERS_INSTALL "Generate install rules" ON)
+if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+enable_language(C)
 include(cmake/BuildOptions.cmake)
 include(cmake/Targets.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Boost 1.74 REQUIRED)
 
 add_subdirectory(libcounters)
 add_subdirectory(kernels)
+add_subdirectory(proto)
+add_subdirectory(analysis)
 
 if(COUNTERS_BUILD_TESTS)
   enable_testing()

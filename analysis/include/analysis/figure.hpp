@@ -1,0 +1,27 @@
+// One metric of one sample: a value with its source, or a reason.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "counters/v1/run.pb.h"
+
+namespace counters::analysis {
+
+struct Figure {
+  std::string name;
+  std::string unit;
+  std::optional<double> value;
+  v1::Source source = v1::UNAVAILABLE;
+  v1::Scope scope = v1::ALL;
+  std::string reason;  ///< Why there is no value.
+  std::string note;    ///< Why the value comes from a fallback.
+};
+
+/// The source of a value that is derived from two others.
+v1::Source weakest(v1::Source a, v1::Source b);
+
+/// Missing unless both inputs are present and of one scope.
+Figure derive_ipc(const Figure& instructions, const Figure& cycles);
+
+}  // namespace counters::analysis

@@ -1,0 +1,28 @@
+// Medians and how sure they are. Plain numbers only; every function requires at least one value.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+namespace counters::analysis {
+
+/// With fewer values, not even their whole range holds the median 95 times in 100.
+inline constexpr std::size_t kFewestForRankInterval = 6;
+
+struct Interval {
+  double low = 0, high = 0;
+};
+
+/// Interpolates between neighbours; `share` is from 0 to 1.
+double quantile(std::vector<double> values, double share);
+double median(std::vector<double> values);
+
+/// The median absolute deviation, scaled to equal the standard deviation of normal data.
+double robust_deviation(std::vector<double> values);
+
+/// A 95% interval of the median. From kFewestForRankInterval values on it comes from their ranks
+/// and assumes no distribution. Below, it assumes log-normal values. One value gives none.
+std::optional<Interval> median_interval(std::vector<double> values);
+
+}  // namespace counters::analysis

@@ -1,0 +1,31 @@
+// From the figures of each sample to a case's record and its metrics.
+#pragma once
+
+#include <vector>
+
+#include "analysis/figure.hpp"
+#include "counters/v1/run.pb.h"
+
+namespace counters::analysis {
+
+/// The metric of something that was measured once.
+v1::Metric single_metric(const Figure& figure);
+
+class Recorder {
+ public:
+  /// `recorded` must outlive the recorder.
+  explicit Recorder(v1::Case& recorded) : case_(&recorded) {}
+
+  /// Appends a sample with the values that `figures` have. It stays at its address.
+  v1::Sample& add(const std::vector<Figure>& figures);
+
+  /// Sets the case's metrics from the samples that are not set aside. Each takes the weakest source
+  /// that any sample had.
+  void summarize() const;
+
+ private:
+  v1::Case* case_;
+  std::vector<Figure> kinds_;  ///< What is known of each metric, in display order.
+};
+
+}  // namespace counters::analysis

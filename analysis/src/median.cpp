@@ -1,0 +1,65 @@
+#include "analysis/median.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <cassert>
+#include <cmath>
+
+namespace counters::analysis {
+namespace {
+
+constexpr double kTail = 0.025;
+
+Interval rank_interval(const std::vector<double>& sorted) {
+  // The number of values below the true median is binomial. Rounding down keeps the level.
+  const boost::math::binomial below(static_cast<double>(sorted.size()), 0.5);
+  auto outside = static_cast<std::size_t>(boost::math::quantile(below, kTail));
+  while (boost::math::cdf(below, static_cast<double>(outside + 1)) <= kTail) ++outside;
+  return {sorted[outside], sorted[sorted.size() - 1 - outside]};
+}
+
+Interval student_interval(const std::vector<double>& sorted) {
+  const bool in_logs = sorted.front() > 0;
+  const auto count = static_cast<double>(sorted.size());
+  double mean = 0;
+  double squares = 0;
+  for (const double value : sorted) mean += (in_logs ? std::log(value) : value) / count;
+  for (const double value : sorted)
+    squares += std::pow((in_logs ? std::log(value) : value) - mean, 2);
+  const double half_width = boost::math::quantile(boost::math::students_t(count - 1), 1 - kTail) *
+                            std::sqrt(squares / (count - 1) / count);
+  Interval interval{mean - half_width, mean + half_width};
+  if (in_logs) interval = {std::exp(interval.low), std::exp(interval.high)};
+  if (sorted.front() >= 0) interval.low = std::max(interval.low, 0.0);
+  return {std::min(interval.low, sorted.front()), std::max(interval.high, sorted.back())};
+}
+
+}  // namespace
+
+double quantile(std::vector<double> values, double share) {
+  assert(!values.empty());
+  std::sort(values.begin(), values.end());
+  const double position = share * static_cast<double>(values.size() - 1);
+  const auto below = static_cast<std::size_t>(position);
+  const std::size_t above = std::min(below + 1, values.size() - 1);
+  return std::lerp(values[below], values[above], position - static_cast<double>(below));
+}
+
+double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
+
+double robust_deviation(std::vector<double> values) {
+  constexpr double kNormalScale = 1.4826;
+  const double middle = median(values);
+  for (double& value : values) value = std::abs(value - middle);
+  return kNormalScale * median(std::move(values));
+}
+
+std::optional<Interval> median_interval(std::vector<double> values) {
+  if (values.size() < 2) return std::nullopt;
+  std::sort(values.begin(), values.end());
+  if (values.front() == values.back()) return Interval{values.front(), values.back()};
+  return values.size() < kFewestForRankInterval ? student_interval(values) : rank_interval(values);
+}
+
+}  // namespace counters::analysis

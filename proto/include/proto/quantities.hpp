@@ -1,0 +1,42 @@
+// How sizes, durations and CPU lists are spelled in options, case names and messages.
+// Each parser throws an INVALID Failure that shows the right form.
+#pragma once
+
+#include <google/protobuf/duration.pb.h>
+#include <google/protobuf/timestamp.pb.h>
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace counters {
+
+using Nanoseconds = std::chrono::nanoseconds;
+
+/// Bytes, with K, M, G and T as powers of 1024: `4096`, `16K`, `1.5G`.
+std::uint64_t parse_size(std::string_view text);
+/// Exact, and the same for equal sizes: `256K`, `1000`.
+std::string format_size(std::uint64_t bytes);
+/// Rounded, for messages: `21.4G`.
+std::string approximate_size(double bytes);
+
+/// A number and a unit from ns to d: `500ms`, `2m`.
+Nanoseconds parse_duration(std::string_view text);
+/// Exact, in the largest unit that divides it.
+std::string format_duration(Nanoseconds duration);
+
+/// `0,2-3`, as the kernel writes them. The result is sorted and has no duplicates.
+std::vector<int> parse_cpu_list(std::string_view text);
+/// Requires sorted CPUs.
+std::string format_cpu_list(const std::vector<int>& cpus);
+
+/// Saturates at a century either way, as a message may hold any number.
+Nanoseconds from_proto(const google::protobuf::Duration& duration);
+google::protobuf::Duration to_proto(Nanoseconds duration);
+/// Saturates at years 1 and 9999.
+std::int64_t to_microseconds(const google::protobuf::Timestamp& time);
+google::protobuf::Timestamp current_time();
+
+}  // namespace counters

@@ -1,0 +1,31 @@
+#include "proto/descriptor.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "proto/failure.hpp"
+
+namespace counters {
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::pair<Descriptor, Descriptor> socket_pair() {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    throw Failure(v1::Error::INTERNAL, "cannot make a socket pair: {}", errno_text());
+  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+void reserve_standard_descriptors() {
+  for (;;) {
+    Descriptor null(open("/dev/null", O_RDONLY));  // Read-only, so that writing still fails.
+    if (!null || null.get() > STDERR_FILENO) return;
+    null.release();
+  }
+}
+
+}  // namespace counters

@@ -1,0 +1,44 @@
+#include "proto/runs.hpp"
+
+#include <fmt/format.h>
+
+#include "proto/quantities.hpp"
+
+namespace counters {
+namespace {
+
+std::string describe(const v1::SumSpec& sum) {
+  std::vector<std::string> sizes;
+  for (const std::uint64_t size : sum.sizes()) sizes.push_back(format_size(size));
+  std::string text = fmt::format("sum {} {}", sum.type(), fmt::join(sizes, ","));
+  if (sum.fill() != "random") text += " " + sum.fill();
+  if (sum.threads() > 1) text += fmt::format(" on {} threads", sum.threads());
+  if (sum.variants_size() > 3) return fmt::format("{}: {} variants", text, sum.variants_size());
+  return fmt::format("{}: {}", text, fmt::join(sum.variants(), ","));
+}
+
+}  // namespace
+
+bool is_finished(v1::State state) { return state != v1::QUEUED && state != v1::RUNNING; }
+
+std::string short_id(const std::string& id) { return id.substr(0, 12); }
+
+v1::RunSummary summarize_run(const v1::Run& run) {
+  v1::RunSummary summary;
+  summary.set_id(run.id());
+  summary.set_state(run.state());
+  summary.set_label(run.label());
+  *summary.mutable_submitted() = run.submitted();
+  if (run.has_finished()) *summary.mutable_finished() = run.finished();
+  summary.set_workload(describe(run.spec().sum()));
+  for (const v1::Case& each : run.cases()) summary.add_cases(each.name());
+  return summary;
+}
+
+void add_warning(v1::Run& run, std::string_view code, std::string_view message) {
+  v1::Warning& warning = *run.add_warnings();
+  warning.set_code(std::string(code));
+  warning.set_message(std::string(message));
+}
+
+}  // namespace counters

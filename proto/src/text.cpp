@@ -1,0 +1,45 @@
+#include "proto/text.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/locale/utf.hpp>
+
+namespace counters {
+namespace {
+
+namespace utf = boost::locale::utf;
+
+/// Removes one character from `bytes`, or one byte if they do not start with a character.
+utf::code_point take_character(std::string_view& bytes) {
+  const char* next = bytes.data();
+  const utf::code_point point = utf::utf_traits<char>::decode(next, bytes.data() + bytes.size());
+  const bool is_valid = point != utf::illegal && point != utf::incomplete;
+  bytes.remove_prefix(is_valid ? next - bytes.data() : 1);
+  return is_valid ? point : utf::illegal;
+}
+
+}  // namespace
+
+bool is_utf8(std::string_view bytes) {
+  while (!bytes.empty()) {
+    if (take_character(bytes) == utf::illegal) return false;
+  }
+  return true;
+}
+
+std::string printable(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const std::string_view before = bytes;
+    const utf::code_point point = take_character(bytes);
+    const std::string_view character = before.substr(0, before.size() - bytes.size());
+    if (point != utf::illegal && point >= 0x20 && (point < 0x7f || point > 0x9f)) {
+      text += character;
+      continue;
+    }
+    for (const char byte : character) text += fmt::format("\\x{:02x}", std::uint8_t(byte));
+  }
+  return text;
+}
+
+}  // namespace counters
