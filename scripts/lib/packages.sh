@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Installs Debian packages for the scripts beside this folder. Source it.
+
+# shellcheck disable=SC2034  # Used by the scripts that source this file.
+BUILD_PACKAGES=(
+  cmake g++ libboost-dev libcli11-dev libfmt-dev libhwloc-dev libhwy-dev libpfm4-dev
+  libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev ninja-build nlohmann-json3-dev
+  pkg-config protobuf-compiler
+)
+
+# Runs a command line as root, asking for a password only where someone can type it.
+as_root() {
+  if [[ $EUID -eq 0 ]]; then
+    sh -c "$1"
+  elif command -v sudo >/dev/null && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
+    sudo sh -c "$1"
+  elif [[ -t 0 ]]; then
+    echo "Installing needs the password of root." >&2
+    su -c "$1"
+  else
+    return 1
+  fi
+}
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+# Installs those of the named packages that are missing. If none is, it needs no privilege.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian; going on as if it had the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  [[ ${#missing[@]} -gt 0 ]] || return 0
+  local install="apt-get install -y -qq --no-install-recommends ${missing[*]}"
+  echo "Installing ${missing[*]}" >&2
+  if ! as_root "apt-get update -qq; DEBIAN_FRONTEND=noninteractive $install" >&2; then
+    echo "Could not install the packages. Run this as root, then try again:" >&2
+    echo "  apt-get update && $install" >&2
+    return 1
+  fi
+}
