@@ -1,0 +1,11 @@
+# A sanitizer adds instructions of its own, so no answer would be known.
+if(COUNTERS_SANITIZE OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  return()
+endif()
+
+counters_test(known_answers_test
+  SOURCES children_test.cpp known_loop.cpp loop_test.cpp multiplexing_test.cpp permissions_test.cpp
+    pmu_fixture.cpp regions_test.cpp spans_test.cpp user_reads_test.cpp
+  LINK counters::counters Threads::Threads)
+# A lazy binding would be counted in the first span.
+target_link_options(known_answers_test PRIVATE LINKER:-z,now)

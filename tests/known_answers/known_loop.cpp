@@ -1,0 +1,30 @@
+#include "known_loop.hpp"
+
+__asm__(
+    ".pushsection .text\n"
+    ".globl known_loop\n"
+    ".type known_loop, %function\n"
+    ".p2align 5\n"
+    "known_loop:\n"
+#if defined(__x86_64__)
+    "1: dec %rdi\n"
+    "   jnz 1b\n"
+#else
+    "1: subs x0, x0, #1\n"
+    "   b.ne 1b\n"
+#endif
+    "   ret\n"
+    ".size known_loop, . - known_loop\n"
+    ".popsection");
+
+namespace known_answers {
+
+[[gnu::noinline]] counters::Reading count_loop(counters::Group& group, std::uint64_t turns) {
+  counters::do_not_optimize(turns);
+  group.start();
+  known_loop(turns);
+  group.stop();
+  return group.reading();
+}
+
+}  // namespace known_answers
