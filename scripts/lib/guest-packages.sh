@@ -67,10 +67,14 @@ unpack_packages() {
 
 # The libraries of BUILD_PACKAGES, those of the tests and benchmarks, and a shell.
 fetch_sysroot() {
-  local package packages=(busybox-static libc6-dev libeigen3-dev libgmock-dev libpapi-dev libstdc++6)
+  local package packages=(
+    busybox-static libbenchmark-dev libc6-dev libeigen3-dev libgmock-dev libpapi-dev libstdc++6
+  )
   for package in "${BUILD_PACKAGES[@]}"; do
     if [[ $package == *-dev && $package != libboost-dev ]]; then packages+=("$package"); fi
   done
+  # Unpacked files keep their old dates, so a build would not notice that they changed.
+  is_unpacked "$GUEST_DIR/sysroot" "${packages[@]}" || rm -rf "$GUEST_DIR/build"
   unpack_packages "$GUEST_DIR/sysroot" "${packages[@]}"
   # Boost's headers are large, and the same on every architecture.
   ln -sfn /usr/include/boost "$GUEST_DIR/sysroot/usr/include/boost"
