@@ -59,7 +59,8 @@ foreach(target counters counters_static)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_compile_features(${target} INTERFACE cxx_std_17)
+  # A parent project in C alone has no C++ compiler to ask this of.
+  target_compile_features(${target} INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
 endforeach()
 
 set_target_properties(counters PROPERTIES

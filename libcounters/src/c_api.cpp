@@ -139,6 +139,11 @@ const char* counters_reason(const counters_group* group, const char* event) {
   return reason;
 }
 
+const char* counters_note(const counters_group* group, const char* event) {
+  const counters::Value* found = find(group, event);
+  return found != nullptr ? found->note.c_str() : "";
+}
+
 const char* counters_source_name(counters_source source) {
   return counters::to_string(static_cast<counters::Source>(source));
 }

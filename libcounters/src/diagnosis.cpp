@@ -18,6 +18,9 @@ std::optional<int> paranoid_level(const std::filesystem::path& root) {
   return level;
 }
 
+constexpr const char* kNoPerfEvents =
+    "this kernel or sandbox has no perf_event_open; use a kernel with CONFIG_PERF_EVENTS";
+
 std::string message_of(int error) { return std::generic_category().message(error); }
 
 std::string explain_refusal(const EventSpec& spec, Scope scope, int error,
@@ -39,9 +42,7 @@ std::string explain_refusal(const EventSpec& spec, Scope scope, int error,
     return "perf_event_open is refused, probably by this process's seccomp filter; in a container "
            "add --cap-add PERFMON, in a systemd unit SystemCallFilter=perf_event_open";
   }
-  if (error == ENOSYS) {
-    return "this kernel or sandbox has no perf_event_open; use a kernel with CONFIG_PERF_EVENTS";
-  }
+  if (error == ENOSYS) return kNoPerfEvents;
   return "perf_event_open: " + message_of(error) +
          "; grant CAP_PERFMON, or check the SELinux or AppArmor policy";
 }
@@ -57,6 +58,7 @@ std::string explain_open_failure(const EventSpec& spec, Scope scope, int error,
     return std::string(kNoPmu);
   }
   if (is_refusal) return explain_refusal(spec, scope, error, root);
+  if (error == ENODEV && pmus.empty()) return kNoPerfEvents;  // gVisor's answer to every event.
   if (error == EMFILE || error == ENFILE) {
     return "out of file descriptors, of which each event takes one; raise ulimit -n";
   }
@@ -66,7 +68,8 @@ std::string explain_open_failure(const EventSpec& spec, Scope scope, int error,
            "or count the whole machine with perf stat -a";
   }
   if (spec.counted == Counted::kBySoftware) {
-    return "this kernel or sandbox does not provide the event (" + message_of(error) + ")";
+    return "this kernel or sandbox does not provide the event (" + message_of(error) +
+           "); choose another, or use a newer kernel";
   }
   return "this CPU's PMU does not provide the event (" + message_of(error) +
          "); choose another, or give its raw code as rNNNN";

@@ -34,15 +34,21 @@ std::vector<std::string_view> split_list(std::string_view list) {
   return names;
 }
 
-/// Removes a trailing `:u`, `:k` or `:uk`; after `pmu/terms/` the colon is optional.
+/// Modifiers add up: `:u:k`, as libpfm4 spells it, is `:uk`.
+std::optional<Scope> combine(std::optional<Scope> a, std::optional<Scope> b) {
+  if (a && b && a != b) return Scope::kAll;
+  return a ? a : b;
+}
+
+/// Removes each trailing `:u`, `:k` or `:uk`; after `pmu/terms/` the colon is optional.
 std::optional<Scope> take_scope(std::string_view& name) {
   const std::size_t mark = name.find_last_of(":/");
   if (mark == std::string_view::npos) return std::nullopt;
   const std::string_view letters = name.substr(mark + 1);
   if (letters != "u" && letters != "k" && letters != "uk" && letters != "ku") return std::nullopt;
   name = name.substr(0, name[mark] == '/' ? mark + 1 : mark);
-  if (letters.size() == 2) return Scope::kAll;
-  return letters == "u" ? Scope::kUser : Scope::kKernel;
+  const Scope scope = letters == "u" ? Scope::kUser : Scope::kKernel;
+  return combine(letters.size() == 2 ? Scope::kAll : scope, take_scope(name));
 }
 
 class Resolver {
@@ -100,6 +106,12 @@ class Resolver {
   }
 
   void add_pmu_event(const Pmu& pmu, std::string_view terms, EventSpec& spec) const {
+    const GenericEvent* generic = pmu.is_core ? find_generic_event(terms) : nullptr;
+    if (generic != nullptr && generic->type != PERF_TYPE_SOFTWARE) {  // As in cpu_core/cycles/.
+      set_generic(*generic, spec);
+      std::erase_if(spec.targets, [&](const Target& target) { return target.pmu != &pmu; });
+      return;
+    }
     const PmuEvent event = encode_terms(pmu, terms);
     spec.unit = event.unit;
     spec.scale = event.scale;
@@ -157,7 +169,7 @@ class Resolver {
       spec.reason = cores_.empty() ? std::string(kNoPmu) : explain_foreign_event();
       return true;
     }
-    if (!spec.scope) spec.scope = native->scope;
+    spec.scope = combine(spec.scope, native->scope);
     const Pmu* pmu = nullptr;
     if (native->encoding.type == PERF_TYPE_RAW && !cores_.empty()) {
       // libpfm4 knows one kind of core, and sets no PMU. Its table is that of the first CPU.
@@ -183,6 +195,7 @@ class Resolver {
     const std::string near = nearest(name, choices);
     std::string advice = "nearest: " + near;
     if (near.empty()) advice = "try cycles, instructions, page-faults, rNNNN or pmu/terms/";
+    if (near.empty() && !cores_.empty() && !has_native_table()) advice = explain_foreign_event();
     if (name.starts_with('{')) advice = "leave out the braces: events are grouped automatically";
     if (name == kIpc) advice = "ipc comes with cycles,instructions";
     throw Error(ErrorCode::kUnknownEvent, "unknown event '" + std::string(name) + "'; " + advice);

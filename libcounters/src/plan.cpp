@@ -31,6 +31,14 @@ int rank(const EventSpec& spec) {
   return spec.event == "instructions" ? 3 : 4;
 }
 
+/// Returns 0 or errno. Apple's PMUs insist on exclude_guest, and PMUs without filters reject it.
+int join(PerfGroup& group, perf_event_attr attr) {
+  const int error = group.add(attr);
+  if (error != EINVAL || !attr.exclude_guest) return error;
+  attr.exclude_guest = 0;
+  return group.add(attr) == 0 ? 0 : error;
+}
+
 class Planner {
  public:
   Planner(std::string_view events, Flags flags, System& system)
@@ -54,8 +62,8 @@ class Planner {
   Plan open() && {
     pack(candidates(Counted::kBySoftware, nullptr));
     for (const Pmu& pmu : pmus_) pack(candidates(Counted::kByOtherPmu, &pmu));
-    pack(candidates(Counted::kByCore, nullptr));
-    for (const Pmu* pmu : cores_) open_core_events(*pmu);
+    open_core_events(nullptr);
+    for (const Pmu* pmu : cores_) open_core_events(pmu);
     if (cores_.size() > 1) watch_core_kinds();
     enable_groups();
     for (std::size_t event = 0; event < specs_.size(); ++event) fall_back(event);
@@ -93,7 +101,7 @@ class Planner {
     attr.exclude_user = scope == Scope::kKernel;
     attr.exclude_kernel = scope == Scope::kUser;
     attr.exclude_hv = scope != Scope::kAll;
-    attr.exclude_guest = counted == Counted::kByCore;  // Some PMUs need it; others reject it.
+    attr.exclude_guest = counted == Counted::kByCore;
     return attr;
   }
 
@@ -111,12 +119,12 @@ class Planner {
       blank.reason = "it happens in the kernel, so it would read 0 in user space; drop :u";
       return false;
     }
-    int error = group.add(attributes(spec.counted, candidate.target, scope));
+    int error = join(group, attributes(spec.counted, candidate.target, scope));
     const bool may_narrow =
         !spec.scope && !is_clock && !spec.in_kernel && spec.counted != Counted::kByOtherPmu;
     if ((error == EACCES || error == EPERM) && may_narrow) {
       scope = Scope::kUser;
-      error = group.add(attributes(spec.counted, candidate.target, scope));
+      error = join(group, attributes(spec.counted, candidate.target, scope));
       if (error == 0) blank.note = explain_user_only(root_);
     }
     if (error != 0) {
@@ -175,30 +183,34 @@ class Planner {
   }
 
   /// A group of one event that always advances, or an empty one if that cannot be opened.
-  PerfGroup open_canary(const Pmu& pmu) const {
+  PerfGroup open_canary(const Pmu* pmu) const {
     PerfGroup group(system_);
     const std::vector<EventSpec> canary = resolve_events("instructions", pmus_);
     for (const Target& target : canary.front().targets) {
-      if (target.pmu == &pmu) group.add(attributes(Counted::kByCore, target, Scope::kUser));
+      if (target.pmu == pmu) join(group, attributes(Counted::kByCore, target, Scope::kUser));
     }
     return group;
   }
 
-  bool counts_nothing(const Pmu& pmu) const {
-    PerfGroup canary = open_canary(pmu);
-    return canary.size() == 1 && is_on(&pmu) && probe(canary) == Probe::kCountsNothing;
+  /// Only the PMU under the thread can be tried; it stands for the others.
+  bool counts_nothing() const {
+    const auto own =
+        std::find_if(cores_.begin(), cores_.end(), [&](const Pmu* pmu) { return is_on(pmu); });
+    PerfGroup canary = open_canary(own != cores_.end() ? *own : nullptr);
+    return canary.size() == 1 && probe(canary) == Probe::kCountsNothing;
   }
 
-  void open_core_events(const Pmu& pmu) {
-    std::vector<Candidate> waiting = candidates(Counted::kByCore, &pmu);
+  /// `pmu` is null for the core PMU of a machine whose sysfs shows none.
+  void open_core_events(const Pmu* pmu) {
+    std::vector<Candidate> waiting = candidates(Counted::kByCore, pmu);
     if (waiting.empty()) return;
     const std::vector<int> allowed =
-        cores_.size() > 1 ? system_.allowed_cpus() : std::vector<int>();
+        pmu != nullptr && cores_.size() > 1 ? system_.allowed_cpus() : std::vector<int>();
     std::string reason;
     if (!allowed.empty() &&
-        std::none_of(allowed.begin(), allowed.end(), [&](int cpu) { return pmu.covers(cpu); })) {
-      reason = "only PMU " + pmu.name + " has it, and this thread may not run on its cores";
-    } else if (counts_nothing(pmu)) {
+        std::none_of(allowed.begin(), allowed.end(), [&](int cpu) { return pmu->covers(cpu); })) {
+      reason = "only PMU " + pmu->name + " has it, and this thread may not run on its cores";
+    } else if (counts_nothing()) {
       reason = kDeadPmu;
     } else {
       return pack(std::move(waiting));
@@ -219,7 +231,7 @@ class Planner {
     const bool multiplexes = *std::max_element(groups_of.begin(), groups_of.end()) > 1;
     for (std::size_t kind = 0; multiplexes && kind < cores_.size(); ++kind) {
       if (groups_of[kind] > 0) continue;
-      PerfGroup canary = open_canary(*cores_[kind]);
+      PerfGroup canary = open_canary(cores_[kind]);
       if (canary.size() == 0) continue;
       plan_.groups.push_back({std::move(canary), true, false, static_cast<int>(kind)});
       groups_of[kind] = 1;

@@ -6,6 +6,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "counters/error.hpp"
 #include "region_export.hpp"
@@ -18,12 +19,15 @@ using detail::ThreadRegions;
 using TotalsByPath = std::map<std::string, RegionTotal>;
 
 void merge(const ThreadRegions& thread, TotalsByPath& merged) {
-  for (const RegionTotal& part : thread.totals()) {
+  std::set<std::string> seen;  // A name with a slash can share its path with a nested region.
+  for (RegionTotal& part : thread.totals()) {
+    if (!seen.insert(part.path).second) part.threads = 0;
     const auto [entry, is_new] = merged.emplace(part.path, part);
     if (is_new) continue;
     RegionTotal& total = entry->second;
-    if (part.calls > 0)
+    if (part.calls > 0) {
       total.reading = total.calls > 0 ? total.reading + part.reading : part.reading;
+    }
     total.calls += part.calls;
     total.threads += part.threads;
     total.open += part.open;
@@ -61,7 +65,7 @@ class Registry {
     }
     detail::export_regions_at_exit();
     std::list<ThreadRegions> own;
-    own.emplace_back(events_, flags_);
+    own.emplace_back(events_, flags_, detail::linux_system());
     own_regions = &own.front();
     pthread_setspecific(key_, own_regions);
     const std::lock_guard lock(mutex_);

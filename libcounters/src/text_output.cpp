@@ -39,6 +39,27 @@ std::string provenance(const Value& value) {
   return text;
 }
 
+/// A line for each distinct note, after the names of the values that carry it.
+std::string notes(const Reading& reading, const std::string& indent) {
+  std::vector<std::pair<std::string_view, std::string>> names_by_note;
+  for (std::size_t i = 0; i < reading.size(); ++i) {
+    const Value& value = reading[i];
+    if (!value.value || value.note.empty()) continue;
+    const auto known = std::find_if(names_by_note.begin(), names_by_note.end(),
+                                    [&](const auto& entry) { return entry.first == value.note; });
+    if (known == names_by_note.end()) {
+      names_by_note.emplace_back(value.note, value.name);
+    } else {
+      known->second.append(", ").append(value.name);
+    }
+  }
+  std::string text;
+  for (const auto& [note, names] : names_by_note) {
+    text.append(indent).append("(").append(names).append(": ").append(note).append(")\n");
+  }
+  return text;
+}
+
 std::string lines(const Reading& reading, const std::string& indent) {
   constexpr std::size_t kFigureWidth = 15;
   std::size_t name_width = 0;
@@ -59,7 +80,7 @@ std::string lines(const Reading& reading, const std::string& indent) {
   const auto& contents = detail::Access::contents(reading);
   if (contents.items) text += indent + "(per item, of " + figure(*contents.items) + ")\n";
   if (contents.overhead_subtracted) text += indent + "(less the cost of measuring)\n";
-  return text;
+  return text + notes(reading, indent);
 }
 
 std::string counted(std::uint64_t count, const std::string& noun) {

@@ -6,8 +6,8 @@
 
 namespace counters::detail {
 
-ThreadRegions::ThreadRegions(std::string_view events, Flags flags)
-    : meter_(events, flags, linux_system()),
+ThreadRegions::ThreadRegions(std::string_view events, Flags flags, System& system)
+    : meter_(events, flags, system),
       subtracts_(has(flags, Flags::kSubtractOverhead)),
       end_(meter_.plan()) {
   if (has_estimate(meter_.plan())) clock_hz_ = probe_clock_speed();

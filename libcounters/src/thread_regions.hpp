@@ -18,7 +18,7 @@ class ThreadRegions {
   static constexpr std::size_t kMaxDepth = 64;
 
   /// Counts the calling thread, which alone may call begin() and end().
-  ThreadRegions(std::string_view events, Flags flags);
+  ThreadRegions(std::string_view events, Flags flags, System& system);
 
   /// False past kMaxDepth. Allocates only the first time that a path or a depth is reached.
   bool begin(std::string_view name);
@@ -51,7 +51,7 @@ class ThreadRegions {
   std::vector<Frame> frames_;
   std::size_t depth_ = 0;
 
-  mutable std::mutex mutex_;  ///< Guards the nodes against totals(); never held inside a span.
+  mutable std::mutex mutex_;  ///< Guards the nodes against totals().
   std::deque<Node> nodes_;
   Children roots_;
 };

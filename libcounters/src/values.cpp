@@ -55,6 +55,14 @@ std::string explain(const Outcome& outcome) {
   }
 }
 
+/// Whether the event's times stood still. A mapped page's clock can be too coarse to see a very
+/// short span, so there the span must have lasted for longer than any such clock's tick.
+bool was_disabled(const PlannedGroup& group, const Count& count, const Totals& totals) {
+  constexpr Nanoseconds kCoarsestTick(1000);
+  return count.times_known && count.raw == 0 && count.running + count.missed == 0 &&
+         (!group.allows_user_reads || totals.wall > kCoarsestTick * totals.spans);
+}
+
 void set_from_parts(const Plan& plan, const PlannedEvent& event, const Totals& totals,
                     Value& value) {
   const Outcome outcome = evaluate_parts(plan, event, totals);
@@ -67,7 +75,12 @@ void set_from_parts(const Plan& plan, const PlannedEvent& event, const Totals& t
     value.reason = explain(outcome);
     return;
   }
-  const bool is_hardware = plan.groups[event.parts.front().group].is_hardware;
+  const PlannedGroup& group = plan.groups[event.parts.front().group];
+  if (was_disabled(group, outcome.count, totals)) {
+    value.reason = "it was disabled for the whole span; undo prctl(PR_TASK_PERF_EVENTS_DISABLE)";
+    return;
+  }
+  const bool is_hardware = group.is_hardware;
   // Even an empty span executes instructions, unless it is the kernel's that are counted.
   if (is_hardware && value.raw == 0 && value.scope != Scope::kKernel &&
       (value.event == "cycles" || value.event == "instructions")) {
@@ -163,7 +176,8 @@ void subtract_overhead(std::vector<Value>& values, const std::vector<Value>& ove
     if (const std::optional<double> cost = overhead[index].value) {
       value.value = std::max(0.0, *value.value - *cost * static_cast<double>(spans));
     } else {
-      value.note = "the overhead is included, as it could not be measured";
+      if (!value.note.empty()) value.note += "; ";
+      value.note += "the overhead is included, as it could not be measured";
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "counters/counters.hpp"
 
@@ -34,7 +35,9 @@ class CountedLoop {
   };
 
   CountedLoop(benchmark::State& state, std::string_view events, Flags flags)
-      : state_(state), group_(events, flags) {}
+      : CountedLoop(state, Group(events, flags)) {}
+  /// `group` must have been opened by the calling thread.
+  CountedLoop(benchmark::State& state, Group group) : state_(state), group_(std::move(group)) {}
 
   Iterator begin() { return {state_.begin(), this}; }
   Iterator end() {
@@ -53,6 +56,9 @@ class CountedLoop {
     group_.resume();
   }
 
+  /// After the loop: this thread's totals, with the reasons for those that became no counter.
+  Reading reading() const { return group_.reading(); }
+
  private:
   static std::string counter_name(const Value& value) {
     std::string name = value.event == "ipc" ? "IPC" : value.name;
@@ -66,6 +72,10 @@ class CountedLoop {
     const Reading reading = group_.reading();
     for (std::size_t i = 0; i < reading.size(); ++i) {
       const Value& value = reading[i];
+      // The threads' counters are added up, so one that lost its count must not go unnoticed.
+      if (!value.value && value.enabled.count() > 0) {
+        state_.counters[value.name + "(uncounted threads)"] = 1;
+      }
       if (!value.value || value.event == "wall-time") continue;
       const auto average = value.event == "ipc" ? benchmark::Counter::kAvgThreads
                                                 : benchmark::Counter::kAvgIterations;

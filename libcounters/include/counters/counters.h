@@ -72,6 +72,8 @@ COUNTERS_API counters_source counters_value_source(const counters_group* group, 
 COUNTERS_API counters_scope counters_value_scope(const counters_group* group, const char* event);
 /* Why `event` has no value, or "" if it has one. Valid until the next start, stop or close. */
 COUNTERS_API const char* counters_reason(const counters_group* group, const char* event);
+/* Why the value comes from a fallback or covers user space only, else "". Valid as long. */
+COUNTERS_API const char* counters_note(const counters_group* group, const char* event);
 COUNTERS_API const char* counters_source_name(counters_source source);
 
 /* The group's events, then "wall-time", then "ipc" if it has both inputs. A name is valid until

@@ -78,7 +78,8 @@ class COUNTERS_API Reading {
   /// Throws Error if the events differ or if either reading came from per().
   Reading operator+(const Reading& other) const;
 
-  /// A line for each value: the figure and its source, or the reason why there is none.
+  /// A line for each value: the figure and its source, or the reason why there is none. Then the
+  /// notes.
   std::string text() const;
   /// One JSON object on one line.
   std::string json() const;
