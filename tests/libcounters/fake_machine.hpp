@@ -1,0 +1,72 @@
+// Descriptions of machines, and the /sys and /proc trees that they would show.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace counters::test {
+
+struct FakePmu {
+  std::string name = "cpu";
+  std::uint32_t type = 4;
+  std::vector<int> cpus;  ///< Empty if every core has it.
+  int counters = 4;
+  /// Rates while the thread runs. Every other event happens once a nanosecond.
+  std::uint64_t cycles_per_ns = 3, instructions_per_ns = 6;
+};
+
+/// What a mapped page offers for bringing its times up to date.
+enum class PageClock { kNone, kFull, kShort };
+
+struct FakeMachine {
+  std::vector<FakePmu> pmus = {FakePmu{}};
+  bool is_arm = false;  ///< Arm's sysfs layout and, as in Linux 6.1, no PMU type in `config`.
+  bool has_sysfs = true;
+  bool counts_nothing = false;
+  bool has_filters = true;  ///< Without them, every exclude bit is EINVAL.
+  int held_counters = 0;    ///< By the NMI watchdog; the open does not know of them.
+  std::vector<int> allowed_cpus = {0, 1, 2, 3};  ///< The thread starts on the first.
+
+  int paranoid = 1;
+  bool has_seccomp = false;
+  int open_error = 0;  ///< The errno of every open.
+  int enable_error = 0;
+  int descriptors = 1024;
+  int threads = 1;
+
+  bool allows_user_reads = false;
+  bool allows_mapping = true;
+  std::uint16_t counter_width = 48;
+  PageClock page_clock = PageClock::kFull;
+
+  /// A tenth of a read() passes in user space.
+  std::chrono::nanoseconds read_cost{1000}, register_cost{10};
+  /// If false, reading is free once the group is open, so that counts are those of the work alone.
+  bool keeps_costs = false;
+};
+
+/// Performance cores 0 and 1 with an IPC of 2, and efficiency cores 2 and 3 with an IPC of 1.
+FakeMachine intel_hybrid();
+FakeMachine arm_big_little();
+
+/// A temporary folder, removed with its contents.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  /// Writes one line, making the folders above it.
+  void write(const std::string& file, const std::string& line) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+void write_trees(const FakeMachine& machine, const TemporaryFolder& root);
+
+}  // namespace counters::test
