@@ -57,8 +57,8 @@ COUNTERS_API void counters_close(counters_group* group);
 
 /* These four neither allocate nor lock. Start forgets earlier spans; resume adds to them. */
 COUNTERS_API void counters_start(counters_group* group);
-COUNTERS_API void counters_stop(counters_group* group);
-COUNTERS_API void counters_pause(counters_group* group);
+COUNTERS_API COUNTERS_BIND_NOW void counters_stop(counters_group* group);
+COUNTERS_API COUNTERS_BIND_NOW void counters_pause(counters_group* group);
 COUNTERS_API void counters_resume(counters_group* group);
 
 /* The total since the last start. `event` may also be "wall-time" or "ipc". Where there is no
@@ -92,7 +92,7 @@ COUNTERS_API void counters_print_json(const counters_group* group, FILE* out);
 COUNTERS_API bool counters_regions_configure(const char* events, uint64_t flags,
                                              counters_error* error);
 COUNTERS_API bool counters_region_begin(const char* name);
-COUNTERS_API bool counters_region_end(const char* name);
+COUNTERS_API COUNTERS_BIND_NOW bool counters_region_end(const char* name);
 /* `path` is the names from the outermost region inward, joined by '/'. */
 COUNTERS_API bool counters_region_value(const char* path, const char* event, double* value);
 COUNTERS_API counters_source counters_region_source(const char* path, const char* event);

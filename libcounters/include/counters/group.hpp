@@ -65,7 +65,7 @@ class COUNTERS_API Group {
   /// Forgets earlier spans and begins one.
   void start() noexcept;
   /// Ends the span, if one is open.
-  void stop() noexcept;
+  COUNTERS_BIND_NOW void stop() noexcept;
   void pause() noexcept { stop(); }
   /// Begins a span that adds to those since start(), unless one is open.
   void resume() noexcept;

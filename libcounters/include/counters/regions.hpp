@@ -21,7 +21,7 @@ COUNTERS_API void configure_regions(std::string_view events, Flags flags = Flags
 /// it is nested more than 64 deep, or memory ran out. Only a region that began is to be ended.
 COUNTERS_API bool begin_region(std::string_view name) noexcept;
 /// Ends the calling thread's innermost region. False, with no effect, if that is not `name`.
-COUNTERS_API bool end_region(std::string_view name) noexcept;
+COUNTERS_API COUNTERS_BIND_NOW bool end_region(std::string_view name) noexcept;
 
 /// Counts a scope as a region. It must end on the thread where it began.
 class Region {
