@@ -1,6 +1,5 @@
 #include "proto/descriptor.hpp"
 
-#include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -18,14 +17,6 @@ std::pair<Descriptor, Descriptor> socket_pair() {
     throw Failure(v1::Error::INTERNAL, "cannot make a socket pair: {}", errno_text());
   }
   return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-void reserve_standard_descriptors() {
-  for (;;) {
-    Descriptor null(open("/dev/null", O_RDONLY));  // Read-only, so that writing still fails.
-    if (!null || null.get() > STDERR_FILENO) return;
-    null.release();
-  }
 }
 
 }  // namespace counters

@@ -27,8 +27,4 @@ class Descriptor {
 /// Two connected Unix stream sockets, closed on exec.
 std::pair<Descriptor, Descriptor> socket_pair();
 
-/// Opens /dev/null on whichever of descriptors 0 to 2 is closed, so that output can never end up in
-/// a socket or in the store.
-void reserve_standard_descriptors();
-
 }  // namespace counters

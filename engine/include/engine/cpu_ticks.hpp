@@ -1,0 +1,33 @@
+// How busy each CPU was, from the kernel's tick counts in /proc/stat.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "engine/system_files.hpp"
+
+namespace counters::engine {
+
+struct CpuShares {
+  double busy = 0, steal = 0;
+};
+
+class CpuTicks {
+ public:
+  explicit CpuTicks(const Path& root);
+
+  /// Empty if the CPU is missing from either snapshot, or no tick lies between them.
+  std::optional<CpuShares> since(const CpuTicks& earlier, int cpu) const;
+  std::chrono::steady_clock::time_point taken() const { return taken_; }
+
+ private:
+  struct Ticks {
+    std::int64_t busy = 0, steal = 0, total = 0;
+  };
+  std::map<int, Ticks> ticks_;
+  std::chrono::steady_clock::time_point taken_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace counters::engine

@@ -1,0 +1,54 @@
+// Takes samples of several cases in interleaved rounds, and repeats the disturbed ones. What a
+// sample executes is the executor's job.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/figure.hpp"
+#include "engine/surroundings.hpp"
+#include "proto/quantities.hpp"
+
+namespace counters::engine {
+
+struct Measurement {
+  std::uint32_t calls = 1;
+  std::vector<analysis::Figure> figures;  ///< Per call.
+  v1::Evidence evidence;
+};
+
+class Executor {
+ public:
+  virtual ~Executor() = default;
+  /// Takes one sample of the case with this index. Throws Failure if the workload fails.
+  virtual Measurement sample(std::size_t index) = 0;
+};
+
+inline constexpr std::uint32_t kFewestRounds = 3;
+
+struct Schedule {
+  std::optional<std::uint32_t> repeat;  ///< In place of the budget.
+  Nanoseconds budget{};
+  std::uint32_t most_rounds = 100'000;  ///< Where the budget would allow more.
+  std::uint32_t warmup = 0;
+  std::uint32_t first_round = 0;
+  std::uint64_t seed = 0;  ///< Of the order within each round.
+};
+
+/// Says what is being done, and how much of the work lies behind, from 0 to 1.
+using ProgressSink = std::function<void(const std::string& activity, double fraction)>;
+
+struct SamplingOutcome {
+  std::uint32_t next_round = 0;
+  /// Why each sample that is in the metrics although it was disturbed would have been set aside.
+  std::vector<std::string> kept_disturbances;
+};
+
+/// Appends samples to `cases` and sets their metrics.
+SamplingOutcome take_samples(const std::vector<v1::Case*>& cases, Executor& executor,
+                             Surroundings& surroundings, const Schedule& schedule,
+                             const ProgressSink& progress);
+
+}  // namespace counters::engine

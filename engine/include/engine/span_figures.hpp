@@ -1,0 +1,48 @@
+// From what was counted during a span to its figures, with stand-ins for what the machine cannot
+// count. Pure.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/figure.hpp"
+#include "counters/reading.hpp"
+
+namespace counters::engine {
+
+/// One span, summed over its threads.
+struct SpanTotals {
+  std::vector<analysis::Figure> events;
+  double wall_ns = 0;  ///< From the first thread's start to the last one's end.
+  double cpu_ns = 0;
+  double user_ns = 0;  ///< By the kernel's ticks.
+  double faults = 0;
+  std::optional<double> probed_hz;
+};
+
+/// Which events are cycles and instructions, and whether they can be counted at all. Decided once,
+/// so that a run's samples have one source even if a counter misses one of them.
+struct EventRole {
+  enum Kind { kOther, kCycles, kInstructions };
+  Kind kind = kOther;
+  bool is_counted = true;
+  v1::Scope asked = v1::ALL;
+};
+
+/// The reading's events, without wall time and IPC.
+std::vector<analysis::Figure> event_figures(const Reading& reading);
+/// In the order of event_figures.
+std::vector<EventRole> event_roles(const Reading& trial);
+
+struct SpanWork {
+  std::uint32_t calls = 1;
+  std::uint64_t bytes = 0;  ///< Of one call.
+  analysis::Figure traced;  ///< The instructions of one call, or why they were not traced.
+};
+
+/// Per call, in display order. The last is the frequency.
+std::vector<analysis::Figure> span_figures(const SpanTotals& span,
+                                           const std::vector<EventRole>& roles,
+                                           const SpanWork& work);
+
+}  // namespace counters::engine

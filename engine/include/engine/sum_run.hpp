@@ -1,0 +1,15 @@
+// Measures a sum from start to end. It pins the calling thread, starts others and may map
+// gigabytes, so it belongs in a process of its own.
+#pragma once
+
+#include <vector>
+
+#include "engine/sampler.hpp"
+
+namespace counters::engine {
+
+/// A run with its state, host, cases and warnings. Throws Failure if nothing can be reported.
+v1::Run measure_sum(const v1::RunSpec& spec, std::vector<int> cpus, std::vector<int> siblings,
+                    const ProgressSink& progress);
+
+}  // namespace counters::engine

@@ -1,0 +1,35 @@
+// The evidence that only the system has: throttling, steal time and the load on SMT siblings.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "counters/v1/run.pb.h"
+#include "engine/cpu_ticks.hpp"
+
+namespace counters::engine {
+
+class Surroundings {
+ public:
+  Surroundings(Path root, std::vector<int> cpus, std::vector<int> siblings);
+
+  void begin_sample();
+  /// Ticks are coarse, so their shares are added once 0.1 s has passed, or by flush(). `evidence`
+  /// must stay at its address until then.
+  void end_sample(v1::Evidence& evidence);
+  void flush();
+
+ private:
+  std::optional<std::int64_t> thermal_throttles() const;
+  std::optional<std::int64_t> throttled_ns() const;
+  void describe_window(const CpuTicks& begin, const CpuTicks& end);
+
+  Path root_;
+  std::vector<int> cpus_, siblings_;
+  std::vector<Path> thermal_files_, cgroup_files_;
+  std::optional<std::int64_t> thermal_before_, throttled_before_;
+  CpuTicks window_begin_, earlier_window_begin_;
+  std::vector<v1::Evidence*> in_window_;
+};
+
+}  // namespace counters::engine

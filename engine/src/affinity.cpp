@@ -1,0 +1,34 @@
+#include "engine/affinity.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+
+namespace counters::engine {
+namespace {
+
+constexpr int kMaskCpus = 8192;
+/// One cpu_set_t ends at CPU 1023.
+using CpuMask = std::array<cpu_set_t, kMaskCpus / CPU_SETSIZE>;
+
+}  // namespace
+
+std::vector<int> thread_cpus() {
+  CpuMask mask{};
+  std::vector<int> cpus;
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return cpus;
+  for (int cpu = 0; cpu < kMaskCpus; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+bool move_thread(const std::vector<int>& cpus) {
+  CpuMask mask{};
+  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
+  return sched_setaffinity(0, sizeof mask, mask.data()) == 0 &&
+         std::ranges::is_permutation(thread_cpus(), cpus);
+}
+
+}  // namespace counters::engine

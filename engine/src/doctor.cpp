@@ -1,0 +1,124 @@
+#include "engine/doctor.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <thread>
+
+#include "analysis/median.hpp"
+#include "checks.hpp"
+#include "counters/counters.hpp"
+#include "engine/affinity.hpp"
+#include "engine/clock_check.hpp"
+#include "engine/cpu_ticks.hpp"
+#include "engine/host.hpp"
+#include "engine/trace.hpp"
+#include "proto/failure.hpp"
+#include "proto/quantities.hpp"
+
+namespace counters::engine {
+namespace {
+
+/// Reasons have the form "finding; remedy".
+void add_limit(v1::Diagnosis& diagnosis, const std::string& name, const std::string& reason,
+               const std::string& consequence = "") {
+  const std::size_t end = std::min(reason.find("; "), reason.size());
+  add_check(diagnosis, name, Check::LIMITED, printable(reason.substr(0, end) + consequence),
+            printable(reason.substr(std::min(end + 2, reason.size()))));
+}
+
+void check_counting(v1::Diagnosis& diagnosis) {
+  Group group;
+  const Reading reading = group.measure([] { return probe_clock_speed(); });
+  const Value& cycles = *reading.find("cycles");
+  const Value& instructions = *reading.find("instructions");
+  if (cycles.value && instructions.value) {
+    add_check(diagnosis, "hardware counters", Check::OK,
+              fmt::format("cycles and instructions are counted, and read {}",
+                          group.uses_user_reads() ? "in user space" : "by system call"));
+  } else {
+    add_limit(diagnosis, "hardware counters", cycles.value ? instructions.reason : cycles.reason,
+              ", so cycles are estimated and instructions traced");
+  }
+  const Value& clock = *reading.find("task-clock");
+  if (clock.value && clock.note.empty()) {
+    add_check(diagnosis, "software events", Check::OK,
+              "page faults, context switches and CPU time are counted");
+  } else {
+    add_limit(diagnosis, "software events", clock.value ? clock.note : clock.reason);
+  }
+  const Reading in_kernel = Group("page-faults:k").measure([] {});
+  if (in_kernel[0].value) {
+    add_check(diagnosis, "kernel counting", Check::OK, "counts include time spent in the kernel");
+  } else {
+    add_limit(diagnosis, "kernel counting", in_kernel[0].reason);
+  }
+}
+
+void check_tracing(v1::Diagnosis& diagnosis) {
+  try {
+    const Tracer tracer;
+    add_check(diagnosis, "tracing", Check::OK, "single-stepping counts a known function exactly");
+  } catch (const Failure& failure) {
+    add_limit(diagnosis, "tracing", failure.what());
+  }
+}
+
+/// This process sleeps meanwhile, so all the load is others'.
+void check_load(v1::Diagnosis& diagnosis, int cpus) {
+  constexpr double kBusyShare = 0.25;
+  const CpuTicks before("/");
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  const CpuTicks after("/");
+  std::vector<int> busy;
+  int known = 0;
+  for (const int cpu : read_cpus("/sys/devices/system/cpu/online")) {
+    const std::optional<CpuShares> shares = after.since(before, cpu);
+    known += shares ? 1 : 0;
+    if (shares && shares->busy + shares->steal > kBusyShare) busy.push_back(cpu);
+  }
+  if (known == 0) {
+    add_check(diagnosis, "load", Check::UNKNOWN, "/proc/stat cannot be read");
+  } else if (busy.empty()) {
+    add_check(diagnosis, "load", Check::OK, fmt::format("all {} CPUs are quiet", cpus));
+  } else {
+    add_check(diagnosis, "load", Check::DISTURBING,
+              fmt::format("{} of {} CPUs are busy: {}", busy.size(), cpus, format_cpu_list(busy)),
+              "stop that work: even on other cores it takes cache and memory bandwidth");
+  }
+}
+
+void check_clock(v1::Diagnosis& diagnosis, int cpu) {
+  constexpr double kSteadyRange = 0.05;
+  if (!move_thread({cpu})) {
+    return add_check(diagnosis, "pinning", Check::LIMITED, "a thread cannot be pinned to a CPU",
+                     "permit sched_setaffinity in the seccomp filter");
+  }
+  wait_for_steady_clock(probe_block, 5);
+  std::vector<double> speeds;
+  for (int block = 0; block < 5; ++block) std::ranges::copy(probe_block(), back_inserter(speeds));
+  if (speeds.empty()) return add_check(diagnosis, "clock", Check::UNKNOWN, "it cannot be probed");
+  const double low = analysis::quantile(speeds, 0.1);
+  const double high = analysis::quantile(speeds, 0.9);
+  const bool is_steady = high / low - 1 <= kSteadyRange;
+  add_check(
+      diagnosis, "clock", is_steady ? Check::OK : Check::DISTURBING,
+      fmt::format("probed at {:.2f} to {:.2f} GHz on CPU {}", low / 1e9, high / 1e9, cpu),
+      is_steady ? "" : "fix the governor and boost, or compare instructions in place of time");
+}
+
+}  // namespace
+
+v1::Diagnosis diagnose() {
+  const int cpu = sched_getcpu();
+  v1::Diagnosis diagnosis;
+  *diagnosis.mutable_host() = read_host("/", cpu);
+  check_counting(diagnosis);
+  check_tracing(diagnosis);
+  check_load(diagnosis, static_cast<int>(diagnosis.host().cpus()));
+  check_clock(diagnosis, cpu);
+  check_settings("/", cpu, diagnosis);
+  return diagnosis;
+}
+
+}  // namespace counters::engine

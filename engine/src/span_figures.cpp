@@ -1,0 +1,163 @@
+#include "engine/span_figures.hpp"
+
+#include "proto/runs.hpp"
+
+namespace counters::engine {
+namespace {
+
+using analysis::Figure;
+
+constexpr char kNoProbe[] = "the clock speed cannot be probed here; use a machine with a PMU";
+
+v1::Source to_source(Source source) {
+  switch (source) {
+    case Source::kHardware:
+      return v1::HARDWARE;
+    case Source::kScaled:
+      return v1::SCALED;
+    case Source::kSoftware:
+      return v1::SOFTWARE;
+    case Source::kEstimated:
+      return v1::ESTIMATED;
+    default:
+      return v1::UNAVAILABLE;
+  }
+}
+
+v1::Scope to_scope(Scope scope) {
+  if (scope == Scope::kAll) return v1::ALL;
+  return scope == Scope::kUser ? v1::USER : v1::KERNEL;
+}
+
+bool is_event(const Value& value) { return value.name != kWallTime && value.name != kIpc; }
+
+/// Page faults are what takes a sum into the kernel, and each costs about a microsecond.
+bool stayed_in_user_space(const SpanTotals& span) {
+  constexpr double kFaultNs = 1000;
+  return span.faults * kFaultNs < 0.01 * span.cpu_ns;
+}
+
+Figure estimate_cycles(const Figure& uncounted, v1::Scope scope, const SpanTotals& span) {
+  constexpr double kLeastTickedNs = 100e6;
+  Figure cycles{.name = uncounted.name, .reason = uncounted.reason};
+  const bool needs_ticks = scope == v1::USER && !stayed_in_user_space(span);
+  if (scope == v1::KERNEL) return cycles;
+  if (!span.probed_hz) {
+    cycles.reason = kNoProbe;
+  } else if (needs_ticks && span.user_ns < kLeastTickedNs) {
+    cycles.reason =
+        "much of the time is spent in the kernel, and the rest is too short for the kernel's ticks "
+        "to tell apart; use a PMU, or a size that takes 0.1 s in user space";
+  } else {
+    cycles.value = (needs_ticks ? span.user_ns : span.cpu_ns) * *span.probed_hz / 1e9;
+    cycles.source = v1::ESTIMATED;
+    cycles.scope = scope;
+    cycles.note = std::exchange(cycles.reason, {});
+  }
+  return cycles;
+}
+
+Figure traced_instructions(const Figure& uncounted, v1::Scope scope, const SpanWork& work) {
+  Figure instructions = uncounted;
+  if (scope == v1::KERNEL) return instructions;
+  if (!work.traced.value) {
+    if (!work.traced.reason.empty())
+      instructions.reason += " (tracing: " + work.traced.reason + ")";
+    return instructions;
+  }
+  instructions.value = *work.traced.value * work.calls;
+  instructions.source = v1::TRACED;
+  instructions.scope = v1::USER;
+  instructions.note = std::exchange(instructions.reason, {});
+  return instructions;
+}
+
+Figure frequency(const Figure* counted_cycles, const SpanTotals& span) {
+  Figure hz{.name = kFrequency, .unit = "Hz"};
+  // Cycles of user space alone, over all the CPU time, would read low.
+  const bool cycles_cover_time =
+      counted_cycles != nullptr && counted_cycles->value && span.cpu_ns > 0 &&
+      (counted_cycles->scope == v1::ALL ||
+       (counted_cycles->scope == v1::USER && stayed_in_user_space(span)));
+  if (cycles_cover_time) {
+    hz.value = *counted_cycles->value / span.cpu_ns * 1e9;
+    hz.source = counted_cycles->source;
+  } else if (span.probed_hz) {
+    hz.value = span.probed_hz;
+    hz.source = v1::ESTIMATED;
+  } else {
+    hz.reason = kNoProbe;
+  }
+  return hz;
+}
+
+std::optional<std::size_t> first_of(const std::vector<EventRole>& roles, EventRole::Kind kind) {
+  for (std::size_t index = 0; index < roles.size(); ++index) {
+    if (roles[index].kind == kind) return index;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Figure> event_figures(const Reading& reading) {
+  std::vector<Figure> figures;
+  for (std::size_t index = 0; index < reading.size(); ++index) {
+    const Value& value = reading[index];
+    if (!is_event(value)) continue;
+    figures.push_back({value.name, value.unit, value.value, to_source(value.source),
+                       to_scope(value.scope), value.reason, value.note});
+  }
+  return figures;
+}
+
+std::vector<EventRole> event_roles(const Reading& trial) {
+  std::vector<EventRole> roles;
+  for (std::size_t index = 0; index < trial.size(); ++index) {
+    const Value& value = trial[index];
+    if (!is_event(value)) continue;
+    EventRole& role = roles.emplace_back(EventRole{.is_counted = value.value.has_value()});
+    if (value.event == "cycles") role.kind = EventRole::kCycles;
+    if (value.event == "instructions") role.kind = EventRole::kInstructions;
+    if (value.name.ends_with(":u")) role.asked = v1::USER;
+    if (value.name.ends_with(":k")) role.asked = v1::KERNEL;
+  }
+  return roles;
+}
+
+std::vector<Figure> span_figures(const SpanTotals& span, const std::vector<EventRole>& roles,
+                                 const SpanWork& work) {
+  std::vector<Figure> events = span.events;
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    const EventRole& role = roles[index];
+    if (role.is_counted || role.kind == EventRole::kOther) continue;
+    events[index] = role.kind == EventRole::kCycles
+                        ? estimate_cycles(events[index], role.asked, span)
+                        : traced_instructions(events[index], role.asked, work);
+  }
+  const auto cycles = first_of(roles, EventRole::kCycles);
+  const auto instructions = first_of(roles, EventRole::kInstructions);
+  const bool counts_cycles = cycles && roles[*cycles].is_counted;
+  const Figure hz = frequency(counts_cycles ? &events[*cycles] : nullptr, span);
+  std::optional<Figure> ipc;
+  if (cycles && instructions) {
+    const Figure& executed = events[*instructions];
+    ipc = analysis::derive_ipc(
+        executed, counts_cycles ? events[*cycles]
+                                : estimate_cycles(span.events[*cycles], executed.scope, span));
+  }
+
+  const double wall_ns = span.wall_ns / work.calls;
+  std::vector<Figure> figures{
+      {kWallTime, "ns", wall_ns, v1::SOFTWARE},
+      {kThroughput, "bytes/s", static_cast<double>(work.bytes) / wall_ns * 1e9, v1::SOFTWARE}};
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    if (events[index].value) *events[index].value /= work.calls;
+    figures.push_back(events[index]);
+    if (ipc && index == std::max(*cycles, *instructions)) figures.push_back(*ipc);
+  }
+  figures.push_back(hz);
+  return figures;
+}
+
+}  // namespace counters::engine

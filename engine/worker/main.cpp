@@ -1,0 +1,80 @@
+// counters-worker: reads one job from the service, executes it and answers.
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+
+#include "counters/worker/worker.pb.h"
+#include "engine/doctor.hpp"
+#include "engine/event_list.hpp"
+#include "engine/sum_run.hpp"
+#include "engine/worker_process.hpp"
+#include "proto/failure.hpp"
+#include "proto/framing.hpp"
+
+namespace counters::engine {
+namespace {
+
+std::optional<worker::Job> receive_job() {
+  FrameReader frames;
+  for (std::string bytes; !(bytes = receive_some(kWorkerSocket)).empty();) {
+    frames.feed(bytes);
+    worker::Job job;
+    if (const auto whole = frames.next(); whole && job.ParseFromString(*whole)) return job;
+  }
+  return std::nullopt;
+}
+
+void answer(const v1::Response& response) {
+  if (!send_all(kWorkerSocket, frame_response(response.SerializeAsString()))) _exit(1);
+}
+
+/// Each report wakes the service, which may have to share the core, so they are few.
+ProgressSink sparse_progress() {
+  return [next = std::chrono::steady_clock::time_point()](const std::string& activity,
+                                                          double fraction) mutable {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next) return;
+    next = now + std::chrono::milliseconds(200);
+    v1::Response response;
+    response.mutable_progress()->set_state(v1::RUNNING);
+    response.mutable_progress()->set_activity(activity);
+    response.mutable_progress()->set_fraction(fraction);
+    answer(response);
+  };
+}
+
+v1::Response execute(const worker::Job& job) {
+  v1::Response response;
+  try {
+    if (job.has_measure()) {
+      const worker::Job::Measure& measure = job.measure();
+      *response.mutable_run() =
+          measure_sum(measure.spec(), {measure.cpus().begin(), measure.cpus().end()},
+                      {measure.siblings().begin(), measure.siblings().end()}, sparse_progress());
+    } else if (job.has_events()) {
+      *response.mutable_events() = list_events(job.events());
+    } else {
+      *response.mutable_diagnosis() = diagnose();
+    }
+  } catch (const std::exception& exception) {
+    *response.mutable_error() = to_error(exception);
+  }
+  return response;
+}
+
+}  // namespace
+}  // namespace counters::engine
+
+int main() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::ofstream("/proc/self/oom_score_adj") << 1000;  // If memory runs out, this goes first.
+  const auto job = counters::engine::receive_job();
+  if (!job) {
+    fmt::print(stderr, "counters-worker is started by countersd and counterctl, not by hand\n");
+    return 2;
+  }
+  if (getppid() != job->service_pid()) return 1;  // The service ended before the prctl.
+  counters::engine::answer(counters::engine::execute(*job));
+}
