@@ -1,0 +1,33 @@
+// counterctl's command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "counters/v1/service.pb.h"
+
+namespace counters::client {
+
+enum class Format { kTable, kJson, kCsv, kMarkdown };
+
+struct Destination {
+  std::optional<std::string> socket, state_dir;
+};
+
+struct Arguments;
+class Link;
+/// Returns the exit status.
+using Command = int (*)(const Arguments& arguments, Link& link);
+
+struct Arguments {
+  Command command = nullptr;
+  Destination destination;
+  Format format = Format::kTable;
+  v1::Request request;
+};
+
+/// An exit status if there is nothing to do, having printed the help or the mistake.
+std::variant<Arguments, int> parse_arguments(int argc, char** argv);
+
+}  // namespace counters::client

@@ -1,0 +1,113 @@
+#include "link.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "daemon/locations.hpp"
+#include "daemon/socket.hpp"
+#include "interruption.hpp"
+#include "output.hpp"
+#include "progress.hpp"
+#include "proto/failure.hpp"
+#include "proto/runs.hpp"
+
+namespace counters::client {
+namespace {
+
+std::optional<std::string> or_variable(const std::optional<std::string>& given, const char* name) {
+  const char* value = getenv(name);
+  if (given || value == nullptr || *value == '\0') return given;
+  return value;
+}
+
+}  // namespace
+
+Link::Link(const Destination& destination) {
+  const std::optional<std::string> socket = or_variable(destination.socket, "COUNTERS_SOCKET");
+  const auto state_dir = or_variable(destination.state_dir, "COUNTERS_STATE_DIR");
+  if (socket) {
+    socket_ = service::connect_to(*socket);
+    if (!socket_) {
+      throw Failure(v1::Error::STOPPED, "cannot reach countersd at {}: {}; {}", *socket,
+                    errno_text(),
+                    errno == EACCES ? "join the group that owns the socket"
+                                    : "start it, or name no socket to work without a daemon");
+    }
+    socket_path_ = *socket;
+    if (destination.state_dir) print_note("--state-dir has no effect, as a socket is named too");
+  } else if (state_dir) {
+    embed(*state_dir);
+  } else if (!try_default_socket(service::user_socket()) &&
+             !try_default_socket(service::kSystemSocket)) {
+    embed(service::default_state_dir());
+  }
+}
+
+bool Link::try_default_socket(const std::string& path) {
+  if (access(path.c_str(), F_OK) != 0 && path != service::kSystemSocket) return false;
+  socket_ = service::connect_to(path);
+  if (socket_) {
+    socket_path_ = path;
+  } else if (errno != ENOENT && errno != ECONNREFUSED) {
+    print_note(fmt::format("going on without the daemon at {}: {}{}", path, errno_text(),
+                           errno == EACCES ? "; to use it, join the group counters" : ""));
+  }
+  return static_cast<bool>(socket_);
+}
+
+void Link::embed(const std::filesystem::path& state_dir) {
+  auto [own, services] = socket_pair();
+  embedded_.emplace(state_dir, std::move(services));
+  socket_ = std::move(own);
+}
+
+// Waits a moment only, so that the caller can attend to the user.
+std::optional<v1::Response> Link::receive() {
+  constexpr int kMomentMs = 250;
+  if (std::optional<v1::Response> response = responses_.next()) return response;
+  pollfd readable{socket_.get(), POLLIN};
+  if (poll(&readable, 1, kMomentMs) <= 0) return std::nullopt;
+  const std::string bytes = receive_some(socket_.get());
+  if (bytes.empty()) {
+    throw Failure(v1::Error::STOPPED, "the service ended before it answered{}",
+                  accepted_id_ ? fmt::format("; once it is back, see counterctl wait {}",
+                                             short_id(*accepted_id_))
+                               : "");
+  }
+  responses_.feed(bytes);
+  return responses_.next();
+}
+
+v1::Response Link::ask(const v1::Request& request) {
+  send_all(socket_.get(), frame(request));  // A refusal may be waiting even if this fails.
+  ProgressDisplay display;
+  for (bool is_abandoned = false;; display.refresh()) {
+    if (was_interrupted() && !std::exchange(is_abandoned, true)) {
+      v1::Request abandon;
+      abandon.mutable_abandon();
+      send_all(socket_.get(), frame(abandon));
+    }
+    std::optional<v1::Response> response = receive();
+    if (!response) continue;
+    if (response->has_error()) throw Failure(response->error());
+    if (response->has_progress()) {
+      display.set(response->progress());
+    } else if (response->has_accepted() && !request.submit().detach()) {
+      accepted_id_ = response->accepted().id();
+    } else {
+      return std::move(*response);
+    }
+  }
+}
+
+std::optional<std::string> Link::other_store() const {
+  if (socket_path_ == service::kSystemSocket) {
+    const std::filesystem::path own = service::default_state_dir();
+    if (access(service::store_path(own).c_str(), F_OK) != 0) return std::nullopt;
+    return fmt::format("you also have a store of your own: --state-dir {}", own.string());
+  }
+  if (access(service::kSystemSocket, W_OK) != 0) return std::nullopt;
+  return fmt::format("the system daemon has another store: --socket {}", service::kSystemSocket);
+}
+
+}  // namespace counters::client

@@ -1,0 +1,36 @@
+// The connection to the service: a daemon's, or one that this process hosts.
+#pragma once
+
+#include <optional>
+
+#include "arguments.hpp"
+#include "daemon/embedded.hpp"
+#include "proto/framing.hpp"
+
+namespace counters::client {
+
+class Link {
+ public:
+  /// Throws Failure if a socket that was named does not answer.
+  explicit Link(const Destination& destination);
+
+  /// Shows progress until the last answer, and returns that. Throws Failure for an error. After an
+  /// interruption it abandons the request, and still waits for the answer.
+  v1::Response ask(const v1::Request& request);
+
+  /// A sentence on where else the user may have runs, if anywhere.
+  std::optional<std::string> other_store() const;
+
+ private:
+  bool try_default_socket(const std::string& path);
+  void embed(const std::filesystem::path& state_dir);
+  std::optional<v1::Response> receive();
+
+  std::optional<service::EmbeddedService> embedded_;
+  Descriptor socket_;  ///< After the service, which ends when this is closed.
+  std::string socket_path_;
+  ResponseReader responses_;
+  std::optional<std::string> accepted_id_;
+};
+
+}  // namespace counters::client

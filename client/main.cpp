@@ -1,0 +1,23 @@
+#include "interruption.hpp"
+#include "link.hpp"
+#include "output.hpp"
+#include "proto/failure.hpp"
+#include "proto/process.hpp"
+
+int main(int argc, char** argv) {
+  using namespace counters;
+  prepare_process();
+  const auto parsed = client::parse_arguments(argc, argv);
+  if (const int* status = std::get_if<int>(&parsed)) return *status;
+  const auto& arguments = std::get<client::Arguments>(parsed);
+  int status = 0;
+  try {
+    client::Link link(arguments.destination);
+    status = arguments.command(arguments, link);
+  } catch (const std::exception& exception) {
+    client::print_error(exception.what());
+    status = client::exit_status(to_error(exception));
+  }
+  client::raise_interruption();
+  return status;
+}

@@ -1,0 +1,25 @@
+// The values of options. Each function throws an INVALID Failure that shows the right form.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "arguments.hpp"
+
+namespace counters::client {
+
+/// Requires UTF-8, as the protocol's strings do.
+const std::string& as_text(const std::string& bytes);
+const std::string& as_path(const std::string& bytes);
+/// The trimmed items between commas; requires at least one.
+std::vector<std::string> split_items(const std::string& list);
+
+std::uint32_t parse_count(const std::string& text, std::uint32_t least);
+Format parse_format(const std::string& name);
+v1::State parse_state(const std::string& name);
+
+enum class Day { kStart, kEnd };
+/// A local date, of which `day` picks the moment; a date and time; or a duration before now.
+google::protobuf::Timestamp parse_time(const std::string& text, Day day);
+
+}  // namespace counters::client

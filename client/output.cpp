@@ -1,0 +1,53 @@
+#include "output.hpp"
+
+#include <unistd.h>
+
+#include "proto/failure.hpp"
+#include "proto/runs.hpp"
+
+namespace counters::client {
+namespace {
+
+void print_message(std::string_view kind, const char* colour, const std::string& message) {
+  const char* no_colour = getenv("NO_COLOR");
+  const char* terminal = getenv("TERM");
+  const bool is_coloured = isatty(STDERR_FILENO) != 0 &&
+                           (no_colour == nullptr || *no_colour == '\0') && terminal != nullptr &&
+                           std::string_view(terminal) != "dumb";
+  const std::string line =
+      is_coloured ? fmt::format("\x1b[{}m{}:\x1b[0m {}\n", colour, kind, printable(message))
+                  : fmt::format("{}: {}\n", kind, printable(message));
+  fputs(line.c_str(), stderr);
+}
+
+}  // namespace
+
+int exit_status(const v1::Error& error) {
+  const bool is_usage = error.code() == v1::Error::INVALID || error.code() == v1::Error::NOT_FOUND;
+  return is_usage ? kExitUsage : kExitFailed;
+}
+
+void print_text(const std::string& text) {
+  if (fwrite(text.data(), 1, text.size(), stdout) != text.size() || fflush(stdout) != 0) {
+    throw Failure(v1::Error::INTERNAL, "cannot write to standard output: {}", errno_text());
+  }
+}
+
+void print_note(const std::string& message) { print_message("note", "2", message); }
+void print_warning(const std::string& message) { print_message("warning", "1;33", message); }
+void print_error(const std::string& message) { print_message("error", "1;31", message); }
+
+int print_run(const v1::Response& response, Format format) {
+  const v1::Run& run = response.run();
+  print_result(run, format);
+  for (const v1::Warning& warning : run.warnings()) print_warning(warning.message());
+  if (run.has_error()) print_error(run.error().message());
+  if (response.has_store_error()) {
+    print_error(fmt::format("run {} is not stored: {}", short_id(run.id()),
+                            response.store_error().message()));
+  }
+  if (run.has_error()) return exit_status(run.error());
+  return run.state() == v1::DONE && !response.has_store_error() ? 0 : kExitFailed;
+}
+
+}  // namespace counters::client

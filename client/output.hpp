@@ -1,0 +1,40 @@
+// Results go to standard output, everything else to standard error.
+#pragma once
+
+#include "arguments.hpp"
+#include "formats/json.hpp"
+#include "formats/views.hpp"
+
+namespace counters::client {
+
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitUsage = 2;
+
+int exit_status(const v1::Error& error);
+
+/// Throws Failure if standard output does not take it all.
+void print_text(const std::string& text);
+
+template <typename Result>
+void print_result(const Result& result, Format format) {
+  switch (format) {
+    case Format::kJson:
+      return print_text(formats::to_json(result));
+    case Format::kCsv:
+      return print_text(formats::to_csv(formats::records(result)));
+    case Format::kMarkdown:
+      return print_text(formats::to_markdown(formats::describe(result)));
+    case Format::kTable:
+      return print_text(formats::to_text(formats::describe(result)));
+  }
+}
+
+void print_note(const std::string& message);
+void print_warning(const std::string& message);
+void print_error(const std::string& message);
+
+/// Prints the run in `response` with its warnings and errors. Returns the status that the command
+/// which made the run is to exit with.
+int print_run(const v1::Response& response, Format format);
+
+}  // namespace counters::client

@@ -1,0 +1,21 @@
+// countersd's command line.
+#pragma once
+
+#include <sys/types.h>
+
+#include <variant>
+
+#include "daemon/options.hpp"
+
+namespace counters::service {
+
+struct DaemonArguments {
+  Options options;  ///< All but the cores, the worker and the logger.
+  std::vector<int> cpus;
+  mode_t socket_mode = 0600;
+};
+
+/// An exit status if there is nothing to do, having printed the help or the mistake.
+std::variant<DaemonArguments, int> parse_daemon_arguments(int argc, char** argv);
+
+}  // namespace counters::service

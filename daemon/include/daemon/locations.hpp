@@ -1,0 +1,24 @@
+// Where sockets and stores are, for the daemon and its clients alike.
+#pragma once
+
+#include <filesystem>
+
+#include "proto/descriptor.hpp"
+
+namespace counters::service {
+
+inline constexpr char kSystemSocket[] = "/run/counters/countersd.sock";
+
+/// `counters/` under $XDG_STATE_HOME, whose default is ~/.local/state.
+std::filesystem::path default_state_dir();
+/// Under $XDG_RUNTIME_DIR, or else in the default state directory.
+std::filesystem::path user_socket();
+std::filesystem::path store_path(const std::filesystem::path& state_dir);
+
+/// Makes those that are missing, for their owner alone. Returns 0 or an errno.
+[[nodiscard]] int make_private_directories(const std::filesystem::path& directory);
+/// Takes turns with other processes in `directory`. Anyone who can read it can hold the lock, so
+/// after two seconds this goes on without.
+Descriptor lock_directory(const std::filesystem::path& directory);
+
+}  // namespace counters::service

@@ -1,0 +1,45 @@
+// How a service is set up. The defaults lie above real use.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/topology.hpp"
+#include "proto/quantities.hpp"
+
+namespace spdlog {
+class logger;
+}
+
+namespace counters::service {
+
+struct Limits {
+  std::size_t connections_per_user = 256;
+  std::size_t queued_per_user = 1000;  ///< Runs and leases, waiting or running.
+  std::size_t unsent_bytes_per_user = std::size_t{256} << 20;
+  std::size_t spec_bytes = std::size_t{256} << 10;
+  std::size_t label_bytes = 256;
+  std::optional<std::uint64_t> run_memory;  ///< Besides what the machine has left.
+  Nanoseconds run_duration = std::chrono::hours(24);
+  Nanoseconds lease_duration = std::chrono::hours(24);
+  Nanoseconds lock_wait = std::chrono::minutes(10);  ///< For cores that another service holds.
+  Nanoseconds stall = std::chrono::seconds(30);      ///< Within a frame, in either direction.
+};
+
+struct Options {
+  std::filesystem::path state_dir;
+  std::vector<Core> cores;
+  /// An embedded service lives as long as one client, so it takes no detached run.
+  bool embedded = false;
+  std::string socket;  ///< Only to be reported.
+  Limits limits;
+  std::filesystem::path worker;
+  std::filesystem::path root = "/";        ///< Of the /proc and /sys that describe `cores`.
+  std::shared_ptr<spdlog::logger> logger;  ///< May be null.
+};
+
+}  // namespace counters::service

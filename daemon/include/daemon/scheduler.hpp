@@ -1,0 +1,83 @@
+// Who gets which cores, and when. Pure logic: no clock, file or process.
+//
+// Users take turns. A ticket that must wait reserves every core it could use, and its memory, so
+// later tickets pass it only where they cannot delay it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "daemon/topology.hpp"
+
+namespace counters::service {
+
+using Ticket = std::uint64_t;
+using User = std::uint32_t;
+
+struct Demand {
+  std::size_t cores = 1;
+  std::vector<int> cpus;  ///< In place of `cores`.
+  bool exclusive = false;
+  std::uint64_t memory = 0;
+};
+
+struct Grant {
+  Ticket ticket = 0;
+  std::vector<std::size_t> cores;  ///< Indexes of all the cores held: every one if exclusive.
+  std::vector<int> cpus;           ///< To run on.
+  std::vector<int> siblings;       ///< The other CPUs of their cores, which stay idle.
+};
+
+struct Conditions {
+  std::set<std::size_t> taken;        ///< Cores that another service holds.
+  std::set<std::size_t> busy;         ///< Cores that strangers load.
+  std::uint64_t memory = UINT64_MAX;  ///< For all running tickets together.
+};
+
+class Scheduler {
+ public:
+  explicit Scheduler(std::vector<Core> cores);
+
+  const std::vector<Core>& cores() const { return cores_; }
+  /// Why `demand` could not be met even on an idle machine.
+  std::optional<std::string> find_problem(const Demand& demand) const;
+
+  /// Requires a demand without a problem, and a ticket above all before it.
+  void add(Ticket ticket, User user, Demand demand);
+  /// The next ticket that can start, and where.
+  std::optional<Grant> propose(const Conditions& conditions) const;
+  /// Requires the latest proposal.
+  void start(const Grant& grant);
+  /// Takes a ticket out of the queue, or frees its cores.
+  void remove(Ticket ticket);
+
+  /// The waiting tickets in order of turn.
+  std::vector<Ticket> waiting() const;
+  const std::map<Ticket, Grant>& running() const { return running_; }
+
+ private:
+  struct Entry {
+    User user;
+    Demand demand;
+    std::vector<std::size_t> candidates;  ///< The cores that it may run on.
+  };
+
+  std::vector<std::size_t> candidates(const Demand& demand) const;
+  std::optional<Grant> place(Ticket ticket, const std::vector<bool>& is_free,
+                             const Conditions& conditions) const;
+  std::vector<std::size_t> choose(std::vector<std::size_t> free, std::size_t count,
+                                  const Conditions& conditions) const;
+
+  std::vector<Core> cores_;
+  std::map<Ticket, Entry> entries_;
+  std::map<User, std::set<Ticket>> queues_;
+  std::map<Ticket, Grant> running_;
+  std::map<User, std::uint64_t> last_turns_;
+  std::uint64_t turns_ = 0;
+};
+
+}  // namespace counters::service

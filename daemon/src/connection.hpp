@@ -1,0 +1,70 @@
+// One client: its requests one at a time, and their answers. A client that stalls or never reads
+// holds one answer's memory, for a bounded time.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "channel.hpp"
+#include "daemon/scheduler.hpp"
+#include "proto/framing.hpp"
+
+namespace counters::service {
+
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  struct Handlers {
+    /// Must lead to finish(), at once or later. What it throws becomes the answer.
+    std::function<void(Connection&, const v1::Request&)> on_request;
+    /// The owner is to destroy the connection.
+    std::function<void(Connection&)> on_closed;
+  };
+
+  Connection(EventLoop& loop, Descriptor socket, User user, Nanoseconds stall_limit,
+             Handlers handlers);
+
+  User user() const { return user_; }
+  std::size_t unsent_bytes() const { return channel_.unsent_bytes(); }
+  bool is_answering() const { return is_answering_; }
+
+  /// An answer that others follow.
+  void send(const v1::Response& response);
+  /// Of the reports that a slow client has no room for, it gets the latest.
+  void report(const v1::Progress& progress);
+  /// The last answer to the request.
+  void finish(const v1::Response& response) { finish(response.SerializeAsString()); }
+  void finish(const std::string& serialized_response);
+  void fail(const v1::Error& error);
+  /// Ends the connection once `error` is sent, whether a request is pending or not.
+  void close_with(const v1::Error& error);
+
+  /// Runs once if the client abandons the pending request or goes away before its last answer.
+  void on_abandon(Callback callback) { on_abandon_ = std::move(callback); }
+
+ private:
+  void resume_soon();
+  void resume();
+  void handle(const std::string& bytes);
+  void on_sent();
+  void watch_for_stall();
+  void abandon();
+  void close();
+
+  User user_;
+  Nanoseconds stall_limit_;
+  Handlers handlers_;
+  Channel channel_;
+  FrameReader frames_;
+  Timer next_turn_, stall_;
+  Callback on_abandon_;
+  std::optional<v1::Progress> unsent_progress_;
+  bool is_answering_ = false, is_receiving_ = false, is_closing_ = false;
+};
+
+/// Does nothing for a client that has gone.
+template <typename Action>
+void if_connected(const std::weak_ptr<Connection>& client, const Action& action) {
+  if (const std::shared_ptr<Connection> connection = client.lock()) action(*connection);
+}
+
+}  // namespace counters::service

@@ -1,0 +1,197 @@
+#include "core_pool.hpp"
+
+#include <algorithm>
+
+#include "core_locks.hpp"
+#include "engine/affinity.hpp"
+#include "engine/cpu_ticks.hpp"
+#include "proto/failure.hpp"
+
+namespace counters::service {
+namespace {
+
+constexpr std::chrono::milliseconds kLoadWindow{40};  // Four of the kernel's ticks.
+constexpr std::chrono::seconds kLoadLifetime{1};
+constexpr std::chrono::milliseconds kLockPoll{100};
+
+}  // namespace
+
+CorePool::Claim::Claim(CorePool& pool, Request request)
+    : pool_(pool), ticket_(++pool.last_ticket_) {
+  pool.scheduler_.add(ticket_, request.user, request.demand);
+  pool.entries_.emplace(ticket_, Entry{std::move(request)});
+  pool.dispatch_soon({});
+}
+
+CorePool::Claim::~Claim() {
+  const bool held_cores = pool_.scheduler_.running().contains(ticket_);
+  pool_.scheduler_.remove(ticket_);
+  pool_.entries_.erase(ticket_);
+  if (held_cores) pool_.step_aside();
+  pool_.dispatch_soon({});
+}
+
+CorePool::CorePool(EventLoop& loop, const Options& options)
+    : options_(options),
+      scheduler_(options.cores),
+      next_dispatch_(loop),
+      load_window_(loop),
+      own_cpus_(engine::thread_cpus()) {}
+
+Demand CorePool::admit(User user, const v1::Placement& placement) const {
+  if (placement.cores() > 0 && !placement.cpus().empty()) {
+    throw Failure(v1::Error::INVALID, "give either a number of cores or a list of CPUs");
+  }
+  Demand demand{std::max<std::size_t>(placement.cores(), 1),
+                {placement.cpus().begin(), placement.cpus().end()},
+                placement.exclusive()};
+  if (const std::optional<std::string> problem = scheduler_.find_problem(demand)) {
+    throw Failure(v1::Error::INVALID, "{}", *problem);
+  }
+  const std::size_t queued = std::ranges::count(
+      entries_, user, [](const auto& entry) { return entry.second.request.user; });
+  if (queued >= options_.limits.queued_per_user) {
+    throw Failure(v1::Error::BUSY,
+                  "you have {} runs and leases in the queue, which is the limit; wait for some, or "
+                  "cancel them",
+                  queued);
+  }
+  return demand;
+}
+
+engine::MemoryRoom CorePool::memory_room() {
+  engine::MemoryRoom now = engine::memory_room(options_.root);
+  if (scheduler_.running().empty() || now.bytes > idle_room_.bytes) idle_room_ = std::move(now);
+  const std::optional<std::uint64_t> limit = options_.limits.run_memory;
+  if (limit && *limit < idle_room_.bytes) return {*limit, "countersd's --max-memory"};
+  return idle_room_;
+}
+
+std::vector<CorePool::Standing> CorePool::standings() const {
+  std::vector<Standing> all;
+  for (const auto& [ticket, grant] : scheduler_.running()) {
+    all.push_back({&entries_.at(ticket).request, &grant});
+  }
+  for (const Ticket ticket : scheduler_.waiting()) {
+    all.push_back({&entries_.at(ticket).request, nullptr});
+  }
+  return all;
+}
+
+void CorePool::dispatch_soon(Nanoseconds delay) {
+  // Restarting a timer that is due would put the dispatch off for as long as requests keep coming.
+  if (!is_dispatch_due_) next_dispatch_.start(delay, [this] { dispatch(); });
+  is_dispatch_due_ = is_dispatch_due_ || delay.count() == 0;
+}
+
+void CorePool::dispatch() {
+  is_dispatch_due_ = false;
+  if (load_window_.is_pending() || scheduler_.waiting().empty()) return;
+  const bool has_choice = usable_cpus(scheduler_.cores()).size() > 1;
+  if (has_choice && Clock::now() - load_measured_ > kLoadLifetime && scheduler_.propose({})) {
+    return measure_load();
+  }
+  const std::set<Ticket> locked_out = start_what_fits();
+  report_waiting(locked_out);
+  if (!locked_out.empty()) dispatch_soon(kLockPoll);
+}
+
+void CorePool::measure_load() {
+  load_window_.start(kLoadWindow, [this, before = engine::CpuTicks(options_.root)] {
+    const engine::CpuTicks after(options_.root);
+    busy_.clear();
+    for (std::size_t core = 0; core < scheduler_.cores().size(); ++core) {
+      for (const int cpu : scheduler_.cores()[core].cpus) {
+        const auto shares = after.since(before, cpu);
+        if (shares && shares->busy + shares->steal > 0.5) busy_.insert(core);
+      }
+    }
+    // A leased core is busy with the service's own work, which will be gone when it is free.
+    for (const auto& [ticket, grant] : scheduler_.running()) {
+      for (const std::size_t core : grant.cores) busy_.erase(core);
+    }
+    load_measured_ = Clock::now();
+    dispatch();
+  });
+}
+
+std::optional<std::vector<Descriptor>> CorePool::lock(const Grant& grant,
+                                                      Conditions& conditions) const {
+  std::vector<Descriptor> locks;
+  for (const std::size_t core : grant.cores) {
+    std::optional<Descriptor> held = try_lock_core(options_.root, scheduler_.cores()[core]);
+    if (!held) {
+      conditions.taken.insert(core);
+      return std::nullopt;
+    }
+    locks.push_back(std::move(*held));
+  }
+  return locks;
+}
+
+// Returns the tickets that only another service's locks hold back.
+std::set<Ticket> CorePool::start_what_fits() {
+  memory_room();
+  Conditions conditions{.busy = busy_, .memory = idle_room_.bytes};
+  std::set<Ticket> locked_out;
+  while (const std::optional<Grant> grant = scheduler_.propose(conditions)) {
+    std::optional<std::vector<Descriptor>> locks = lock(*grant, conditions);
+    if (!locks) {
+      locked_out.insert(grant->ticket);
+      continue;
+    }
+    locked_out.erase(grant->ticket);
+    scheduler_.start(*grant);
+    Entry& entry = entries_.at(grant->ticket);
+    entry.locks = std::move(*locks);
+    step_aside();
+    const auto on_grant = entry.request.on_grant;  // It may destroy the entry.
+    on_grant(*grant);
+  }
+  return locked_out;
+}
+
+void CorePool::report_waiting(const std::set<Ticket>& locked_out) {
+  std::uint32_t position = 0;
+  for (const Ticket ticket : scheduler_.waiting()) {
+    Entry& entry = entries_.at(ticket);
+    if (!locked_out.contains(ticket)) {
+      entry.locked_out_since.reset();
+    } else if (!entry.locked_out_since) {
+      entry.locked_out_since = Clock::now();
+    } else if (Clock::now() - *entry.locked_out_since > options_.limits.lock_wait) {
+      const auto on_failure = entry.request.on_failure;
+      on_failure(
+          to_error(Failure(v1::Error::BUSY,
+                           "another counterctl or countersd has held the cores for {}; try "
+                           "again later, or share one countersd, whose queue has no such limit",
+                           format_duration(options_.limits.lock_wait))));
+      continue;
+    }
+    v1::Progress progress;
+    progress.set_state(v1::QUEUED);
+    progress.set_queue_position(++position);
+    progress.set_activity(entry.locked_out_since
+                              ? "waiting for a core that another counterctl or countersd holds"
+                              : "waiting for its turn");
+    if (progress.queue_position() == entry.reported.queue_position() &&
+        progress.activity() == entry.reported.activity()) {
+      continue;
+    }
+    entry.reported = progress;
+    entry.request.on_wait(progress);
+  }
+}
+
+// An exclusive run holds every core, but leaves the service those that it does not run on.
+void CorePool::step_aside() const {
+  std::vector<int> cpus = own_cpus_;
+  for (const auto& [ticket, grant] : scheduler_.running()) {
+    std::erase_if(cpus, [&](int cpu) {
+      return std::ranges::count(grant.cpus, cpu) + std::ranges::count(grant.siblings, cpu) > 0;
+    });
+  }
+  engine::move_thread(cpus.empty() ? own_cpus_ : cpus);
+}
+
+}  // namespace counters::service

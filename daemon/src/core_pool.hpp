@@ -1,0 +1,84 @@
+// Puts the scheduler's decisions into effect: locks cores against other services, looks at their
+// load, and keeps the service's own thread off them.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "counters/v1/service.pb.h"
+#include "daemon/options.hpp"
+#include "daemon/scheduler.hpp"
+#include "engine/memory.hpp"
+#include "event_loop.hpp"
+
+namespace counters::service {
+
+class CorePool {
+ public:
+  /// The callbacks run from the loop, never from within a call to the pool.
+  struct Request {
+    User user = 0;
+    Demand demand;
+    std::optional<std::string> run_id;  ///< Empty for a lease.
+    std::function<void(const v1::Progress&)> on_wait;
+    std::function<void(const Grant&)> on_grant;
+    std::function<void(const v1::Error&)> on_failure;  ///< Must destroy the claim.
+  };
+
+  /// A place in the queue, and then the cores, until it is destroyed.
+  class Claim {
+   public:
+    Claim(CorePool& pool, Request request);
+    Claim(const Claim&) = delete;
+    ~Claim();
+
+   private:
+    CorePool& pool_;
+    Ticket ticket_;
+  };
+
+  struct Standing {
+    const Request* request;
+    const Grant* grant;  ///< Null while waiting.
+  };
+
+  CorePool(EventLoop& loop, const Options& options);
+
+  /// Throws an INVALID Failure for a placement that can never be met, and BUSY past the user's
+  /// limit.
+  Demand admit(User user, const v1::Placement& placement) const;
+  /// What one run may take. Memory that the running ones hold counts as free.
+  engine::MemoryRoom memory_room();
+  /// Running first, then in order of turn.
+  std::vector<Standing> standings() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Entry {
+    Request request;
+    std::vector<Descriptor> locks;
+    std::optional<Clock::time_point> locked_out_since;
+    v1::Progress reported;
+  };
+
+  void dispatch_soon(Nanoseconds delay);
+  void dispatch();
+  void measure_load();
+  std::set<Ticket> start_what_fits();
+  std::optional<std::vector<Descriptor>> lock(const Grant& grant, Conditions& conditions) const;
+  void report_waiting(const std::set<Ticket>& locked_out);
+  void step_aside() const;
+
+  const Options& options_;
+  Scheduler scheduler_;
+  std::map<Ticket, Entry> entries_;
+  Ticket last_ticket_ = 0;
+  Timer next_dispatch_, load_window_;
+  bool is_dispatch_due_ = false;
+  std::set<std::size_t> busy_;
+  Clock::time_point load_measured_;
+  engine::MemoryRoom idle_room_;
+  std::vector<int> own_cpus_;
+};
+
+}  // namespace counters::service

@@ -1,0 +1,135 @@
+#include "database.hpp"
+
+#include <sqlite3.h>
+
+#include "proto/failure.hpp"
+
+namespace counters::service {
+namespace {
+
+constexpr int kBusyTimeoutMs = 10'000;
+
+std::string file_uri(const std::filesystem::path& file) {
+  std::string uri = "file://";
+  for (const char c : absolute(file).string()) {
+    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02x}", c) : std::string(1, c);
+  }
+  return uri;
+}
+
+struct Bind {
+  sqlite3_stmt* statement;
+  int index;
+  // A null pointer would bind NULL in place of an empty value.
+  static const char* start(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+  int operator()(std::int64_t number) const { return sqlite3_bind_int64(statement, index, number); }
+  int operator()(std::string_view text) const {
+    return sqlite3_bind_text64(statement, index, start(text), text.size(), nullptr, SQLITE_UTF8);
+  }
+  int operator()(Blob blob) const {
+    return sqlite3_bind_blob64(statement, index, start(blob.bytes), blob.bytes.size(), nullptr);
+  }
+};
+
+const char* remedy_for(int status) {
+  switch (status & 0xff) {
+    case SQLITE_FULL:
+    case SQLITE_IOERR:
+      return "; free space on its disk, or choose another --state-dir";
+    case SQLITE_READONLY:
+    case SQLITE_CANTOPEN:
+      return "; make it and its folder writable, or choose another --state-dir";
+    case SQLITE_NOTADB:
+    case SQLITE_CORRUPT:
+      return "; restore it from a backup, or choose another --state-dir";
+    case SQLITE_BUSY:
+      return "; another program is writing to it";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+void Database::Close::operator()(sqlite3* handle) const { sqlite3_close_v2(handle); }
+
+void Database::Statement::Finalize::operator()(sqlite3_stmt* statement) const {
+  sqlite3_finalize(statement);
+}
+
+Database::Database(std::filesystem::path file, Access access) : file_(std::move(file)) {
+  const bool writes = access == Access::kWrite;
+  sqlite3* handle = nullptr;
+  const int status = sqlite3_open_v2(
+      (file_uri(file_) + (writes ? "" : "?immutable=1")).c_str(), &handle,
+      SQLITE_OPEN_URI | (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY), nullptr);
+  handle_.reset(handle);
+  check(status);
+  sqlite3_busy_timeout(handle, kBusyTimeoutMs);
+}
+
+void Database::check(int status) const {
+  if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+  throw Failure(v1::Error::STORE, "the store {} failed: {}{}", file_.string(),
+                sqlite3_errmsg(handle_.get()), remedy_for(status));
+}
+
+void Database::execute_script(const std::string& sql) {
+  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+int Database::execute(const std::string& sql, const std::vector<Parameter>& parameters) {
+  query(sql, parameters).step();
+  return sqlite3_changes(handle_.get());
+}
+
+Database::Statement Database::query(const std::string& sql,
+                                    const std::vector<Parameter>& parameters) const {
+  sqlite3_stmt* handle = nullptr;
+  check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &handle, nullptr));
+  Statement statement;
+  statement.database_ = this;
+  statement.handle_.reset(handle);
+  int index = 0;
+  for (const Parameter& parameter : parameters) check(std::visit(Bind{handle, ++index}, parameter));
+  return statement;
+}
+
+std::int64_t Database::query_integer(const std::string& sql,
+                                     const std::vector<Parameter>& parameters) const {
+  Statement statement = query(sql, parameters);
+  statement.step();
+  return statement.integer(0);
+}
+
+void Database::leave_untouched_on_close() {
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+}
+
+bool Database::Statement::step() {
+  const int status = sqlite3_step(handle_.get());
+  database_->check(status);
+  return status == SQLITE_ROW;
+}
+
+std::int64_t Database::Statement::integer(int column) const {
+  return sqlite3_column_int64(handle_.get(), column);
+}
+
+std::string_view Database::Statement::bytes(int column) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
+  return {data, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
+}
+
+Database::Transaction::Transaction(Database& database) : database_(database) {
+  database.execute_script("BEGIN IMMEDIATE");
+}
+
+Database::Transaction::~Transaction() {
+  if (sqlite3_get_autocommit(database_.handle_.get()) != 0) return;
+  sqlite3_exec(database_.handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+void Database::Transaction::commit() { database_.execute_script("COMMIT"); }
+
+}  // namespace counters::service

@@ -1,0 +1,68 @@
+// A run that this service holds, from the queue until its end is on disk.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "connection.hpp"
+#include "context.hpp"
+#include "worker_job.hpp"
+
+namespace counters::service {
+
+class HeldRun {
+ public:
+  enum class Answer { kRun, kSummary };
+
+  /// `on_released` runs from the loop when the run needs holding no longer.
+  HeldRun(Context& context, v1::Run run, User owner, Callback on_released);
+
+  const v1::Run& run() const { return run_; }
+  User owner() const { return owner_; }
+  v1::RunSummary summary() const;
+
+  /// Returns why the run is not on disk.
+  std::optional<v1::Error> save();
+  void enqueue(Demand demand);
+  /// Gives the client progress and, at the run's end, its last answer.
+  void watch(Connection& client, Answer answer);
+  /// Sends the run as it stands.
+  void answer(Connection& client) const;
+  /// Ends the run in `state` once its worker is gone. The first cause stands.
+  void stop(v1::State state, std::optional<v1::Error> error = {});
+  /// For a service that is ending: interrupts a running run at once, and leaves a queued one to the
+  /// next daemon.
+  void shut_down();
+
+ private:
+  struct Watcher {
+    std::weak_ptr<Connection> client;
+    Answer answer;
+  };
+  struct Ending {
+    v1::State state;
+    std::optional<v1::Error> error;
+  };
+
+  void start(const Grant& grant);
+  void report(const v1::Progress& progress);
+  void answer_watchers();
+  void take_result(v1::Response response);
+  void finish(const Ending& ending);
+  void release_once_saved();
+
+  Context& context_;
+  v1::Run run_;
+  User owner_;
+  Callback on_released_;
+  std::vector<Watcher> watchers_;
+  std::optional<v1::Progress> progress_;
+  std::optional<Ending> ending_;
+  std::optional<v1::Error> store_error_;
+  bool was_saved_ = false;
+  std::optional<CorePool::Claim> claim_;
+  std::optional<WorkerJob> job_;  ///< After the claim, so that it ends before its cores are free.
+  Timer timer_;
+};
+
+}  // namespace counters::service

@@ -1,0 +1,39 @@
+#include "inspections.hpp"
+
+#include "proto/failure.hpp"
+
+namespace counters::service {
+
+void Inspections::request(Connection& client, worker::Job job) {
+  if (job.ByteSizeLong() > context_.options.limits.label_bytes) {
+    throw Failure(v1::Error::INVALID, "the pattern is longer than any event's name");
+  }
+  Line& line = lines_[client.user()];
+  std::erase_if(line.waiting, [](const auto& waiting) { return waiting.first.expired(); });
+  line.waiting.emplace_back(client.weak_from_this(), std::move(job));
+  if (!line.running) start_next(client.user());
+}
+
+void Inspections::start_next(User user) {
+  Line& line = lines_.at(user);
+  line.running.reset();
+  for (; !line.running && !line.waiting.empty(); line.waiting.pop_front()) {
+    const std::weak_ptr<Connection> asker = line.waiting.front().first;
+    const auto on_end = [this, user, asker](const v1::Response& response) {
+      if_connected(asker, [&](Connection& client) { client.finish(response); });
+      start_next(user);
+    };
+    if_connected(asker, [&](Connection& client) {
+      try {
+        line.running.emplace(context_.loop, context_.options.worker, line.waiting.front().second,
+                             WorkerJob::Handlers{[](const v1::Progress&) {}, on_end});
+        client.on_abandon([&line] { line.running->kill(); });
+      } catch (const std::exception& exception) {
+        client.fail(to_error(exception));
+      }
+    });
+  }
+  if (!line.running) lines_.erase(user);
+}
+
+}  // namespace counters::service

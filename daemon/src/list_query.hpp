@@ -1,0 +1,23 @@
+// From a list request to SQL whose cost follows the page, not the store.
+#pragma once
+
+#include <optional>
+
+#include "counters/v1/service.pb.h"
+#include "database.hpp"
+
+namespace counters::service {
+
+struct ListQuery {
+  std::string clauses;  ///< What follows WHERE. It selects one row more than `limit`.
+  std::vector<Parameter> parameters;
+  std::size_t limit = 0;
+};
+
+/// The parameters point into `request`. Throws an INVALID Failure for a wrong limit or page.
+ListQuery make_list_query(const Database& database, const v1::ListRequest& request,
+                          std::optional<std::int64_t> uid);
+
+std::string page_after(std::int64_t submitted_us, std::int64_t number);
+
+}  // namespace counters::service

@@ -1,0 +1,189 @@
+#include "runs.hpp"
+
+#include "admission.hpp"
+#include "proto/failure.hpp"
+#include "proto/runs.hpp"
+
+namespace counters::service {
+namespace {
+
+constexpr std::chrono::milliseconds kStorePoll{500};
+
+void answer_with_summary(Connection& client, const v1::RunSummary& summary) {
+  v1::Response response;
+  *response.mutable_summary() = summary;
+  client.finish(response);
+}
+
+}  // namespace
+
+HeldRun* Runs::held(const std::string& id) {
+  const auto found = held_.find(id);
+  return found == held_.end() ? nullptr : &found->second;
+}
+
+HeldRun& Runs::hold(v1::Run run, User owner) {
+  const std::string id = run.id();
+  poll_soon();
+  held_.erase(id);
+  return held_.try_emplace(id, context_, std::move(run), owner, [this, id] { held_.erase(id); })
+      .first->second;
+}
+
+void Runs::recover() {
+  // A store that cannot be written can still be read; its orphans wait.
+  if (context_.store.find_write_error()) return;
+  for (const Store::Row& row : context_.store.held_elsewhere()) {
+    try {
+      if (context_.store.is_orphan(row)) recover(row);
+    } catch (const Failure& failure) {
+      context_.log_error(fmt::format("run {}: {}", row.summary.id(), failure.what()));
+    }
+  }
+}
+
+void Runs::recover(const Store::Row& row) {
+  const bool resumes = row.resumable && row.summary.state() == v1::QUEUED && !row.cancelling;
+  if (resumes && context_.options.embedded) return;
+  v1::Run run = context_.store.parse(row);
+  // Reading comes first, so that a run is never adopted and then dropped.
+  if (run.state() != row.summary.state() || !context_.store.adopt(row)) return;
+  const User owner = row.summary.uid();
+  if (row.cancelling) return hold(std::move(run), owner).stop(v1::CANCELLED);
+  try {
+    if (!resumes) throw Failure(v1::Error::STOPPED, "the process that held the run ended first");
+    Demand demand = admit_run(context_, owner, run);
+    HeldRun& resumed = hold(std::move(run), owner);
+    resumed.save();
+    resumed.enqueue(std::move(demand));
+    context_.log_info(fmt::format("run {} is queued again", row.summary.id()));
+  } catch (const Failure& failure) {
+    hold(context_.store.parse(row), owner)
+        .stop(resumes ? v1::FAILED : v1::INTERRUPTED, to_error(failure));
+  }
+}
+
+void Runs::shut_down() {
+  for (auto& [id, run] : held_) run.shut_down();
+  held_.clear();
+  followers_.clear();
+  poll_.cancel();
+}
+
+void Runs::submit(Connection& client, const v1::SubmitRequest& request) {
+  v1::Run run = make_run(context_, request);
+  Demand demand = admit_run(context_, client.user(), run);
+  const std::string id = run.id();
+  HeldRun& submitted = hold(std::move(run), client.user());
+  const std::optional<v1::Error> store_error = submitted.save();
+  if (store_error && request.detach()) {
+    held_.erase(id);
+    throw Failure(*store_error);
+  }
+  submitted.enqueue(std::move(demand));
+  context_.log_info(fmt::format("run {} of uid {} is queued", id, client.user()));
+  v1::Response response;
+  *response.mutable_accepted() = submitted.summary();
+  if (request.detach()) return client.finish(response);
+  // Without a store the run is still measured, but never said to be accepted.
+  if (!store_error) client.send(response);
+  submitted.watch(client, HeldRun::Answer::kRun);
+  client.on_abandon([this, id] {
+    if (HeldRun* abandoned = held(id)) abandoned->stop(v1::CANCELLED);
+  });
+}
+
+Store::Row Runs::find(const Connection& client, const std::string& name) {
+  Store::Row row = context_.store.find(name, client.user());
+  if (is_finished(row.summary.state()) || !context_.store.is_orphan(row)) return row;
+  recover();
+  return context_.store.find(row.summary.id(), client.user());
+}
+
+void Runs::get(Connection& client, const std::string& name) {
+  const Store::Row row = find(client, name);
+  if (const HeldRun* run = held(row.summary.id())) return run->answer(client);
+  client.finish(wrap_run(context_.store.read(row)));
+}
+
+void Runs::wait(Connection& client, const std::string& name) {
+  follow(client, find(client, name), HeldRun::Answer::kRun);
+}
+
+void Runs::cancel(Connection& client, const std::string& name) {
+  const Store::Row row = find(client, name);
+  if (HeldRun* run = held(row.summary.id())) {
+    run->stop(v1::CANCELLED);
+  } else if (!is_finished(row.summary.state())) {
+    context_.store.request_cancel(row);
+  }
+  follow(client, find(client, row.summary.id()), HeldRun::Answer::kSummary);
+}
+
+void Runs::follow(Connection& client, const Store::Row& row, HeldRun::Answer answer) {
+  if (HeldRun* run = held(row.summary.id())) return run->watch(client, answer);
+  if (is_finished(row.summary.state())) {
+    if (answer == HeldRun::Answer::kSummary) return answer_with_summary(client, row.summary);
+    return client.finish(wrap_run(context_.store.read(row)));
+  }
+  if (context_.store.is_orphan(row)) {
+    if (const auto error = context_.store.find_write_error()) throw Failure(*error);
+    throw Failure(v1::Error::STOPPED,
+                  "run {} is queued for countersd, which is not running; start it",
+                  short_id(row.summary.id()));
+  }
+  if (answer == HeldRun::Answer::kRun) {
+    v1::Progress progress;
+    progress.set_state(row.summary.state());
+    progress.set_activity("in another process");
+    client.report(progress);
+  }
+  followers_.push_back({client.weak_from_this(), row.summary.id(), answer});
+  poll_soon();
+}
+
+void Runs::remove(Connection& client, const std::string& name) {
+  const Store::Row row = find(client, name);
+  if (!is_finished(row.summary.state())) {
+    throw Failure(v1::Error::INVALID, "run {} is {}; cancel it first", short_id(row.summary.id()),
+                  v1::State_Name(row.summary.state()));
+  }
+  context_.store.remove(row);
+  held_.erase(row.summary.id());
+  context_.log_info(fmt::format("run {} is deleted by uid {}", row.summary.id(), client.user()));
+  answer_with_summary(client, row.summary);
+}
+
+void Runs::list(Connection& client, const v1::ListRequest& request) {
+  recover();
+  v1::Response response;
+  *response.mutable_runs() = context_.store.list(request, client.user());
+  response.mutable_runs()->set_store(printable(context_.options.state_dir.string()));
+  client.finish(response);
+}
+
+// Processes that share a store learn of each other's cancels and results only through it. With no
+// run held or followed, nothing polls.
+void Runs::poll_soon() {
+  if (!poll_.is_pending()) poll_.start(kStorePoll, [this] { poll(); });
+}
+
+void Runs::poll() {
+  for (const Follower& follower : std::exchange(followers_, {})) {
+    if_connected(follower.client, [&](Connection& client) {
+      try {
+        follow(client, find(client, follower.id), follower.answer);
+      } catch (const Failure& failure) {
+        client.fail(to_error(failure));
+      }
+    });
+  }
+  if (held_.empty()) return;
+  poll_soon();
+  if (context_.store.find_write_error()) return;
+  for (const std::string& id : context_.store.cancel_requests()) {
+    if (HeldRun* run = held(id)) run->stop(v1::CANCELLED);
+  }
+}
+
+}  // namespace counters::service

@@ -1,0 +1,50 @@
+// The requests about runs. A run is held here, held by another process on the same store, or over.
+#pragma once
+
+#include <map>
+
+#include "held_run.hpp"
+
+namespace counters::service {
+
+class Runs {
+ public:
+  explicit Runs(Context& context) : context_(context), poll_(context.loop) {}
+
+  /// Settles the runs whose holder has died: a daemon resumes the queued ones, and the rest are
+  /// INTERRUPTED.
+  void recover();
+  void shut_down();
+
+  void submit(Connection& client, const v1::SubmitRequest& request);
+  void get(Connection& client, const std::string& name);
+  void wait(Connection& client, const std::string& name);
+  void cancel(Connection& client, const std::string& name);
+  void remove(Connection& client, const std::string& name);
+  void list(Connection& client, const v1::ListRequest& request);
+
+  /// Null unless this service holds the run.
+  HeldRun* held(const std::string& id);
+
+ private:
+  /// A client that waits for another process's run.
+  struct Follower {
+    std::weak_ptr<Connection> client;
+    std::string id;
+    HeldRun::Answer answer;
+  };
+
+  HeldRun& hold(v1::Run run, User owner);
+  void recover(const Store::Row& row);
+  Store::Row find(const Connection& client, const std::string& name);
+  void follow(Connection& client, const Store::Row& row, HeldRun::Answer answer);
+  void poll_soon();
+  void poll();
+
+  Context& context_;
+  std::map<std::string, HeldRun> held_;
+  std::vector<Follower> followers_;
+  Timer poll_;
+};
+
+}  // namespace counters::service

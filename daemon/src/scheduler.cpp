@@ -1,0 +1,179 @@
+#include "daemon/scheduler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "proto/quantities.hpp"
+
+namespace counters::service {
+namespace {
+
+bool has_cpu(const std::vector<int>& cpus, int cpu) { return std::ranges::count(cpus, cpu) > 0; }
+
+std::map<int, std::vector<std::size_t>> usable_by_kind(const std::vector<Core>& cores) {
+  std::map<int, std::vector<std::size_t>> kinds;
+  for (std::size_t core = 0; core < cores.size(); ++core) {
+    if (!cores[core].usable.empty()) kinds[cores[core].kind].push_back(core);
+  }
+  return kinds;
+}
+
+}  // namespace
+
+Scheduler::Scheduler(std::vector<Core> cores) : cores_(std::move(cores)) {}
+
+// The fastest kind that has enough cores, whether they are free or not: a result must not depend
+// on what else was queued.
+std::vector<std::size_t> Scheduler::candidates(const Demand& demand) const {
+  std::vector<std::size_t> found;
+  if (demand.cpus.empty()) {
+    for (auto& [kind, cores] : usable_by_kind(cores_)) {
+      if (cores.size() >= demand.cores) found = std::move(cores);
+    }
+    return found;
+  }
+  for (std::size_t core = 0; core < cores_.size(); ++core) {
+    const auto is_named = [&](int cpu) { return has_cpu(demand.cpus, cpu); };
+    if (std::ranges::any_of(cores_[core].usable, is_named)) found.push_back(core);
+  }
+  return found;
+}
+
+std::optional<std::string> Scheduler::find_problem(const Demand& demand) const {
+  const std::vector<int> usable = usable_cpus(cores_);
+  std::set<int> seen;
+  for (const int cpu : demand.cpus) {
+    if (!std::ranges::binary_search(usable, cpu)) {
+      return fmt::format("CPU {} is not available to runs; choose from {}", cpu,
+                         format_cpu_list(usable));
+    }
+    if (!seen.insert(cpu).second) return fmt::format("CPU {} is named twice", cpu);
+  }
+  const std::vector<std::size_t> cores = candidates(demand);
+  if (cores.empty()) {
+    std::size_t most = 0;
+    for (const auto& [kind, same] : usable_by_kind(cores_)) most = std::max(most, same.size());
+    return fmt::format(
+        "{} cores are needed, but runs may have at most {} of one kind here (CPUs {})",
+        demand.cores, most, format_cpu_list(usable));
+  }
+  for (const std::size_t core : cores) {
+    if (cores_[core].kind == cores_[cores.front()].kind) continue;
+    return fmt::format("CPUs {} and {} are different kinds of core; choose CPUs of one kind",
+                       cores_[cores.front()].usable.front(), cores_[core].usable.front());
+  }
+  return std::nullopt;
+}
+
+void Scheduler::add(Ticket ticket, User user, Demand demand) {
+  std::vector<std::size_t> cores = candidates(demand);
+  entries_.emplace(ticket, Entry{user, std::move(demand), std::move(cores)});
+  queues_[user].insert(ticket);
+  last_turns_.try_emplace(user, 0);
+}
+
+std::vector<Ticket> Scheduler::waiting() const {
+  // Every user's first ticket, then every user's second; the user served longest ago leads.
+  std::vector<std::tuple<std::size_t, std::uint64_t, Ticket, Ticket>> places;
+  for (const auto& [user, queue] : queues_) {
+    std::size_t round = 0;
+    for (const Ticket ticket : queue) {
+      places.emplace_back(round++, last_turns_.at(user), *queue.begin(), ticket);
+    }
+  }
+  std::ranges::sort(places);
+  std::vector<Ticket> order(places.size());
+  std::ranges::transform(places, order.begin(), [](const auto& place) { return get<3>(place); });
+  return order;
+}
+
+std::vector<std::size_t> Scheduler::choose(std::vector<std::size_t> free, std::size_t count,
+                                           const Conditions& conditions) const {
+  // CPU 0 takes most interrupts.
+  const auto drawbacks = [&](std::size_t core) {
+    return std::tuple(conditions.busy.contains(core), !cores_[core].isolated,
+                      has_cpu(cores_[core].cpus, 0));
+  };
+  std::ranges::stable_sort(free, {}, drawbacks);
+  // One package shares a cache and memory, so take it if its cores are no worse.
+  std::map<int, std::vector<std::size_t>> packages;
+  for (const std::size_t core : free) {
+    if (drawbacks(core) > drawbacks(free[count - 1])) break;
+    std::vector<std::size_t>& together = packages[cores_[core].package];
+    together.push_back(core);
+    if (together.size() == count) return together;
+  }
+  free.resize(count);
+  return free;
+}
+
+std::optional<Grant> Scheduler::place(Ticket ticket, const std::vector<bool>& is_free,
+                                      const Conditions& conditions) const {
+  const Entry& entry = entries_.at(ticket);
+  const Demand& demand = entry.demand;
+  std::vector<std::size_t> free;
+  std::ranges::copy_if(entry.candidates, std::back_inserter(free),
+                       [&](std::size_t core) { return is_free[core]; });
+  const std::size_t count = demand.cpus.empty() ? demand.cores : entry.candidates.size();
+  if (free.size() < count) return std::nullopt;
+  if (demand.exclusive && std::ranges::count(is_free, false) > 0) return std::nullopt;
+
+  Grant grant{ticket, choose(std::move(free), count, conditions), demand.cpus};
+  for (const std::size_t core : grant.cores) {
+    if (demand.cpus.empty()) grant.cpus.push_back(cores_[core].usable.front());
+    std::ranges::copy_if(cores_[core].cpus, std::back_inserter(grant.siblings),
+                         [&](int cpu) { return !has_cpu(grant.cpus, cpu); });
+  }
+  std::ranges::sort(grant.cpus);
+  if (demand.exclusive) {
+    grant.cores.resize(cores_.size());
+    std::iota(grant.cores.begin(), grant.cores.end(), 0);
+  }
+  return grant;
+}
+
+std::optional<Grant> Scheduler::propose(const Conditions& conditions) const {
+  std::vector<bool> is_free(cores_.size(), true);
+  for (const std::size_t core : conditions.taken) is_free[core] = false;
+  std::uint64_t memory = conditions.memory;
+  // A ticket that is too large even alone starts alone, so that it fails instead of waiting.
+  const auto need = [&](Ticket ticket) {
+    return std::min(entries_.at(ticket).demand.memory, conditions.memory);
+  };
+  for (const auto& [ticket, grant] : running_) {
+    for (const std::size_t core : grant.cores) is_free[core] = false;
+    memory -= std::min(memory, need(ticket));
+  }
+  for (const Ticket ticket : waiting()) {
+    if (need(ticket) <= memory) {
+      if (std::optional<Grant> grant = place(ticket, is_free, conditions)) return grant;
+    }
+    const Entry& blocked = entries_.at(ticket);
+    if (blocked.demand.exclusive) break;
+    for (const std::size_t core : blocked.candidates) is_free[core] = false;
+    memory -= std::min(memory, need(ticket));
+  }
+  return std::nullopt;
+}
+
+void Scheduler::start(const Grant& grant) {
+  const User user = entries_.at(grant.ticket).user;
+  std::set<Ticket>& queue = queues_.at(user);
+  // Passing one's own blocked ticket costs no turn, or that ticket could lose its place for ever.
+  if (*queue.begin() == grant.ticket) last_turns_[user] = ++turns_;
+  queue.erase(grant.ticket);
+  running_.emplace(grant.ticket, grant);
+}
+
+void Scheduler::remove(Ticket ticket) {
+  const auto entry = entries_.find(ticket);
+  if (entry == entries_.end()) return;
+  queues_.at(entry->second.user).erase(ticket);
+  running_.erase(ticket);
+  entries_.erase(entry);
+}
+
+}  // namespace counters::service

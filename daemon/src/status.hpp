@@ -1,0 +1,10 @@
+// The service as one user may see it.
+#pragma once
+
+#include "runs.hpp"
+
+namespace counters::service {
+
+v1::Status read_status(Context& context, Runs& runs, User viewer);
+
+}  // namespace counters::service

@@ -1,0 +1,167 @@
+#include "store.hpp"
+
+#include <unistd.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "list_query.hpp"
+#include "proto/failure.hpp"
+#include "proto/quantities.hpp"
+#include "proto/runs.hpp"
+
+namespace counters::service {
+namespace {
+
+constexpr std::int64_t kOwnerUid = -1;
+
+template <typename Message>
+Message parse_stored(std::string_view bytes) {
+  Message message;
+  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    throw Failure(v1::Error::STORE, "a stored run is damaged; restore the store from a backup");
+  }
+  return message;
+}
+
+}  // namespace
+
+std::int64_t stored_uid(User user) { return user == geteuid() ? kOwnerUid : user; }
+
+std::optional<v1::Error> Store::find_write_error() {
+  try {
+    file_.writable();
+    return std::nullopt;
+  } catch (const Failure& failure) {
+    return to_error(failure);
+  }
+}
+
+void Store::save_one(Database& database, const v1::Run& run, User owner, bool resumable) {
+  const std::int64_t holder = is_finished(run.state()) ? 0 : file_.holder();
+  database.execute(
+      "INSERT INTO runs (id, uid, submitted_us, state, label, holder, resumable, summary)"
+      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
+      " ON CONFLICT (id) DO UPDATE SET state = ?4, holder = ?6, resumable = ?7, summary = ?8",
+      {run.id(), stored_uid(owner), to_microseconds(run.submitted()), std::int64_t{run.state()},
+       run.label(), holder, std::int64_t{resumable ? 1 : 0},
+       Blob{summarize_run(run).SerializeAsString()}});
+  const std::int64_t number =
+      database.query_integer("SELECT number FROM runs WHERE id = ?", {run.id()});
+  database.execute("INSERT OR REPLACE INTO run_data VALUES (?, ?)",
+                   {number, Blob{run.SerializeAsString()}});
+  for (const v1::Case& each : run.cases()) {
+    database.execute("INSERT OR IGNORE INTO case_names (name) VALUES (?)", {each.name()});
+    database.execute("INSERT OR IGNORE INTO cases SELECT ?, number FROM case_names WHERE name = ?",
+                     {number, each.name()});
+  }
+}
+
+void Store::save(std::span<const v1::Run> runs, User owner, bool resumable) {
+  Database& database = file_.writable();
+  Database::Transaction transaction(database);
+  for (const v1::Run& run : runs) save_one(database, run, owner, resumable);
+  transaction.commit();
+}
+
+void Store::remove(const Row& row) {
+  Database& database = file_.writable();
+  Database::Transaction transaction(database);
+  database.execute("DELETE FROM runs WHERE id = ?", {row.summary.id()});
+  for (const std::string& name : row.summary.cases()) {
+    database.execute(
+        "DELETE FROM case_names WHERE name = ?"
+        " AND NOT EXISTS (SELECT 1 FROM cases WHERE cases.name = case_names.number)",
+        {name});
+  }
+  transaction.commit();
+}
+
+std::vector<Store::Row> Store::select(const Database& database, const std::string& clauses,
+                                      const std::vector<Parameter>& parameters) const {
+  Database::Statement statement = database.query(
+      "SELECT number, summary, uid, holder, resumable, cancelling FROM runs WHERE " + clauses,
+      parameters);
+  std::vector<Row> rows;
+  while (statement.step()) {
+    Row& row = rows.emplace_back(
+        Row{statement.integer(0), parse_stored<v1::RunSummary>(statement.bytes(1)),
+            statement.integer(3), statement.integer(4) != 0, statement.integer(5) != 0});
+    const std::int64_t uid = statement.integer(2);
+    row.summary.set_uid(uid == kOwnerUid ? geteuid() : static_cast<User>(uid));
+  }
+  return rows;
+}
+
+Store::Row Store::find(const std::string& name, User viewer) {
+  const std::string prefix = boost::to_lower_copy(name);
+  if (prefix.empty()) throw Failure(v1::Error::INVALID, "name a run by its id, or as last");
+  const std::vector<Row> rows =
+      prefix == "last"
+          ? select(file_.readable(), "uid = ? ORDER BY submitted_us DESC, number DESC LIMIT 1",
+                   {stored_uid(viewer)})
+          : select(file_.readable(), "id >= ?1 AND id < ?1 || '~' AND (?2 OR +uid = ?3) LIMIT 2",
+                   {prefix, std::int64_t{viewer == kRoot ? 1 : 0}, stored_uid(viewer)});
+  if (rows.empty()) {
+    if (prefix == "last") throw Failure(v1::Error::NOT_FOUND, "you have no runs yet");
+    throw Failure(v1::Error::NOT_FOUND, "no run of yours has an id that starts with '{}'", name);
+  }
+  if (rows.size() > 1) {
+    throw Failure(v1::Error::INVALID,
+                  "'{}' starts several ids, such as {} and {}; give more of one", name,
+                  short_id(rows[0].summary.id()), short_id(rows[1].summary.id()));
+  }
+  return rows.front();
+}
+
+std::string Store::read(const Row& row) {
+  Database::Statement statement = file_.readable().query(
+      "SELECT data FROM run_data JOIN runs ON number = run WHERE id = ?", {row.summary.id()});
+  if (!statement.step()) {
+    throw Failure(v1::Error::NOT_FOUND, "run {} was deleted", short_id(row.summary.id()));
+  }
+  return std::string(statement.bytes(0));
+}
+
+v1::Run Store::parse(const Row& row) { return parse_stored<v1::Run>(read(row)); }
+
+v1::RunList Store::list(const v1::ListRequest& request, User viewer) {
+  const Database& database = file_.readable();
+  const ListQuery query = make_list_query(
+      database, request, viewer == kRoot ? std::nullopt : std::optional(stored_uid(viewer)));
+  const std::vector<Row> rows = select(database, query.clauses, query.parameters);
+  v1::RunList list;
+  for (std::size_t index = 0; index < std::min(rows.size(), query.limit); ++index) {
+    *list.add_runs() = rows[index].summary;
+  }
+  if (rows.size() > query.limit) {
+    const Row& last = rows[query.limit - 1];
+    list.set_next_page(page_after(to_microseconds(last.summary.submitted()), last.number));
+  }
+  return list;
+}
+
+std::vector<Store::Row> Store::held_elsewhere() {
+  return select(file_.readable(), "state IN (?, ?) AND holder != ? ORDER BY +submitted_us, number",
+                {std::int64_t{v1::QUEUED}, std::int64_t{v1::RUNNING}, file_.holder()});
+}
+
+std::vector<std::string> Store::cancel_requests() {
+  std::vector<std::string> ids;
+  for (const Row& row :
+       select(file_.readable(), "state IN (?, ?) AND holder = ? AND cancelling",
+              {std::int64_t{v1::QUEUED}, std::int64_t{v1::RUNNING}, file_.holder()})) {
+    ids.push_back(row.summary.id());
+  }
+  return ids;
+}
+
+bool Store::adopt(const Row& row) {
+  return file_.writable().execute("UPDATE runs SET holder = ? WHERE id = ? AND holder = ?",
+                                  {file_.holder(), row.summary.id(), row.holder}) == 1;
+}
+
+void Store::request_cancel(const Row& row) {
+  file_.writable().execute("UPDATE runs SET cancelling = 1 WHERE id = ?", {row.summary.id()});
+}
+
+}  // namespace counters::service

@@ -1,0 +1,65 @@
+// The runs on disk. A write has reached the disk when it returns. Everything throws a STORE Failure
+// if the store is unusable.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "counters/v1/service.pb.h"
+#include "daemon/scheduler.hpp"
+#include "store_file.hpp"
+
+namespace counters::service {
+
+inline constexpr User kRoot = 0;
+
+class Store {
+ public:
+  struct Row {
+    std::int64_t number = 0;
+    v1::RunSummary summary;
+    std::int64_t holder = 0;
+    bool resumable = false;  ///< A daemon may start it if its holder ends first.
+    bool cancelling = false;
+  };
+
+  explicit Store(std::filesystem::path directory) : file_(std::move(directory)) {}
+
+  /// Throws unless runs can be read.
+  void check_readable() { file_.readable(); }
+  std::optional<v1::Error> find_write_error();
+
+  /// Adds the runs or replaces them, all or none. This process holds the unfinished ones.
+  void save(std::span<const v1::Run> runs, User owner, bool resumable);
+  void remove(const Row& row);
+
+  /// `name` is a prefix of an id that `viewer` may see, or `last`. Throws NOT_FOUND, or INVALID if
+  /// it is ambiguous.
+  Row find(const std::string& name, User viewer);
+  /// The serialised Run.
+  std::string read(const Row& row);
+  v1::Run parse(const Row& row);
+  v1::RunList list(const v1::ListRequest& request, User viewer);
+
+  /// The queued and running runs that other processes hold or held, oldest first.
+  std::vector<Row> held_elsewhere();
+  bool is_orphan(const Row& row) const { return !file_.is_alive(row.holder); }
+  /// Takes over an orphan. False if another process was first.
+  bool adopt(const Row& row);
+  /// Asks the run's holder to cancel it.
+  void request_cancel(const Row& row);
+  /// The ids of this process's runs that another has asked to cancel.
+  std::vector<std::string> cancel_requests();
+
+ private:
+  std::vector<Row> select(const Database& database, const std::string& clauses,
+                          const std::vector<Parameter>& parameters) const;
+  void save_one(Database& database, const v1::Run& run, User owner, bool resumable);
+
+  StoreFile file_;
+};
+
+/// The store's owner is kept as -1, so that a store still works when it is copied to another user.
+std::int64_t stored_uid(User user);
+
+}  // namespace counters::service

@@ -1,0 +1,143 @@
+#include "store_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <random>
+
+#include "daemon/locations.hpp"
+#include "proto/failure.hpp"
+
+namespace counters::service {
+namespace {
+
+constexpr std::int64_t kApplicationId = 0x434e5452;  // "CNTR"
+
+constexpr char kSchema[] = R"(
+  CREATE TABLE runs (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    uid INTEGER NOT NULL,
+    submitted_us INTEGER NOT NULL,
+    state INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    holder INTEGER NOT NULL,
+    resumable INTEGER NOT NULL,
+    cancelling INTEGER NOT NULL DEFAULT 0,
+    summary BLOB NOT NULL);
+  CREATE INDEX runs_by_time ON runs (submitted_us);
+  CREATE INDEX runs_by_uid ON runs (uid, submitted_us);
+  CREATE INDEX runs_by_label ON runs (label, submitted_us);
+  CREATE INDEX runs_by_state ON runs (state, submitted_us);
+  CREATE TABLE run_data (
+    run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    data BLOB NOT NULL);
+  CREATE TABLE case_names (
+    number INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE);
+  CREATE TABLE cases (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    name INTEGER NOT NULL REFERENCES case_names,
+    PRIMARY KEY (run, name)) WITHOUT ROWID;
+  CREATE INDEX cases_by_name ON cases (name);
+)";
+
+/// Throws for a database that is not ours to change. Returns 0 for an empty one.
+std::int64_t check_format(const Database& database, const std::filesystem::path& file) {
+  const std::int64_t format = database.query_integer("PRAGMA user_version");
+  const std::int64_t application = database.query_integer("PRAGMA application_id");
+  const bool is_empty =
+      format == 0 && application == 0 && database.query_integer("PRAGMA schema_version") == 0;
+  if (!is_empty && application != kApplicationId) {
+    throw Failure(v1::Error::STORE, "{} is another program's database; choose another --state-dir",
+                  file.string());
+  }
+  if (format > kStoreFormat) {
+    throw Failure(v1::Error::STORE,
+                  "the store {} has format {}, which is newer than this version's {}; upgrade "
+                  "counters, or choose another --state-dir",
+                  file.string(), format, kStoreFormat);
+  }
+  return format;
+}
+
+void create_schema(Database& database) {
+  database.execute_script(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                      kSchema, kApplicationId, kStoreFormat));
+}
+
+bool has_bytes(const std::string& file) {
+  struct stat status {};
+  return stat(file.c_str(), &status) == 0 && status.st_size > 0;
+}
+
+struct flock byte_of(std::int64_t holder, short type) {
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = holder, .l_len = 1};
+}
+
+}  // namespace
+
+StoreFile::StoreFile(std::filesystem::path directory)
+    : directory_(std::move(directory)), file_(store_path(directory_)) {
+  std::random_device random;
+  holder_ = std::uniform_int_distribution<std::int64_t>(1, std::int64_t{1} << 62)(random);
+}
+
+// A holder locks one byte of the directory. The kernel drops the lock with the process, and unlike
+// a process id it means the same in every container and after a reboot.
+void StoreFile::open_directory() {
+  if (lock_) return;
+  const int error = make_private_directories(directory_);
+  Descriptor directory(open(directory_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  struct flock byte = byte_of(holder_, F_RDLCK);
+  if (!directory || fcntl(directory.get(), F_OFD_SETLK, &byte) != 0) {
+    throw Failure(v1::Error::STORE, "cannot keep a store in {}: {}; choose another --state-dir",
+                  directory_.string(), errno_text(error != 0 ? error : errno));
+  }
+  lock_ = std::move(directory);
+}
+
+bool StoreFile::is_alive(std::int64_t holder) const {
+  struct flock byte = byte_of(holder, F_WRLCK);
+  return holder == holder_ || fcntl(lock_.get(), F_OFD_GETLK, &byte) != 0 || byte.l_type != F_UNLCK;
+}
+
+Database& StoreFile::writable() {
+  if (database_) return *database_;
+  open_directory();
+  // SQLite gives its other files the mode of this one.
+  if (mknod(file_.c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST) {
+    throw Failure(v1::Error::STORE, "cannot create the store {}: {}; choose another --state-dir",
+                  file_.string(), errno_text());
+  }
+  // SQLite does not wait for another process's switch to the write-ahead log.
+  const Descriptor creating = lock_directory(directory_);
+  Database database(file_, Database::Access::kWrite);
+  try {
+    check_format(database, file_);
+  } catch (const Failure&) {
+    if (has_bytes(file_.string() + "-wal")) database.leave_untouched_on_close();
+    throw;
+  }
+  database.execute_script(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+      "PRAGMA journal_size_limit = 16777216");
+  Database::Transaction transaction(database);  // Also proves that it can be written.
+  if (check_format(database, file_) == 0) create_schema(database);
+  transaction.commit();
+  snapshot_.reset();
+  return database_.emplace(std::move(database));
+}
+
+Database& StoreFile::readable() {
+  try {
+    return writable();
+  } catch (const Failure&) {
+    // A snapshot would miss the runs that are still in the log.
+    if (!lock_ || !has_bytes(file_) || has_bytes(file_.string() + "-wal")) throw;
+    if (check_format(snapshot_.emplace(file_, Database::Access::kSnapshot), file_) == 0) throw;
+    return *snapshot_;
+  }
+}
+
+}  // namespace counters::service

@@ -1,0 +1,55 @@
+#include "worker_job.hpp"
+
+#include <unistd.h>
+
+#include "proto/failure.hpp"
+
+namespace counters::service {
+
+WorkerJob::WorkerJob(EventLoop& loop, const std::filesystem::path& program, worker::Job job,
+                     Handlers handlers)
+    : WorkerJob(loop, program, socket_pair(), std::move(handlers)) {
+  job.set_service_pid(getpid());
+  channel_.send(frame(job));
+  receive();
+}
+
+WorkerJob::WorkerJob(EventLoop& loop, const std::filesystem::path& program,
+                     std::pair<Descriptor, Descriptor> sockets, Handlers handlers)
+    : handlers_(std::move(handlers)),
+      channel_(loop, std::move(sockets.first)),
+      process_(program, std::move(sockets.second)) {}
+
+void WorkerJob::receive() {
+  channel_.receive([this](std::string_view bytes) {
+    if (bytes.empty()) return end();
+    try {
+      responses_.feed(bytes);
+      while (std::optional<v1::Response> response = responses_.next()) {
+        if (response->has_progress()) {
+          handlers_.on_progress(response->progress());
+        } else {
+          last_answer_ = std::move(response);
+        }
+      }
+    } catch (const Failure& failure) {
+      *last_answer_.emplace().mutable_error() = to_error(failure);
+      kill();
+      return end();
+    }
+    receive();
+  });
+}
+
+// The socket closes after the process has given back its memory, so reaping does not block.
+void WorkerJob::end() {
+  const std::string how = process_.reap();
+  if (!last_answer_) {
+    *last_answer_.emplace().mutable_error() =
+        to_error(Failure(v1::Error::WORKLOAD, "the worker {} before it answered", how));
+  }
+  const auto on_end = std::move(handlers_.on_end);
+  on_end(std::move(*last_answer_));
+}
+
+}  // namespace counters::service

@@ -1,0 +1,13 @@
+counters_library(counters_formats
+  SOURCES
+    src/csv.cpp
+    src/json.cpp
+    src/machine_views.cpp
+    src/markdown.cpp
+    src/metric_cells.cpp
+    src/numbers.cpp
+    src/queue_views.cpp
+    src/run_view.cpp
+    src/text_layout.cpp
+  PUBLIC counters_proto
+  PRIVATE Boost::headers)

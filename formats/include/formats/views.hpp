@@ -1,0 +1,25 @@
+// Each result of the service, for people (a Document) and for spreadsheets (records).
+#pragma once
+
+#include "counters/v1/service.pb.h"
+#include "formats/document.hpp"
+
+namespace counters::formats {
+
+/// Without the warnings and the error, which are no results.
+Document describe(const v1::Run& run);
+Document describe(const v1::RunSummary& summary);
+Document describe(const v1::RunList& list);
+Document describe(const v1::Status& status);
+Document describe(const v1::EventList& list);
+Document describe(const v1::Diagnosis& diagnosis);
+
+/// A row for each metric of each case.
+Grid records(const v1::Run& run);
+Grid records(const v1::RunSummary& summary);
+Grid records(const v1::RunList& list);
+Grid records(const v1::Status& status);
+Grid records(const v1::EventList& list);
+Grid records(const v1::Diagnosis& diagnosis);
+
+}  // namespace counters::formats

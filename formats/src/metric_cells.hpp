@@ -1,0 +1,32 @@
+// Metrics as cells of a table, and the notes that those cells need.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "counters/v1/run.pb.h"
+#include "formats/document.hpp"
+
+namespace counters::formats {
+
+std::string heading_of(const std::string& metric);
+
+/// `±0.4%`: how far the interval reaches from the median. Empty if there is none.
+std::string spread_of(const v1::Metric& metric);
+
+class MetricCells {
+ public:
+  /// The median behind the mark of its source, or `n/a`.
+  std::string cell(const std::string& name, const v1::Metric& metric);
+  /// One line that explains the marks used so far, then why numbers are missing or partial.
+  void add_notes(Document& document) const;
+
+ private:
+  void note(const std::string& name, const std::string& text);
+
+  std::set<v1::Source> marked_;
+  std::vector<std::pair<std::string, std::vector<std::string>>> notes_;  ///< Text, and metrics.
+};
+
+}  // namespace counters::formats
