@@ -11,7 +11,7 @@ namespace counters::test {
 namespace {
 
 constexpr std::uint32_t kUncoreType = 20;
-constexpr std::uint64_t kTimerTicksPerNs = 2;
+constexpr std::uint32_t kTimerTicksPerNs = 2;
 constexpr std::uint64_t kShortTimerMask = 0xffffffff;
 /// A register starts this far below zero, so a short span sees it negative and a long one sees it
 /// wrap.
