@@ -11,9 +11,9 @@ namespace counters {
 namespace {
 
 enum class State : std::uint8_t {
-  kNew,
-  kOpen,   ///< Between the two snapshots of a span.
-  kEnded,  ///< The last span is not yet in the totals.
+  kNew = 1,  // 0 is the token of a thread that has opened no group.
+  kOpen,     ///< Between the two snapshots of a span.
+  kEnded,    ///< The last span is not yet in the totals.
   kAdded,
   kOtherThread,
   kForked,
@@ -46,8 +46,17 @@ struct Group::Impl {
     if (detail::has_estimate(meter.plan())) clock_hz_at_open = probe_clock_speed();
   }
 
-  State get() const noexcept { return state.load(std::memory_order_relaxed); }
-  void set(State next) noexcept { state.store(next, std::memory_order_relaxed); }
+  State get() const noexcept {
+    const std::uint64_t word = state.load(std::memory_order_relaxed);
+    return word >= detail::kFirstToken ? State::kOpen : static_cast<State>(word);
+  }
+  void set(State next) noexcept {
+    state.store(next == State::kOpen ? owner.token() : static_cast<std::uint64_t>(next),
+                std::memory_order_relaxed);
+  }
+  bool is_open_on_this_thread() const noexcept {
+    return state.load(std::memory_order_relaxed) == detail::thread_token;
+  }
   [[gnu::noinline]] void refuse_caller() noexcept {
     set(owner.was_forked() ? State::kForked : State::kOtherThread);
   }
@@ -68,8 +77,9 @@ struct Group::Impl {
 
   detail::Meter meter;
   detail::Owner owner;
-  /// Atomic only so that a stray thread can leave its mark.
-  std::atomic<State> state = State::kNew;
+  /// A State, but the owner's token in place of kOpen, so that stop() checks both at once. Atomic
+  /// only so that a stray thread can leave its mark.
+  std::atomic<std::uint64_t> state = static_cast<std::uint64_t>(State::kNew);
   bool totals_are_stale = true;
   detail::Snapshot begin, end;
   detail::Totals totals;
@@ -114,10 +124,8 @@ Group::~Group() = default;
 
 [[gnu::noinline]] void Group::stop() noexcept {
   Impl& self = *impl_;
-  if (!self.owner.is_caller()) [[unlikely]] {
-    return self.refuse_caller();
-  }
-  if (self.get() != State::kOpen) [[unlikely]] {
+  if (!self.is_open_on_this_thread()) [[unlikely]] {
+    if (!self.owner.is_caller()) self.refuse_caller();
     return;
   }
   self.set(State::kEnded);

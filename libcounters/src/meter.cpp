@@ -35,10 +35,28 @@ Meter::Meter(std::string_view events, Flags flags, System& system)
   has_software_ = first_hardware_ > 0 || needs_usage_ || needs_cpu_time_;
   select_system_calls();
   choose_faster_reads();
+  wall_is_page_clock_ = uses_user_reads_ && pages_.front()->cap_user_time_zero;
+  reads_only_pages_ = wall_is_page_clock_ && !has_software_;
+  if (reads_only_pages_) begin_ = begin_hardware_;
 }
 
-void Meter::finish_end(const Meter& meter, Snapshot& snapshot) noexcept {
-  snapshot.wall = meter.system_.now();
+Nanoseconds Meter::page_clock() const noexcept {
+  return registers_ == nullptr ? read_page_clock(*pages_.front(), NativeRegisters(registers_))
+                               : read_page_clock(*pages_.front(), SeamRegisters(registers_));
+}
+
+Nanoseconds Meter::wall_of(const Snapshot& snapshot) const noexcept {
+  return snapshot.is_user && wall_is_page_clock_ ? snapshot.user.clock() : snapshot.wall;
+}
+
+void Meter::begin_from_outside(const Meter& meter, Snapshot& snapshot) noexcept {
+  if (meter.has_software_) meter.read_software<Edge::kBegin>(snapshot);
+  if (!meter.wall_is_page_clock_) snapshot.wall = meter.system_.now();
+  meter.begin_hardware_(meter, snapshot);
+}
+
+[[gnu::noinline]] void Meter::finish_end(const Meter& meter, Snapshot& snapshot) noexcept {
+  if (!meter.wall_is_page_clock_) snapshot.wall = meter.system_.now();
   if (meter.has_software_) meter.read_software<Edge::kEnd>(snapshot);
 }
 
@@ -46,23 +64,32 @@ template <Edge kEdge>
 [[gnu::noinline]] void Meter::read_by_system_call(const Meter& meter, Snapshot& snapshot) noexcept {
   const std::size_t count = snapshot.groups.size();
   snapshot.is_user = false;
+  if (kEdge == Edge::kBegin && meter.wall_is_page_clock_) snapshot.wall = meter.page_clock();
   // The first group holds cycles and instructions, so it is read nearest to the measured code.
   for (std::size_t step = meter.first_hardware_; step < count; ++step) {
     const std::size_t i = kEdge == Edge::kEnd ? step : count - 1 - (step - meter.first_hardware_);
     meter.plan_.groups[i].group.read(snapshot.groups[i]);
   }
-  if constexpr (kEdge == Edge::kEnd) finish_end(meter, snapshot);
+  if constexpr (kEdge == Edge::kEnd) {
+    if (meter.wall_is_page_clock_) snapshot.wall = meter.page_clock();
+    finish_end(meter, snapshot);
+  }
+}
+
+template <Edge kEdge>
+[[gnu::noinline]] void Meter::read_again(const Meter& meter, Snapshot& snapshot) noexcept {
+  (kEdge == Edge::kBegin ? meter.begin_hardware_ : meter.end_)(meter, snapshot);
 }
 
 template <std::size_t N, Edge kEdge, typename Cpu>
 void Meter::read_in_user_space(const Meter& meter, Snapshot& snapshot) noexcept {
   if constexpr (kEdge == Edge::kBegin) snapshot.is_user = true;
-  if (!read_pages<N, kEdge>(meter.pages_, Cpu(meter.registers_), snapshot.user)) [[unlikely]] {
-    return read_by_system_call<kEdge>(meter, snapshot);
-  }
+  const Pass pass = read_pages<N, kEdge>(meter.pages_, Cpu(meter.registers_), snapshot.user);
+  if (pass == Pass::kOffCounter) return read_by_system_call<kEdge>(meter, snapshot);
+  if (pass == Pass::kRewritten) return read_again<kEdge>(meter, snapshot);
   if constexpr (kEdge == Edge::kEnd) {
     snapshot.is_user = true;
-    finish_end(meter, snapshot);
+    if (!meter.reads_only_pages_) finish_end(meter, snapshot);
   }
 }
 
@@ -77,6 +104,7 @@ void Meter::select_user_reads(std::size_t members) noexcept {
 }
 
 void Meter::select_system_calls() noexcept {
+  begin_ = begin_from_outside;
   begin_hardware_ = read_by_system_call<Edge::kBegin>;
   end_ = read_by_system_call<Edge::kEnd>;
   uses_user_reads_ = false;
@@ -117,20 +145,25 @@ void Meter::choose_faster_reads() {
   }
 }
 
-void Meter::add_span(const Snapshot& begin, const Snapshot& end, Totals& totals) noexcept {
-  for (std::size_t group = 0; group < totals.counts.size(); ++group) {
-    const auto decode = [&](const Snapshot& snapshot, std::size_t member) {
-      return snapshot.is_user && group >= first_hardware_ ? snapshot.user.decode(member)
-                                                          : snapshot.groups[group].decode(member);
-    };
-    for (std::size_t member = 0; member < totals.counts[group].size(); ++member) {
-      Count& count = totals.counts[group][member];
-      count.add(decode(begin, member), decode(end, member));
-      // Pages without a clock cannot scale; read() can, so later spans use that.
-      if (count.missed > 0 && !count.times_known) select_system_calls();
-    }
+void Meter::add_counts(const Snapshot& begin, const Snapshot& end, std::size_t group,
+                       std::span<Count> counts) noexcept {
+  const bool is_hardware = group >= first_hardware_;
+  const auto decode = [&](const Snapshot& snapshot, std::size_t member) {
+    return snapshot.is_user && is_hardware ? snapshot.user.decode(member)
+                                           : snapshot.groups[group].decode(member);
+  };
+  for (std::size_t member = 0; member < counts.size(); ++member) {
+    counts[member].add(decode(begin, member), decode(end, member));
   }
-  totals.wall += end.wall - begin.wall;
+  // Pages without a clock cannot scale; read() can, so later spans use that.
+  if (counts.front().missed > 0 && !counts.front().times_known) select_system_calls();
+}
+
+void Meter::add_span(const Snapshot& begin, const Snapshot& end, Totals& totals) noexcept {
+  std::size_t group = 0;
+  for (std::vector<Count>& counts : totals.counts) add_counts(begin, end, group++, counts);
+  // Each update of a page rounds its clock anew, which can set it back by a nanosecond.
+  totals.wall += std::max(wall_of(end) - wall_of(begin), Nanoseconds{});
   ++totals.spans;
   if (totals.cpu_time && begin.cpu_time && end.cpu_time) {
     *totals.cpu_time += *end.cpu_time - *begin.cpu_time;

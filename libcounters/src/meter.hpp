@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -16,7 +17,7 @@ struct Snapshot {
 
   UserSnapshot user;
   bool is_user = false;  ///< The hardware group is in `user`, not in `groups`.
-  Nanoseconds wall{};
+  Nanoseconds wall{};    ///< Not set where `user` has the time.
   std::vector<GroupSnapshot> groups;
   std::optional<Nanoseconds> cpu_time;
   std::optional<Usage> usage;
@@ -43,13 +44,8 @@ class Meter {
   const Plan& plan() const noexcept { return plan_; }
   bool uses_user_reads() const noexcept { return uses_user_reads_; }
 
-  void begin(Snapshot& snapshot) const noexcept {
-    if (has_software_) read_software<Edge::kBegin>(snapshot);
-    snapshot.wall = system_.now();
-    begin_hardware_(*this, snapshot);
-  }
-
-  /// Not inline, so that nothing runs before the counters are read but one jump.
+  // Each is one jump to code that was chosen for the plan at the open.
+  void begin(Snapshot& snapshot) const noexcept { begin_(*this, snapshot); }
   void end(Snapshot& snapshot) const noexcept { end_(*this, snapshot); }
 
   void add_span(const Snapshot& begin, const Snapshot& end, Totals& totals) noexcept;
@@ -70,7 +66,15 @@ class Meter {
     if (needs_cpu_time_) snapshot.cpu_time = system_.cpu_time(with_children_);
   }
 
+  void add_counts(const Snapshot& begin, const Snapshot& end, std::size_t group,
+                  std::span<Count> counts) noexcept;
+  Nanoseconds page_clock() const noexcept;
+  Nanoseconds wall_of(const Snapshot& snapshot) const noexcept;
+
+  static void begin_from_outside(const Meter& meter, Snapshot& snapshot) noexcept;
   static void finish_end(const Meter& meter, Snapshot& snapshot) noexcept;
+  template <Edge kEdge>
+  static void read_again(const Meter& meter, Snapshot& snapshot) noexcept;
   template <Edge kEdge>
   static void read_by_system_call(const Meter& meter, Snapshot& snapshot) noexcept;
   template <std::size_t N, Edge kEdge, typename Cpu>
@@ -82,6 +86,7 @@ class Meter {
   Nanoseconds time_reads(Snapshot& scratch) const noexcept;
 
   Pages pages_{};
+  Step begin_ = begin_from_outside;
   Step begin_hardware_ = nullptr;
   Step end_ = nullptr;
   System& system_;
@@ -91,6 +96,10 @@ class Meter {
   bool with_children_;
   bool needs_usage_ = false, needs_cpu_time_ = false, has_software_ = false;
   bool uses_user_reads_ = false;
+  /// Wall time comes from the timer that user reads take anyway, not from System::now(). The two
+  /// clocks have different origins, so this never changes after the open.
+  bool wall_is_page_clock_ = false;
+  bool reads_only_pages_ = false;
 };
 
 }  // namespace counters::detail

@@ -12,7 +12,7 @@ __thread std::uint64_t thread_token = 0;
 
 namespace {
 
-std::atomic<std::uint64_t> last_token{0};
+std::atomic<std::uint64_t> next_token{kFirstToken};
 std::atomic<std::uint64_t> fork_generation{0};
 
 void forget_parent() {
@@ -23,7 +23,7 @@ void forget_parent() {
 std::uint64_t claim_token() {
   static const int failure = pthread_atfork(nullptr, nullptr, forget_parent);
   if (failure != 0) throw Error(ErrorCode::kSystem, "pthread_atfork failed: out of memory");
-  if (thread_token == 0) thread_token = ++last_token;
+  if (thread_token == 0) thread_token = next_token++;
   return thread_token;
 }
 

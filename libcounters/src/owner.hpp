@@ -6,6 +6,9 @@
 
 namespace counters::detail {
 
+/// Lower numbers are free for other meanings in a word that can hold a token.
+inline constexpr std::uint64_t kFirstToken = 256;
+
 /// Unique among threads; 0 until the thread opens a group, and again in a forked child.
 extern __thread std::uint64_t thread_token
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
@@ -15,6 +18,7 @@ class Owner {
   /// The calling thread.
   Owner();
   bool is_caller() const noexcept { return token_ == thread_token; }
+  std::uint64_t token() const noexcept { return token_; }
   bool was_forked() const noexcept;
 
  private:

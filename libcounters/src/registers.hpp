@@ -1,4 +1,5 @@
-// The CPU's counter registers, read without a system call.
+// The CPU's counter registers, read without a system call. The CPU does not order such a read
+// against the instructions around it, unless wait_for_earlier_instructions() stands between them.
 #pragma once
 
 #include <linux/perf_event.h>
@@ -26,11 +27,13 @@ struct NativeRegisters {
   static std::uint64_t counter(std::uint32_t number) noexcept {
     std::uint32_t low;
     std::uint32_t high;
-    // rdpmc alone is not ordered against the instructions around it.
-    __asm__ __volatile__("lfence; rdpmc; lfence" : "=a"(low), "=d"(high) : "c"(number) : "memory");
+    __asm__ __volatile__("rdpmc" : "=a"(low), "=d"(high) : "c"(number) : "memory");
     return std::uint64_t{high} << 32 | low;
   }
   static std::uint64_t timer() noexcept { return __builtin_ia32_rdtsc(); }
+  static void wait_for_earlier_instructions() noexcept {
+    __asm__ __volatile__("lfence" : : : "memory");
+  }
 };
 
 #elif defined(__aarch64__)
@@ -73,6 +76,9 @@ struct NativeRegisters {
     __asm__ __volatile__("mrs %0, cntvct_el0" : "=r"(value));
     return value;
   }
+  static void wait_for_earlier_instructions() noexcept {
+    __asm__ __volatile__("isb" : : : "memory");
+  }
 };
 
 #else
@@ -83,6 +89,7 @@ struct NativeRegisters {
   static bool readable(const volatile perf_event_mmap_page&, std::uint32_t) { return false; }
   static std::uint64_t counter(std::uint32_t) noexcept { return 0; }
   static std::uint64_t timer() noexcept { return 0; }
+  static void wait_for_earlier_instructions() noexcept {}
 };
 
 #endif
@@ -96,6 +103,7 @@ class SeamRegisters {
   }
   std::uint64_t counter(std::uint32_t number) const noexcept { return registers_->counter(number); }
   std::uint64_t timer() const noexcept { return registers_->timer(); }
+  static void wait_for_earlier_instructions() noexcept {}
 
  private:
   Registers* registers_;

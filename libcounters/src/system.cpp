@@ -23,6 +23,28 @@ Nanoseconds to_duration(const timeval& time) {
 
 long or_errno(long result) { return result < 0 ? -errno : result; }
 
+// Not read(): it is a cancellation point, which costs time and would unwind through noexcept. Nor
+// syscall(): where the kernel clears the return predictor, each enclosing call costs a miss.
+long read_directly(long descriptor, void* buffer, std::size_t bytes) noexcept {
+#if defined(__x86_64__)
+  long result = SYS_read;
+  __asm__ __volatile__("syscall"
+                       : "+a"(result)
+                       : "D"(descriptor), "S"(buffer), "d"(bytes)
+                       : "rcx", "r11", "memory");
+  return result;
+#elif defined(__aarch64__)
+  register long x0 __asm__("x0") = descriptor;
+  register void* x1 __asm__("x1") = buffer;
+  register std::size_t x2 __asm__("x2") = bytes;
+  register long x8 __asm__("x8") = SYS_read;
+  __asm__ __volatile__("svc #0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x8) : "memory");
+  return x0;
+#else
+  return or_errno(syscall(SYS_read, descriptor, buffer, bytes));
+#endif
+}
+
 class LinuxSystem final : public System {
  public:
   int open(const perf_event_attr& attr, int leader) noexcept override {
@@ -37,8 +59,7 @@ class LinuxSystem final : public System {
   }
 
   long read(int leader, std::span<std::uint64_t> words) noexcept override {
-    // Not read(): it is a cancellation point, which costs time and would unwind through noexcept.
-    return or_errno(syscall(SYS_read, leader, words.data(), words.size_bytes()));
+    return read_directly(leader, words.data(), words.size_bytes());
   }
 
   void close(int descriptor) noexcept override { ::close(descriptor); }

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -19,60 +20,108 @@ using Pages = std::array<const volatile perf_event_mmap_page*, kMaxUserReads>;
 
 enum class Edge { kBegin, kEnd };
 
-struct UserSnapshot {
+/// The part of a mapped page that gives meaning to the registers and the timer.
+class PageCopy {
+ public:
+  [[gnu::always_inline]] void take(const volatile perf_event_mmap_page& page) noexcept {
+    const auto* from = reinterpret_cast<const std::byte*>(const_cast<perf_event_mmap_page*>(&page));
+    std::memcpy(bytes_.data(), from + kFirst, bytes_.size());
+  }
+
+  Position position(std::uint64_t counter, std::uint64_t timer) const noexcept;
+  /// The kernel's scheduler clock at `timer`. Requires a page with `cap_user_time_zero`.
+  std::chrono::nanoseconds clock(std::uint64_t timer) const noexcept;
+
+ private:
   static constexpr std::size_t kFirst = offsetof(perf_event_mmap_page, offset);
-  static constexpr std::size_t kBytes = offsetof(perf_event_mmap_page, time_mask) + 8 - kFirst;
+  static constexpr std::size_t kEnd = offsetof(perf_event_mmap_page, time_mask) + 8;
+
+  void restore(perf_event_mmap_page& page) const noexcept;
+
+  std::array<std::byte, kEnd - kFirst> bytes_{};
+};
+
+struct UserSnapshot {
+  Position decode(std::size_t member) const noexcept {
+    return pages[member].position(registers[member], timer);
+  }
+  std::chrono::nanoseconds clock() const noexcept { return pages.front().clock(timer); }
 
   std::array<std::uint64_t, kMaxUserReads> registers{};
   std::uint64_t timer = 0;
-  std::array<std::array<std::byte, kBytes>, kMaxUserReads> headers{};
-
-  Position decode(std::size_t member) const noexcept;
+  std::array<PageCopy, kMaxUserReads> pages{};
 };
 
-/// Snapshots the first N pages, all under one pass of their locks. False if a member is not on a
-/// counter, which leaves read() to the caller. The registers are read nearest to the measured
-/// code: last at a span's beginning, and first, in reverse, at its end.
+enum class Pass {
+  kDone,
+  kOffCounter,  ///< A member is not on a counter, so only read() knows its count.
+  kRewritten,   ///< The kernel changed a page meanwhile; try again.
+};
+
+/// Snapshots the first N pages, all under one pass of their locks. The registers are read nearest
+/// to the measured code: last at a span's beginning, and first, in reverse, at its end. Retrying is
+/// left to the caller, because a loop here makes the compiler hoist work into the span.
 template <std::size_t N, Edge kEdge, typename Cpu>
-[[gnu::always_inline]] inline bool read_pages(const Pages& all_pages, Cpu cpu,
+[[gnu::always_inline]] inline Pass read_pages(const Pages& all_pages, Cpu cpu,
                                               UserSnapshot& snapshot) noexcept {
   std::array<const volatile perf_event_mmap_page*, N> pages;
   std::array<std::uint32_t, N> locks;
   std::array<std::uint64_t, N> values;
-  const auto copy_headers = [&]() __attribute__((always_inline)) {
-    snapshot.timer = cpu.timer();
+  const auto copy_pages = [&]() __attribute__((always_inline)) {
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < N; ++i) {
-      const auto* page = const_cast<const perf_event_mmap_page*>(pages[i]);
-      std::memcpy(snapshot.headers[i].data(),
-                  reinterpret_cast<const std::byte*>(page) + UserSnapshot::kFirst,
-                  UserSnapshot::kBytes);
-    }
+    for (std::size_t i = 0; i < N; ++i) snapshot.pages[i].take(*pages[i]);
   };
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < N; ++i) pages[i] = all_pages[i];
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < N; ++i) locks[i] = pages[i]->lock;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
 
-  for (std::uint32_t changed = 1; changed != 0;) {
+  if constexpr (kEdge == Edge::kBegin) copy_pages();
+  Cpu::wait_for_earlier_instructions();
+  if constexpr (kEdge == Edge::kBegin) snapshot.timer = cpu.timer();
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < N; ++i) locks[i] = pages[i]->lock;
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    if constexpr (kEdge == Edge::kBegin) copy_headers();
-#pragma GCC unroll 8
-    for (std::size_t step = 0; step < N; ++step) {
-      const std::size_t i = kEdge == Edge::kBegin ? step : N - 1 - step;
-      const std::uint32_t index = pages[i]->index;
-      if (!Cpu::readable(*pages[i], index)) return false;
-      values[i] = cpu.counter(index - 1);
+  for (std::size_t step = 0; step < N; ++step) {
+    const std::size_t i = kEdge == Edge::kBegin ? step : N - 1 - step;
+    const std::uint32_t index = pages[i]->index;
+    if (!Cpu::readable(*pages[i], index)) [[unlikely]] {
+      return Pass::kOffCounter;
     }
-    if constexpr (kEdge == Edge::kEnd) copy_headers();
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    changed = 0;
+    values[i] = cpu.counter(index - 1);
+  }
+  if constexpr (kEdge == Edge::kBegin) {
+    Cpu::wait_for_earlier_instructions();
+  } else {
+    snapshot.timer = cpu.timer();
+    copy_pages();
+  }
+
+  std::atomic_signal_fence(std::memory_order_seq_cst);
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < N; ++i) changed |= locks[i] ^ pages[i]->lock;
+  for (std::size_t i = 0; i < N; ++i) {
+    if (locks[i] != pages[i]->lock) [[unlikely]] {
+      return Pass::kRewritten;
+    }
   }
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < N; ++i) snapshot.registers[i] = values[i];
-  return true;
+  return Pass::kDone;
+}
+
+/// What UserSnapshot::clock() would be now. It works while the event is off its counter, too.
+template <typename Cpu>
+std::chrono::nanoseconds read_page_clock(const volatile perf_event_mmap_page& page,
+                                         Cpu cpu) noexcept {
+  PageCopy copy;
+  for (;;) {
+    const std::uint32_t lock = page.lock;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    copy.take(page);
+    Cpu::wait_for_earlier_instructions();
+    const std::uint64_t timer = cpu.timer();
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (page.lock == lock) return copy.clock(timer);
+  }
 }
 
 }  // namespace counters::detail

@@ -8,6 +8,7 @@ export KNOWN_ANSWERS_EXACT_IPC=0.5
 
 set_kernel perf_user_access 1
 known_answers_test --gtest_filter='-Paranoid*'
+known_answers_test --gtest_filter='Loop.TheFirstSpan*'
 
 set_kernel perf_event_paranoid 2
 unprivileged known_answers_test --gtest_filter='Paranoid2.*:Loop.*:Children.*:Regions.*'

@@ -7,5 +7,6 @@ counters_test(known_answers_test
   SOURCES children_test.cpp known_loop.cpp loop_test.cpp multiplexing_test.cpp permissions_test.cpp
     pmu_fixture.cpp regions_test.cpp spans_test.cpp user_reads_test.cpp
   LINK counters::counters Threads::Threads)
-# A lazy binding would be counted in the first span.
-target_link_options(known_answers_test PRIVATE LINKER:-z,now)
+# Lazy binding, as in most programs, must not be counted in a first span. Only with GCC can the
+# library's headers see to that.
+target_link_options(known_answers_test PRIVATE "LINKER:-z,$<IF:$<CXX_COMPILER_ID:GNU>,lazy,now>")

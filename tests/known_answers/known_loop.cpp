@@ -15,6 +15,22 @@ __asm__(
 #endif
     "   ret\n"
     ".size known_loop, . - known_loop\n"
+    ".globl known_strides\n"
+    ".type known_strides, %function\n"
+    ".p2align 5\n"
+    "known_strides:\n"
+    "1: .rept 254\n"
+    "   nop\n"
+    "   .endr\n"
+#if defined(__x86_64__)
+    "   sub $128, %rdi\n"
+    "   jnz 1b\n"
+#else
+    "   subs x0, x0, #128\n"
+    "   b.ne 1b\n"
+#endif
+    "   ret\n"
+    ".size known_strides, . - known_strides\n"
     ".popsection");
 
 namespace known_answers {

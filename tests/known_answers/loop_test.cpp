@@ -14,6 +14,13 @@ using counters::Source;
 
 class Loop : public PmuTest {};
 
+// Only a process's first span can contain the dynamic linker's work, so this is also run alone.
+TEST_F(Loop, TheFirstSpanIsLikeTheSecond) {
+  Group group(kUserEvents);
+  const double first = value_of(count_loop(group, 1'000), "instructions");
+  EXPECT_THAT(first, is_count(value_of(count_loop(group, 1'000), "instructions")));
+}
+
 TEST_F(Loop, EachTurnAddsTwoInstructions) {
   for (const Flags flags : {Flags::kNone, Flags::kNoUserReads}) {
     Group group(kUserEvents, flags);

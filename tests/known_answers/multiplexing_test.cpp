@@ -1,4 +1,6 @@
 // More events than the PMU has counters.
+#include <chrono>
+
 #include "pmu_fixture.hpp"
 
 namespace known_answers {
@@ -9,7 +11,11 @@ using counters::Reading;
 using counters::Source;
 
 /// Long enough for hundreds of the kernel's turns of 4 ms.
-std::uint64_t long_turns() { return exact_ipc() ? 200'000'000 : 3'000'000'000; }
+std::uint64_t long_turns() { return (exact_ipc() ? 4'000'000 : 40'000'000) * kTurnsPerStride; }
+
+Reading count_strides(Group& group, std::uint64_t turns) {
+  return group.measure([turns] { known_strides(turns); });
+}
 
 /// A real core's speed varies from one turn on the PMU to the next.
 double scaling_tolerance() { return exact_ipc() ? 0.01 : 0.05; }
@@ -35,7 +41,7 @@ class Multiplexing : public PmuTest {
 
 TEST_F(Multiplexing, TooLargeAGroupIsSplitScaledAndMarked) {
   Group group(instruction_events(too_many()));
-  const Reading reading = count_loop(group, long_turns());
+  const Reading reading = count_strides(group, long_turns());
   for (std::size_t i = 0; i < too_many(); ++i) {
     expect_scaled(reading[i], instructions_of(long_turns()));
   }
@@ -43,7 +49,7 @@ TEST_F(Multiplexing, TooLargeAGroupIsSplitScaledAndMarked) {
 
 TEST_F(Multiplexing, CyclesAndInstructionsStayTogetherWhenAGroupIsSplit) {
   Group group(instruction_events(too_many()) + ",cycles:u");
-  const Reading reading = count_loop(group, long_turns());
+  const Reading reading = count_strides(group, long_turns());
   EXPECT_EQ(reading.source("ipc"), Source::kScaled);
   EXPECT_EQ(reading.find("cycles")->running, reading[0].running);
   if (const std::optional<double> ipc = exact_ipc()) {
@@ -56,11 +62,34 @@ TEST_F(Multiplexing, AGroupThatOthersCrowdOutIsScaledAndMarked) {
   Group group(kUserEvents);
   const Group crowd(instruction_events(too_many()));
   // A page without a clock cannot scale the first such span; later ones use read().
-  if (!exact_ipc()) count_loop(group, long_turns() / 10);
+  if (!exact_ipc()) count_strides(group, long_turns() / 10);
   for (int span = 0; span < 4; ++span) {
-    const std::uint64_t turns = long_turns() / 4 + span * 700'000;
-    expect_scaled(*count_loop(group, turns).find("instructions"), instructions_of(turns));
+    const std::uint64_t turns = long_turns() / 2 + span * kTurnsPerStride * 5'000;
+    expect_scaled(*count_strides(group, turns).find("instructions"), instructions_of(turns));
   }
+}
+
+// A span may begin by register and end by read(), or the other way round, as its group comes and
+// goes. Short spans, back to back, meet every case.
+TEST_F(Multiplexing, SpansThatMixBothWaysOfReadingLoseNothing) {
+  constexpr std::uint64_t kTurns = 250'000;
+  Group group(kUserEvents);
+  const Group crowd(instruction_events(too_many()));
+  int partly_counted = 0;
+  for (int span = 0; span < (exact_ipc() ? 100 : 5'000); ++span) {
+    const auto before = std::chrono::steady_clock::now();
+    const Reading reading = count_loop(group, kTurns);
+    const std::chrono::duration<double, std::nano> outer =
+        std::chrono::steady_clock::now() - before;
+    // The emulated clock runs at 1 GHz; no real core takes a turn in under 0.02 ns.
+    const double least = exact_ipc() ? instructions_of(kTurns) / *exact_ipc() : 0.02 * kTurns;
+    ASSERT_THAT(value_of(reading, "wall-time"),
+                testing::AllOf(testing::Ge(least), testing::Le(1.001 * outer.count())));
+    const counters::Value& value = *reading.find("instructions");
+    ASSERT_THAT(static_cast<double>(value.raw), is_count(0, instructions_of(kTurns) * 1.01));
+    if (value.raw > 0 && value.running < value.enabled) ++partly_counted;
+  }
+  EXPECT_GE(partly_counted, 2);
 }
 
 TEST_F(Multiplexing, AnEventThatMissedAShortSpanHasAReasonInPlaceOfZero) {

@@ -18,14 +18,15 @@ class UserReads : public PmuTest {
     if (!by_register_.uses_user_reads()) {
       GTEST_SKIP() << "user-space reads are switched off here, or slower than read()";
     }
-    count_both(1);
+    count_both(kTurnsPerStride);
     base_ = by_register_.reading();
     system_call_base_ = by_system_call_.reading();
   }
 
-  /// Counts `turns` more than the base span, and compares what each group gained.
-  void expect_agreement(std::uint64_t turns) {
-    count_both(1 + turns);
+  /// Counts `strides` more than the base span, and compares what each group gained.
+  void expect_agreement(std::uint64_t strides) {
+    const std::uint64_t turns = strides * kTurnsPerStride;
+    count_both(kTurnsPerStride + turns);
     const auto gain = [](const counters::Group& group, const counters::Reading& base, auto event) {
       return value_of(group.reading(), event) - value_of(base, event);
     };
@@ -41,7 +42,7 @@ class UserReads : public PmuTest {
     counters::do_not_optimize(turns);
     by_system_call_.start();
     by_register_.start();
-    known_loop(turns);
+    known_strides(turns);
     by_register_.stop();
     by_system_call_.stop();
   }
@@ -51,23 +52,26 @@ class UserReads : public PmuTest {
 };
 
 TEST_F(UserReads, EqualRead) {
-  for (const std::uint64_t turns : {1, 1'000, 5'000'000}) expect_agreement(turns);
+  for (const std::uint64_t strides : {1, 10, 50'000}) expect_agreement(strides);
 }
 
-// Arm's registers have 32 bits. Whatever they start from, this span takes each through its wrap,
-// and its counts do not fit in one.
+// Arm's registers have 32 bits. Whatever they start from, the short spans together take each
+// through its wrap, and the long one's counts do not fit in a register.
 TEST_F(UserReads, EqualReadAcrossThe32BitWrap) {
-  expect_agreement((std::uint64_t{1} << 31) + 1'000);
+  constexpr std::uint64_t kStridesPerWrap = (std::uint64_t{1} << 31) / kTurnsPerStride;
+  for (int span = 0; span < 8; ++span) expect_agreement(kStridesPerWrap / 7);
+  expect_agreement(kStridesPerWrap + 1);
   EXPECT_GT(value_of(by_register_.reading(), "instructions"), 0x1p32);
-  expect_agreement(1'000);
 }
 
-TEST_F(UserReads, TimesAgreeWithRead) {
-  count_both(10'000'000);
+TEST_F(UserReads, TimesAgreeWithTheKernels) {
+  count_both(100'000 * kTurnsPerStride);
   const counters::Reading ours = by_register_.reading();
   const counters::Reading kernels = by_system_call_.reading();
   const counters::Value& value = *ours.find("instructions");
   EXPECT_EQ(value.enabled, value.running);
+  const double wall = value_of(kernels, "wall-time");
+  EXPECT_NEAR(value_of(ours, "wall-time"), wall, wall / (exact_ipc() ? 1'000 : 100));
   // Real machines without a stable clock publish none in the page, and then the times are 0.
   if (exact_ipc() || value.running.count() != 0) {
     const auto expected = static_cast<double>(kernels.find("instructions")->running.count());
@@ -76,9 +80,9 @@ TEST_F(UserReads, TimesAgreeWithRead) {
 }
 
 TEST_F(UserReads, LeaveOutAnotherThreadOnTheSameCpu) {
-  constexpr std::uint64_t kTurns = 50'000'000;
-  std::thread rival(known_loop, kTurns);
-  expect_agreement(kTurns);
+  constexpr std::uint64_t kStrides = 1'000'000;
+  std::thread rival(known_strides, kStrides * kTurnsPerStride);
+  expect_agreement(kStrides);
   rival.join();
 }
 
