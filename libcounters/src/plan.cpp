@@ -258,6 +258,14 @@ class Planner {
     return !has(flags_, Flags::kChildren) || read_status(root_, "Threads") == "1";
   }
 
+  /// Every process has taken faults by now, unless a sandbox leaves them out of getrusage.
+  bool is_kept(Fallback fallback) const {
+    if (fallback == Fallback::kNone) return false;
+    if (fallback == Fallback::kCpuTime || fallback == Fallback::kSwitches) return true;
+    const std::optional<Usage> usage = system_.usage(true);
+    return usage && usage->minor_faults > 0;
+  }
+
   void fall_back(std::size_t index) {
     const EventSpec& spec = specs_[index];
     PlannedEvent& event = plan_.events[index];
@@ -265,8 +273,7 @@ class Planner {
     event.blank.note.clear();
     const bool is_clock = spec.fallback == Fallback::kCpuTime;
     const bool needs_split = spec.scope.value_or(Scope::kAll) != Scope::kAll && !is_clock;
-    if (spec.fallback == Fallback::kNone || (needs_split && !spec.in_kernel) || !usage_fits())
-      return;
+    if (!is_kept(spec.fallback) || (needs_split && !spec.in_kernel) || !usage_fits()) return;
     event.fallback = spec.fallback;
     event.blank.scope = Scope::kAll;
     event.blank.note =

@@ -89,7 +89,7 @@ exports_only_the_api() {
   [[ $libdir/libcounters.so -ef $library ]] || fail "libcounters.so does not lead to $library"
   reject . foreign_names "$library"
   reject '^counters::(detail::|[A-Za-z]+::Impl::)' exported_names "$library"
-  names=$(grep '^COUNTERS_API' prefix/include/counters/counters.h | grep -Eo 'counters_\w+\(')
+  names=$(grep COUNTERS_API prefix/include/counters/counters.h | grep -Eo 'counters_\w+\(')
   for name in $names; do expect "^${name%(}@" exported_names "$library"; done
   reject . foreign_libraries "$library"
   reject 'protobuf|boost|spdlog' nm --demangle "$libdir/libcounters.a"

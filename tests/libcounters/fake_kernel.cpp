@@ -53,6 +53,7 @@ bool has_cpu(const FakePmu& pmu, int cpu) {
 FakeKernel::FakeKernel(FakeMachine description)
     : machine(std::move(description)), cpu_(machine.allowed_cpus.front()) {
   write_trees(machine, tree);
+  fault(80);  // Those of starting the process.
 }
 
 Group FakeKernel::open_group(std::string_view events, Flags flags) {
@@ -224,7 +225,9 @@ void FakeKernel::publish(const EventGroup& group, Event& event, std::uint32_t sl
   page.pmc_width = machine.counter_width;
   page.cap_user_time = machine.page_clock != PageClock::kNone;
   page.cap_user_time_short = machine.page_clock == PageClock::kShort;
-  page.time_shift = 24;  // So that the product with the timer needs more than 64 bits.
+  page.cap_user_time_zero = machine.page_clock >= PageClock::kFull;
+  page.time_zero = 123'456'789;  // The scheduler's clock has an origin of its own.
+  page.time_shift = 24;          // So that the product with the timer needs more than 64 bits.
   page.time_mult = (1U << page.time_shift) / kTimerTicksPerNs;
   page.time_offset = -wall_.count();
   page.time_cycles = wall_.count() * kTimerTicksPerNs;
@@ -284,7 +287,7 @@ void FakeKernel::count_software(std::uint64_t config, std::uint64_t count, Scope
 }
 
 void FakeKernel::fault(std::uint64_t pages, Scope mode) {
-  usage_.minor_faults += pages;
+  if (machine.usage_has_faults) usage_.minor_faults += pages;
   count_software(PERF_COUNT_SW_PAGE_FAULTS, pages, mode);
   count_software(PERF_COUNT_SW_PAGE_FAULTS_MIN, pages, mode);
   run(Nanoseconds(pages), Scope::kKernel);

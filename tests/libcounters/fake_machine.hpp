@@ -18,8 +18,13 @@ struct FakePmu {
   std::uint64_t cycles_per_ns = 3, instructions_per_ns = 6;
 };
 
-/// What a mapped page offers for bringing its times up to date.
-enum class PageClock { kNone, kFull, kShort };
+/// What a mapped page offers for telling the time.
+enum class PageClock {
+  kNone,
+  kSinceUpdate,  ///< Only how old its own times are.
+  kFull,         ///< Also the scheduler's clock.
+  kShort,        ///< The same, from a timer that wraps.
+};
 
 struct FakeMachine {
   std::vector<FakePmu> pmus = {FakePmu{}};
@@ -36,6 +41,7 @@ struct FakeMachine {
   int enable_error = 0;
   int descriptors = 1024;
   int threads = 1;
+  bool usage_has_faults = true;
 
   bool allows_user_reads = false;
   bool allows_mapping = true;

@@ -128,10 +128,17 @@ TEST(Fallback, TellsMinorFaultsFromMajorOnes) {
 
 TEST(Fallback, ThatFailsTooGivesNoValue) {
   FakeKernel kernel({.paranoid = 3});
-  kernel.has_usage = false;
-  const Reading reading = measure_mixed_work(kernel, kDefaultEvents);
+  const Reading reading =
+      kernel.open_group(kDefaultEvents).measure([&] { kernel.has_usage = false; });
   EXPECT_TRUE(lacks(reading, "page-faults", "the fallback failed too"));
   EXPECT_TRUE(lacks(reading, "task-clock", "the fallback failed too"));
+}
+
+TEST(Fallback, IsNotAFalseZeroWhereUsageLeavesFaultsOut) {
+  FakeKernel kernel({.has_sysfs = false, .open_error = ENODEV, .usage_has_faults = false});
+  const Reading reading = measure_mixed_work(kernel, kDefaultEvents);
+  EXPECT_TRUE(lacks(reading, "page-faults", "has no perf_event_open"));
+  EXPECT_TRUE(reads(reading, "task-clock", 1010, Source::kSoftware));
 }
 
 TEST(Fallback, ForChildrenIsNotUsedWhereItWouldCountOlderThreads) {

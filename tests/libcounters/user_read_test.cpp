@@ -90,21 +90,35 @@ TEST(UserReads, GiveWayToReadWhileTheIndexIsZero) {
       kernel.run(100us);
     });
     EXPECT_TRUE(reads(reading, "cycles", 600e3, Source::kScaled));
+    EXPECT_TRUE(reads(reading, "wall-time", 200e3, Source::kSoftware));
     EXPECT_EQ(kernel.reads, 1);
     EXPECT_EQ(kernel.forbidden_register_reads, 0);
   }
 }
 
 TEST(UserReads, ScaleByThePagesClock) {
-  for (const PageClock clock : {PageClock::kFull, PageClock::kShort}) {
+  for (const PageClock clock : {PageClock::kSinceUpdate, PageClock::kFull, PageClock::kShort}) {
     FakeKernel kernel({.allows_user_reads = true, .page_clock = clock});
     Group group = kernel.open_group(kPair);
     kernel.run(300us);
     const Reading reading = measure_with_a_gap(kernel, group);
     EXPECT_TRUE(reads(reading, "cycles", 30e6, Source::kScaled));
+    EXPECT_TRUE(reads(reading, "wall-time", 10e6, Source::kSoftware));
     EXPECT_EQ(reading[0].enabled, 10ms);
     EXPECT_EQ(reading[0].running, 8ms);
     EXPECT_EQ(kernel.reads, 0);
+  }
+}
+
+TEST(UserReads, KeepWallTimeAcrossASleepLongerThanTheTimer) {
+  for (const PageClock clock : {PageClock::kNone, PageClock::kFull, PageClock::kShort}) {
+    FakeKernel kernel({.allows_user_reads = true, .page_clock = clock});
+    const Reading reading = kernel.open_group(kPair).measure([&] {
+      kernel.run(1us);
+      kernel.sleep(10s);
+    });
+    EXPECT_TRUE(is_exact(reading, 1us));
+    EXPECT_TRUE(reads(reading, "wall-time", 10e9 + 1000, Source::kSoftware));
   }
 }
 
