@@ -4,6 +4,8 @@ set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+# Otherwise every use of Boost.Math brings notes on a change of ABI in GCC 10.
+set(CMAKE_CXX_FLAGS_INIT -Wno-psabi)
 
 if(NOT IS_DIRECTORY "${COUNTERS_SYSROOT}")
   message(FATAL_ERROR "Set COUNTERS_SYSROOT to an arm64 root; scripts/test-pmu makes one")

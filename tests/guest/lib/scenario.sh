@@ -10,7 +10,7 @@ fi
 
 set -eu
 trap 'echo "scenario ended with status $?"; poweroff -f' EXIT
-export PATH=/usr/bin:/usr/sbin:/usr/test-bin:/usr/bench-bin GTEST_COLOR=no
+export PATH=/usr/bin:/usr/sbin:/usr/test-bin:/usr/bench-bin GTEST_COLOR=no NO_COLOR=1 TERM=dumb
 
 # set_kernel NAME VALUE
 set_kernel() {
