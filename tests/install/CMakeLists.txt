@@ -1,3 +1,10 @@
+# Never built: it puts the examples in the compilation database, for linters and editors.
+find_package(benchmark REQUIRED)
+file(GLOB examples ${PROJECT_SOURCE_DIR}/examples/embedding/*.c*)
+add_library(embedding_examples OBJECT EXCLUDE_FROM_ALL ${examples})
+target_link_libraries(embedding_examples PRIVATE counters::counters benchmark::benchmark)
+counters_build_options(embedding_examples)
+
 # These tests build and run other projects, which neither get the sanitizers nor cross-compile.
 if(COUNTERS_SANITIZE OR CMAKE_CROSSCOMPILING OR NOT COUNTERS_INSTALL)
   return()
