@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <random>
 
@@ -61,9 +62,14 @@ std::int64_t check_format(const Database& database, const std::filesystem::path&
   return format;
 }
 
-void create_schema(Database& database) {
-  database.execute_script(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                      kSchema, kApplicationId, kStoreFormat));
+/// Also proves that the database can be written.
+void ensure_schema(Database& database, const std::filesystem::path& file) {
+  Database::Transaction transaction(database);
+  if (check_format(database, file) == 0) {
+    database.execute_script(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                        kSchema, kApplicationId, kStoreFormat));
+  }
+  transaction.commit();
 }
 
 bool has_bytes(const std::string& file) {
@@ -110,6 +116,12 @@ Database& StoreFile::writable() {
     throw Failure(v1::Error::STORE, "cannot create the store {}: {}; choose another --state-dir",
                   file_.string(), errno_text());
   }
+  // SQLite would open it anyway, and leave files beside it that stay read-only for good.
+  if (eaccess(file_.c_str(), W_OK) != 0) {
+    throw Failure(v1::Error::STORE,
+                  "cannot write the store {}: {}; make it writable, or choose another --state-dir",
+                  file_.string(), errno_text());
+  }
   // SQLite does not wait for another process's switch to the write-ahead log.
   const Descriptor creating = lock_directory(directory_);
   Database database(file_, Database::Access::kWrite);
@@ -122,9 +134,7 @@ Database& StoreFile::writable() {
   database.execute_script(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
       "PRAGMA journal_size_limit = 16777216");
-  Database::Transaction transaction(database);  // Also proves that it can be written.
-  if (check_format(database, file_) == 0) create_schema(database);
-  transaction.commit();
+  ensure_schema(database, file_);
   snapshot_.reset();
   return database_.emplace(std::move(database));
 }

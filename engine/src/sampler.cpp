@@ -82,7 +82,8 @@ class Sampler {
     for (; done(rounds_) < 1; ++rounds_) {
       double rounds = rounds_;
       for (const std::size_t index : shuffled_cases()) {
-        progress_(fmt::format("{}, round {}", cases_[index]->name(), rounds_ + 1), done(rounds));
+        progress_(fmt::format("sampling {}, round {}", cases_[index]->name(), rounds_ + 1),
+                  done(rounds));
         record(index);
         rounds += 1.0 / static_cast<double>(cases_.size());
       }

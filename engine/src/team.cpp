@@ -104,6 +104,8 @@ Team::~Team() {
   for (std::thread& thread : threads_) thread.join();
 }
 
+std::size_t Team::size() const { return members_.size(); }
+
 void Team::meet() {
   constexpr int kSpinsPerYield = 4096;
   const std::size_t generation = generation_;

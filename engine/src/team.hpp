@@ -28,7 +28,7 @@ class Team {
   Team(const std::vector<int>& cpus, const std::string& events);
   ~Team();
 
-  std::size_t size() const { return members_.size(); }
+  std::size_t size() const;
   const std::vector<EventRole>& roles() const { return roles_; }
   /// What starting and stopping a group takes.
   Nanoseconds span_cost() const { return span_cost_; }

@@ -30,12 +30,14 @@ void answer(const v1::Response& response) {
   if (!send_all(kWorkerSocket, frame_response(response.SerializeAsString()))) _exit(1);
 }
 
-/// Each report wakes the service, which may have to share the core, so they are few.
+/// Each report wakes the service, which may have to share the core, so they are few. A new phase,
+/// which the activity's first word names, is always reported: its first step may be long.
 ProgressSink sparse_progress() {
-  return [next = std::chrono::steady_clock::time_point()](const std::string& activity,
-                                                          double fraction) mutable {
+  return [next = std::chrono::steady_clock::time_point(), phase = std::string()](
+             const std::string& activity, double fraction) mutable {
     const auto now = std::chrono::steady_clock::now();
-    if (now < next) return;
+    const std::string first_word = activity.substr(0, activity.find(' '));
+    if (std::exchange(phase, first_word) == first_word && now < next) return;
     next = now + std::chrono::milliseconds(200);
     v1::Response response;
     response.mutable_progress()->set_state(v1::RUNNING);

@@ -88,7 +88,12 @@ std::uint64_t parse_size(std::string_view text) {
   return static_cast<std::uint64_t>(bytes.numerator / bytes.denominator);
 }
 
-std::string format_size(std::uint64_t bytes) { return format_exactly(bytes, kSizeUnits); }
+std::string format_size(std::uint64_t bytes) {
+  const std::string plain = std::to_string(bytes);
+  const std::string with_unit = format_exactly(bytes, kSizeUnits);
+  // The rounder spelling is the one that was typed: 10000000000, not 9765625K.
+  return plain.find_last_not_of('0') < with_unit.find_last_not_of("0KMGT") ? plain : with_unit;
+}
 
 std::string approximate_size(double bytes) {
   for (const Unit& unit : kSizeUnits) {

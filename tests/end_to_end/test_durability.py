@@ -1,0 +1,170 @@
+"""Nothing that was acknowledged is lost."""
+import contextlib
+import random
+import resource
+import shutil
+import signal
+import sqlite3
+import threading
+
+from harness import ENDLESS, QUICK, finish, until
+from wire import QUICK_SPEC, Client, schema
+
+
+def stored_states(site):
+    """Reads a copy, so that the next daemon meets the files as the last one left them."""
+    copy = shutil.copytree(site.state, site.folder / "copy")
+    with contextlib.closing(sqlite3.connect(copy / "runs.db")) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        rows = database.execute(
+            "SELECT id, state, data FROM runs LEFT JOIN run_data ON run = number").fetchall()
+    shutil.rmtree(copy)
+    assert all(schema.Run.FromString(data).state == state for _, state, data in rows)
+    return {run: schema.State.Name(state) for run, state, _ in rows}
+
+
+def work_until_killed(site, backlog, accepted, results):
+    with contextlib.suppress(ConnectionError):
+        client = Client(site)
+        while True:
+            while backlog < 3:
+                response = client.ask(f"submit {{ {QUICK_SPEC} detach: true }}")
+                if response is None:
+                    return
+                accepted.append(response.accepted.id)
+                backlog += 1
+            response = client.ask(f"wait {{ name: '{accepted[-backlog % len(accepted)]}' }}")
+            if response is None:
+                return
+            results[response.run.id] = response.run
+            backlog -= 1
+
+
+def test_a_hundred_kills_at_seeded_moments(site):
+    seeded = random.Random(8)
+    accepted, results, states, was_running = [], {}, {}, set()
+    for _ in range(100):
+        site.start_daemon()
+        # A third of the kills fall among the first submissions.
+        moment = seeded.uniform(0, seeded.choice([0.02, 0.3, 0.6]))
+        killer = threading.Timer(moment, site.daemon.kill)
+        killer.start()
+        work_until_killed(site, sum(states[run] == "QUEUED" for run in accepted), accepted, results)
+        killer.join()
+        site.stop_daemon(signal.SIGKILL)
+        until(lambda: not site.workers(), patience=10)
+        states = stored_states(site)
+        assert states.keys() >= set(accepted)
+        was_running |= {run for run, state in states.items() if state == "RUNNING"}
+
+    site.start_daemon()
+    client = Client(site)
+    for run in states:
+        final = client.ask(f"wait {{ name: '{run}' }}").run
+        assert final.state == (schema.INTERRUPTED if run in was_running else schema.DONE)
+        assert final == results.get(run, final)
+    assert was_running and len(was_running) < len(states)
+
+
+def test_sigterm_interrupts_the_running_run_and_keeps_the_queue(served):
+    attached = served.start(*ENDLESS, "--exclusive")
+    until(served.workers)
+    queued = served.json(*QUICK, "--detach")["id"]
+    waiting = served.start("wait", queued)
+    assert "queued at place 1" in waiting.stderr.readline()
+    served.stop_daemon()
+    assert served.workers() == [] and not served.socket.exists()
+    assert "INTERRUPTED" in finish(attached, 1).stdout
+    assert "stays queued" in finish(waiting, 1).stderr
+    assert served.states()[queued] == "QUEUED"
+    assert "not running" in served.ctl("wait", queued, status=1).stderr
+    served.start_daemon()
+    assert served.json("wait", queued)["state"] == "DONE"
+
+
+def test_a_run_left_for_the_daemon_can_be_cancelled_without_it(served):
+    holder = Client(served)
+    holder.lease("exclusive: true")
+    queued = holder.detach()
+    served.stop_daemon(signal.SIGKILL)
+    assert served.json("cancel", queued)["state"] == "CANCELLED"
+
+
+def test_a_run_is_interrupted_only_once_its_own_process_is_dead(site):
+    client = site.start(*ENDLESS)
+    until(site.workers)
+    site.start_daemon()
+    assert list(site.states().values()) == ["RUNNING"]
+    client.kill()
+    until(lambda: not site.workers())
+    assert site.json("wait", "last", status=1)["state"] == "INTERRUPTED"
+
+
+def test_a_client_is_told_when_its_daemon_dies(served):
+    client = served.start(*ENDLESS)
+    until(served.workers)
+    served.stop_daemon(signal.SIGKILL)
+    assert "the service ended" in finish(client, 1).stderr
+
+
+def test_a_second_daemon_leaves_a_live_socket_and_other_files_alone(served):
+    second = served.spawn(served.bin / "countersd", "--socket", served.socket)
+    assert "already listening" in finish(second, 1).stderr
+    assert served.json("status")["pid"] == served.daemon.pid
+    (served.folder / "notes").write_text("mine")
+    assert "is no socket" in finish(served.spawn(served.bin / "countersd", "--socket", "notes"),
+                                    2).stderr
+    assert (served.folder / "notes").read_text() == "mine"
+
+
+def test_many_first_commands_at_once_make_one_store(site):
+    for client in [site.start(*QUICK) for _ in range(6)]:
+        finish(client)
+    assert list(site.states().values()) == ["DONE"] * 6
+
+
+def limit_file_size(site, size):
+    resource.prlimit(site.daemon.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+def test_on_a_full_disk_the_client_still_prints_what_it_measured(served):
+    before = served.json(*QUICK)["id"]
+    limit_file_size(served, 1000)
+    result = served.ctl(*QUICK, status=1)
+    assert "scalar" in result.stdout and "is not stored" in result.stderr
+    assert "free space" in served.ctl(*QUICK, "--detach", status=1).stderr
+    assert served.states() == {before: "DONE"}
+
+
+def test_a_result_that_met_a_full_disk_is_stored_once_there_is_room(served):
+    holder = Client(served)
+    holder.lease("exclusive: true")
+    run = holder.detach()
+    limit_file_size(served, 1000)
+    holder.close()
+    assert "is not stored" in served.ctl("wait", run, status=1).stderr
+    limit_file_size(served, resource.RLIM_INFINITY)
+    until(lambda: served.states() == {run: "DONE"})
+
+
+def test_a_read_only_store_is_read_and_a_new_run_still_printed(unprivileged):
+    before = unprivileged.json(*QUICK)["id"]
+    for read_only in (unprivileged.state / "runs.db", unprivileged.state):
+        mode = read_only.stat().st_mode
+        read_only.chmod(mode & 0o555)
+        result = unprivileged.ctl(*QUICK, status=1)
+        assert "scalar" in result.stdout and "writable" in result.stderr
+        assert unprivileged.json("show", "last")["id"] == before
+        read_only.chmod(mode)
+    assert unprivileged.json(*QUICK)["state"] == "DONE"
+
+
+def test_a_store_of_a_newer_format_is_refused_untouched(site):
+    site.ctl(*QUICK)
+    with contextlib.closing(sqlite3.connect(site.state / "runs.db")) as database:
+        database.execute("PRAGMA user_version = 99")
+    before = {file: file.read_bytes() for file in site.state.iterdir()}
+    daemon = site.spawn(site.bin / "countersd", "--socket", site.socket)
+    for result in (finish(daemon, 1), site.ctl("list", status=1), site.ctl(*QUICK, status=1)):
+        assert "format 99, which is newer" in result.stderr
+    assert {file: file.read_bytes() for file in site.state.iterdir()} == before
