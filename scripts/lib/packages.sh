@@ -7,6 +7,11 @@ BUILD_PACKAGES=(
   libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev ninja-build nlohmann-json3-dev
   pkg-config protobuf-compiler
 )
+# shellcheck disable=SC2034
+TEST_PACKAGES=(
+  ccache git libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev python3-protobuf
+  python3-pytest valgrind
+)
 
 # Runs a command line as root, asking for a password only where someone can type it.
 as_root() {

@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Configures builds for the scripts beside this folder. Source it.
+
+# configure DIRECTORY [CMAKE_OPTION...]
+# Each target compiles as one unit, which takes a third of the time.
+configure() {
+  local directory=$1 options=()
+  shift
+  [[ -f $directory/CMakeCache.txt ]] || options+=(-G Ninja)
+  if command -v ccache >/dev/null; then
+    options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  fi
+  cmake -S . -B "$directory" --log-level=WARNING "${options[@]}" \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "$@"
+}
+
+# build DIRECTORY [TARGET...]: one job for each core, as a job may take a gigabyte.
+build() {
+  local directory=$1
+  shift
+  cmake --build "$directory" --parallel "$(nproc)" --target "${@:-all}"
+}
