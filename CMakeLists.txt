@@ -33,6 +33,7 @@ add_subdirectory(engine)
 add_subdirectory(daemon)
 add_subdirectory(formats)
 add_subdirectory(client)
+add_subdirectory(packaging)
 
 if(COUNTERS_BUILD_TESTS)
   enable_testing()

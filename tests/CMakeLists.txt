@@ -5,6 +5,7 @@ add_subdirectory(kernels)
 add_subdirectory(libcounters)
 add_subdirectory(known_answers)
 add_subdirectory(install)
+add_subdirectory(packaging)
 
 counters_test(parts_test
   SOURCES
