@@ -5,10 +5,12 @@
 # _counters_entries SECTION HELP: its lines of `positionals`, `options` or `commands`.
 _counters_entries() {
   awk -v wanted="$1" '
+    /^Usage: .*SUBCOMMAND/ { has_commands = 1 }
     /^$/ { heading = "" }
     /^[A-Z][A-Za-z ]*:$/ && !/^Example/ { heading = $0 }
     heading != "" && /^  [^ ]/ {
-      section = /^  -/ ? "options" : heading == "Positionals:" ? "positionals" : "commands"
+      section = /^  -/ ? "options" : heading == "Positionals:" ? "positionals" : ""
+      if (section == "" && has_commands && /^  [a-z]/) section = "commands"
       if (section == wanted) print substr($0, 3)
     }' <<<"$2"
 }

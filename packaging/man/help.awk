@@ -69,7 +69,7 @@ END {
       print (line[n - 1] == "" ? ".PP" : ".br") "\n" roff(line[n])
     } else if (!continues(n)) {
       read_entry(n)
-      if (term !~ /^-/ && heading != "Positionals:") {
+      if (usage ~ /SUBCOMMAND/ && term ~ /^[a-z][a-z-]*$/ && heading != "Positionals:") {
         if (part == "commands") print term
       } else if (part == "options" && !index(known, " " term " " meaning "\n")) {
         print_entry(term, meaning)

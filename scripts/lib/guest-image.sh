@@ -32,11 +32,21 @@ copy_libraries() {
   done
 }
 
+# add_own_package SCENARIO DIRECTORY: leaves /counters.deb in the image in place of the programs.
+add_own_package() {
+  local work=$2 name
+  cpack --config "$GUEST_DIR/build/CPackConfig.cmake" -B "$work/cpack" \
+    -D CPACK_COMPONENTS_ALL='programs;proto' >"$work/cpack.log"
+  mv "$work"/cpack/counters_*.deb "$work/root/counters.deb"
+  rm -rf "$work/cpack"
+  for name in $(setting "$1" programs); do rm "$work/root/usr/$name"; done
+}
+
 # make_image SCENARIO DIRECTORY: writes DIRECTORY/image.cpio.
 make_image() {
   local scenario=$1 work=$2 root=$2/root name packages
   rm -rf "$work"
-  mkdir -p "$root"/{dev,etc,proc,sys,tmp,usr/{bin,sbin,lib/aarch64-linux-gnu}}
+  mkdir -p "$root"/{dev,etc,proc,run,sys,tmp,usr/{bin,sbin,lib/aarch64-linux-gnu}}
   for name in bin lib sbin; do ln -s "usr/$name" "$root/$name"; done
   ln -s aarch64-linux-gnu/ld-linux-aarch64.so.1 "$root/usr/lib/"
   read -ra packages <<<"$(setting "$scenario" packages)"
@@ -48,9 +58,10 @@ make_image() {
     install -D -s --strip-program=aarch64-linux-gnu-strip "$GUEST_DIR/build/$name" "$root/usr/$name"
     copy_libraries "$root/usr/$name" "$root"
   done
+  if [[ $(setting "$scenario" packaged) == yes ]]; then add_own_package "$scenario" "$work"; fi
   cp "$GUEST_DIR/sysroot/bin/busybox" "$root/usr/bin/"
   install tests/guest/lib/init "$root/init"
-  install tests/guest/lib/scenario.sh "$root/usr/lib/scenario.sh"
+  install tests/guest/lib/*.sh "$root/usr/lib/"
   install "$scenario" "$root/scenario"
   # The guest's unprivileged user must get in, whatever the host's umask.
   chmod -R a+rX "$root"
