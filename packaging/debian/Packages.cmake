@@ -7,9 +7,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-# Whatever the umask of the build.
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_COMPONENTS_ALL programs proto runtime library)
 set(CPACK_COMPONENT_PROGRAMS_GROUP counters)
 set(CPACK_COMPONENT_PROTO_GROUP counters)
@@ -36,7 +33,7 @@ countersd queues the runs of a machine's users and stores their results.")
 
 # The component `library` is all of libcounters. Its shared object moves to a package of its own.
 install(TARGETS counters LIBRARY COMPONENT runtime NAMELINK_SKIP EXCLUDE_FROM_ALL)
-set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/SplitLibrary.cmake)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/Staging.cmake)
 
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME ${runtime_package})
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)

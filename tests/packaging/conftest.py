@@ -21,7 +21,9 @@ class Unpacked:
             "PATH": f"{self.usr}/bin:{os.environ['PATH']}", "HOME": str(folder), "LC_ALL": "C",
             "COUNTERS_STATE_DIR": str(folder / "state"),
         }
-        self.run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder / "packages")
+        # The builder's umask must not end up in the packages.
+        self.run("sh", "-c", 'umask 077 && cpack --config "$0" -B packages',
+                 BUILD / "CPackConfig.cmake")
         self.debs = {deb.name.split("_")[0]: deb for deb in folder.glob("packages/*.deb")}
         for deb in self.debs.values():
             self.run("dpkg-deb", "--extract", deb, self.root)
