@@ -22,7 +22,8 @@ _counters_names() {
 
 # The values that entries list, as in `table (default), json or csv`.
 _counters_values() {
-  sed -E 's/ \([^)]*\)//g; s/.*  //; s/ for .*//; s/,? or |, /\n/g' | grep -Ex '[a-z][a-z0-9-]*'
+  sed -E 's/ \([^)]*\)//g; s/.*(  |: )//; s/ for .*//; s/[,;]? or |, /\n/g' |
+    grep -Ex '[a-z][a-z0-9-]*'
 }
 
 # _counters_offer COMPGEN_OPTION...: for the caller's $current.
