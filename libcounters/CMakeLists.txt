@@ -31,6 +31,7 @@ add_library(counters_objects OBJECT
   src/plan.cpp
   src/pmu.cpp
   src/probe.cpp
+  src/process.cpp
   src/reading.cpp
   src/region_export.cpp
   src/region_registry.cpp

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "counters/group.hpp"
+#include "counters/process.hpp"
 #include "counters/reading.hpp"
 #include "system.hpp"
 
@@ -23,6 +24,7 @@ namespace detail {
 struct Access {
   /// `system` must outlive the group.
   static Group open_group(std::string_view events, Flags flags, System& system);
+  static ProcessCounter open_process_counter(std::string_view events, System& system);
   /// Adds `ipc` to `values`.
   static Reading make_reading(std::vector<Value> values, std::uint64_t spans,
                               bool overhead_subtracted = false);

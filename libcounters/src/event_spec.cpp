@@ -116,7 +116,14 @@ class Resolver {
     spec.unit = event.unit;
     spec.scale = event.scale;
     set_encoding(event.encoding, &pmu, spec);
-    if (!event.label.empty()) spec.name = event.label;
+    if (event.label.empty()) return;
+    if (event.label == kWallTime || event.label == kIpc ||
+        find_generic_event(event.label) != nullptr) {
+      throw Error(
+          ErrorCode::kInvalidArgument,
+          "name=" + event.label + " would pass for another value; choose a name of your own");
+    }
+    spec.name = event.label;
   }
 
   /// Software events keep their traits however they were spelled.

@@ -5,6 +5,7 @@
 
 #include <perfmon/pfmlib_perf_event.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <mutex>
 
@@ -93,12 +94,16 @@ bool is_event_of_some_cpu(std::string_view name) {
     name.remove_prefix(prefix + 2);
   }
   name = name.substr(0, name.find_first_of(":."));
-  for (const pfm_pmu_info_t& table : core_tables()) {
-    for (const pfm_event_info_t& event : events_of(table)) {
-      if (equal_ignoring_case(event.name, name)) return true;
+  // Walking the tables takes milliseconds. The names are libpfm4's, which never frees them.
+  static const auto* const names = [] {
+    auto* all = new std::vector<std::string_view>;
+    for (const pfm_pmu_info_t& table : core_tables()) {
+      for (const pfm_event_info_t& event : events_of(table)) all->emplace_back(event.name);
     }
-  }
-  return false;
+    return all;
+  }();
+  return std::any_of(names->begin(), names->end(),
+                     [&](std::string_view known) { return equal_ignoring_case(known, name); });
 }
 
 bool has_native_table() {

@@ -24,15 +24,19 @@ int PerfGroup::add(perf_event_attr attr) {
   attr.read_format =
       PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   descriptors_.reserve(descriptors_.size() + 1);
-  const int descriptor = system_->open(attr, descriptors_.empty() ? -1 : descriptors_.front());
+  attributes_.reserve(descriptors_.size() + 1);
+  const int descriptor =
+      system_->open(attr, task_, descriptors_.empty() ? -1 : descriptors_.front());
   if (descriptor < 0) return -descriptor;
   descriptors_.push_back(descriptor);
+  attributes_.push_back(attr);
   return 0;
 }
 
 void PerfGroup::drop_last() noexcept {
   system_->close(descriptors_.back());
   descriptors_.pop_back();
+  attributes_.pop_back();
 }
 
 int PerfGroup::set_enabled(bool enabled) noexcept {

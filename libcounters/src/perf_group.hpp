@@ -23,7 +23,7 @@ struct GroupSnapshot {
 
 class PerfGroup {
  public:
-  explicit PerfGroup(System& system) : system_(&system) {}
+  explicit PerfGroup(System& system, int task = 0) : system_(&system), task_(task) {}
   PerfGroup(PerfGroup&& other) noexcept = default;
   PerfGroup& operator=(PerfGroup&&) = delete;
   ~PerfGroup();
@@ -33,6 +33,8 @@ class PerfGroup {
   /// Opens `attr` as the next member; the group starts disabled. Returns 0 or errno.
   int add(perf_event_attr attr);
   void drop_last() noexcept;
+  /// What each member was opened with.
+  const std::vector<perf_event_attr>& attributes() const noexcept { return attributes_; }
   /// Returns 0 or errno.
   int set_enabled(bool enabled) noexcept;
 
@@ -51,7 +53,9 @@ class PerfGroup {
   void read_again(GroupSnapshot& snapshot) const noexcept;
 
   System* system_;
+  int task_;
   std::vector<int> descriptors_;
+  std::vector<perf_event_attr> attributes_;
   std::vector<const perf_event_mmap_page*> pages_;
   Owner owner_;
 };

@@ -132,6 +132,9 @@ class Planner {
       return false;
     }
     blank.scope = is_clock ? Scope::kAll : scope;
+    if (is_clock && spec.scope.value_or(Scope::kAll) != Scope::kAll) {
+      blank.note = "all CPU time: the kernel's clocks take no :u or :k";
+    }
     return true;
   }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <list>
 #include <map>
 #include <mutex>
@@ -35,6 +36,11 @@ void merge(const ThreadRegions& thread, TotalsByPath& merged) {
 }
 
 __thread ThreadRegions* own_regions __attribute__((tls_model("initial-exec"))) = nullptr;
+
+std::string_view default_region_events() {
+  const char* chosen = secure_getenv("COUNTERS_REGIONS_EVENTS");
+  return chosen != nullptr && *chosen != '\0' ? chosen : kDefaultEvents;
+}
 
 class Registry {
  public:
@@ -122,7 +128,7 @@ class Registry {
 
   std::mutex mutex_;
   pthread_key_t key_{};
-  std::string events_{kDefaultEvents};
+  std::string events_{default_region_events()};
   Flags flags_ = Flags::kNone;
   bool is_in_use_ = false;
   std::list<ThreadRegions> threads_, of_parents_;

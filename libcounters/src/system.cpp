@@ -47,10 +47,10 @@ long read_directly(long descriptor, void* buffer, std::size_t bytes) noexcept {
 
 class LinuxSystem final : public System {
  public:
-  int open(const perf_event_attr& attr, int leader) noexcept override {
+  int open(const perf_event_attr& attr, int task, int leader) noexcept override {
     perf_event_attr writable = attr;  // The kernel writes its own size back on E2BIG.
     return static_cast<int>(
-        or_errno(syscall(SYS_perf_event_open, &writable, 0, -1, leader, PERF_FLAG_FD_CLOEXEC)));
+        or_errno(syscall(SYS_perf_event_open, &writable, task, -1, leader, PERF_FLAG_FD_CLOEXEC)));
   }
 
   int set_enabled(int leader, bool enabled) noexcept override {

@@ -32,8 +32,8 @@ class System {
  public:
   virtual ~System() = default;
 
-  /// Opens an event of the calling thread.
-  virtual int open(const perf_event_attr& attr, int leader) noexcept = 0;
+  /// Opens an event of `task`, which is 0 for the calling thread.
+  virtual int open(const perf_event_attr& attr, int task, int leader) noexcept = 0;
   virtual int set_enabled(int leader, bool enabled) noexcept = 0;
   virtual long read(int leader, std::span<std::uint64_t> words) noexcept = 0;
   virtual void close(int descriptor) noexcept = 0;

@@ -154,6 +154,22 @@ std::vector<Value> missing_values(const Plan& plan, std::string_view reason) {
   return values;
 }
 
+Value stand_in(Value blank, const Totals& totals, const std::string& reason) {
+  const GenericEvent* generic = find_generic_event(blank.event);
+  // A note says that the scope was narrowed unasked, so all levels are welcome.
+  const bool fits = generic != nullptr && generic->fallback != Fallback::kNone &&
+                    (blank.scope == Scope::kAll || !blank.note.empty());
+  const auto count = fits ? fallback_count(generic->fallback, totals) : std::nullopt;
+  blank.note = count ? "from getrusage: " + reason : "";
+  if (count) {
+    blank.scope = Scope::kAll;
+    set_count(*count, blank);
+  } else {
+    blank.reason = reason;
+  }
+  return blank;
+}
+
 std::vector<Value> median_values(const std::vector<std::vector<Value>>& spans) {
   std::vector<Value> medians = spans.front();
   for (std::size_t index = 0; index < medians.size(); ++index) {

@@ -17,6 +17,10 @@ std::vector<Value> values_of(const Plan& plan, const Totals& totals,
 /// The same values, all missing. An event that could never be counted keeps its own reason.
 std::vector<Value> missing_values(const Plan& plan, std::string_view reason);
 
+/// The value of an event whose counters failed for `reason`: from the totals' usage if that has the
+/// same count, else missing.
+Value stand_in(Value blank, const Totals& totals, const std::string& reason);
+
 /// For each position, the middle one of the spans' values. Requires at least one span.
 std::vector<Value> median_values(const std::vector<std::vector<Value>>& spans);
 

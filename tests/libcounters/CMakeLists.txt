@@ -18,6 +18,7 @@ counters_test(libcounters_test
     event_names_test.cpp
     fallback_test.cpp
     group_test.cpp
+    process_test.cpp
     reading_test.cpp
     real_kernel_test.cpp
     region_export_test.cpp

@@ -99,7 +99,7 @@ FakeKernel::EventGroup& FakeKernel::group_of(int descriptor) {
   std::abort();  // libcounters used a descriptor that is not open.
 }
 
-int FakeKernel::open(const perf_event_attr& attr, int leader) noexcept {
+int FakeKernel::open(const perf_event_attr& attr, int /*task*/, int leader) noexcept {
   if (const int error = check_permission(attr)) return -error;
   if (attr.type == kUncoreType) return -EINVAL;
   const FakePmu* pmu = nullptr;
@@ -118,6 +118,13 @@ int FakeKernel::open(const perf_event_attr& attr, int leader) noexcept {
   ++open_descriptors_;
   reschedule();
   return next_descriptor_++;
+}
+
+void FakeKernel::exec() {
+  for (EventGroup& group : groups_) {
+    if (group.events.front().attr.enable_on_exec) group.is_enabled = true;
+  }
+  reschedule();
 }
 
 int FakeKernel::set_enabled(int leader, bool enabled) noexcept {

@@ -33,6 +33,8 @@ class FakeKernel final : public detail::System, public detail::Registers {
   /// One context switch.
   void sleep(Nanoseconds time);
   void migrate(int cpu);
+  /// Enables the groups that wait for an exec. There is one task, whichever was named.
+  void exec();
   /// What prctl(PR_TASK_PERF_EVENTS_DISABLE) does.
   void disable_all();
   /// Moves the events to other counters and rewrites their pages, as a preemption does.
@@ -53,7 +55,7 @@ class FakeKernel final : public detail::System, public detail::Registers {
   /// The attributes of the events that are open, oldest first.
   std::vector<perf_event_attr> open_events() const;
 
-  int open(const perf_event_attr& attr, int leader) noexcept override;
+  int open(const perf_event_attr& attr, int task, int leader) noexcept override;
   int set_enabled(int leader, bool enabled) noexcept override;
   long read(int leader, std::span<std::uint64_t> words) noexcept override;
   void close(int descriptor) noexcept override;

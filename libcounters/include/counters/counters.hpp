@@ -4,5 +4,6 @@
 #include "counters/error.hpp"
 #include "counters/group.hpp"
 #include "counters/machine.hpp"
+#include "counters/process.hpp"
 #include "counters/reading.hpp"
 #include "counters/regions.hpp"

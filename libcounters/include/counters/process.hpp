@@ -1,0 +1,54 @@
+// Counting another process, from its exec to its exit, with its threads and children. Starting it
+// and waiting for it are the caller's job.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "counters/export.h"
+#include "counters/group.hpp"
+#include "counters/reading.hpp"
+
+namespace counters {
+
+/// What the caller knows of the ended process and its descendants, as from wait4(2). It stands in
+/// for software events that could not be counted.
+struct ProcessUsage {
+  std::chrono::nanoseconds wall_time{}, cpu_time{};
+  std::uint64_t minor_faults = 0, major_faults = 0, context_switches = 0;
+};
+
+/// Counts one process after another. Not thread-safe.
+class COUNTERS_API ProcessCounter {
+ public:
+  /// Tries the events on the calling thread, so pin that to where the processes will run. Throws
+  /// Error for a name that is no event.
+  explicit ProcessCounter(std::string_view events = kDefaultEvents);
+  ProcessCounter(ProcessCounter&&) noexcept;
+  ProcessCounter& operator=(ProcessCounter&&) noexcept;
+  ~ProcessCounter();
+
+  /// How many executions it takes to count every event without sharing a counter.
+  std::size_t passes() const noexcept;
+
+  /// Opens the events of `pass` on a process that has not yet called exec. Software events are in
+  /// every pass.
+  void attach(int pid, std::size_t pass = 0);
+  /// Reads and closes them, once the process and all its descendants have ended. The events of
+  /// other passes have no value.
+  Reading detach(const ProcessUsage& usage);
+  /// Whether the last reading missed much of the work. The kernel takes the counters off a set-uid
+  /// program, and off one that cannot be read; no value is then taken from them.
+  bool lost_counters() const noexcept;
+
+ private:
+  friend struct detail::Access;
+  struct Impl;
+  explicit ProcessCounter(std::unique_ptr<Impl> impl);
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace counters

@@ -1,0 +1,142 @@
+#include "counters/process.hpp"
+
+#include <algorithm>
+#include <map>
+#include <system_error>
+
+#include "access.hpp"
+#include "counters/error.hpp"
+#include "values.hpp"
+
+namespace counters {
+namespace {
+
+constexpr std::size_t kEveryPass = SIZE_MAX;
+constexpr std::string_view kLostCounters =
+    "the counters missed much of the CPU time, as they do for a set-uid program; run it as its "
+    "owner, or measure a copy without that bit";
+
+/// The kernel's own account also has part of each exec and exit: about 0.1 ms a process, and up to
+/// a fifth of the whole for giving back memory. Each process makes at least one switch.
+bool misses_much(detail::Nanoseconds counted, const ProcessUsage& usage) {
+  constexpr std::chrono::microseconds kExecAndExit{200};
+  const detail::Nanoseconds missed = usage.cpu_time - counted;
+  const auto most_processes = static_cast<std::int64_t>(usage.context_switches + 1);
+  return counted.count() == 0 || missed > usage.cpu_time * 2 / 3 + kExecAndExit ||
+         missed > usage.cpu_time * 3 / 10 + kExecAndExit * most_processes;
+}
+
+}  // namespace
+
+struct ProcessCounter::Impl {
+  Impl(std::string_view events, detail::System& used)
+      : system(used), plan(detail::open_events(events, Flags::kNoUserReads, used)) {
+    // The plan's own events stay open, as the first event of a system is slow to open each time.
+    plan.watches_all_core_kinds = false;
+    pass_of.resize(plan.groups.size(), kEveryPass);
+    std::map<int, std::size_t> groups_of_kind;
+    for (std::size_t group = 0; group < plan.groups.size(); ++group) {
+      detail::PlannedGroup& planned = plan.groups[group];
+      planned.group.set_enabled(false);
+      if (!planned.is_hardware) continue;
+      pass_of[group] = groups_of_kind[planned.core_kind]++;
+      passes = std::max(passes, pass_of[group] + 1);
+    }
+  }
+
+  /// Returns the longest time that a group was enabled, if any could be read.
+  std::optional<detail::Nanoseconds> read(detail::Totals& totals) const {
+    std::optional<detail::Nanoseconds> enabled;
+    for (std::size_t group = 0; group < opened.size(); ++group) {
+      std::vector<detail::Count>& counts = totals.counts[group];
+      detail::GroupSnapshot snapshot(counts.size());
+      snapshot.result = -errors[group];
+      if (errors[group] == 0) opened[group].read(snapshot);
+      for (std::size_t member = 0; member < counts.size(); ++member) {
+        counts[member].add({}, snapshot.decode(member));
+      }
+      if (snapshot.decode(0).error != 0) continue;
+      enabled = std::max(enabled.value_or(detail::Nanoseconds()),
+                         detail::Nanoseconds(snapshot.decode(0).enabled));
+    }
+    return enabled;
+  }
+
+  /// Why the event's counters say nothing of this execution; empty if they do.
+  std::string find_gap(const detail::PlannedEvent& event) const {
+    for (const detail::Part& part : event.parts) {
+      if (errors[part.group] == EAGAIN) return "it is counted in another pass";
+      if (errors[part.group] != 0) {
+        return "it cannot be opened on the process (" +
+               std::generic_category().message(errors[part.group]) +
+               "); count a process of your own user";
+      }
+    }
+    return std::string(is_lost && !event.parts.empty() ? kLostCounters : "");
+  }
+
+  detail::System& system;
+  detail::Plan plan;
+  std::vector<std::size_t> pass_of;
+  std::size_t passes = 1;
+  std::vector<detail::PerfGroup> opened;
+  std::vector<int> errors;  ///< Of each group; EAGAIN if it is in another pass.
+  bool is_lost = false;
+};
+
+ProcessCounter::ProcessCounter(std::string_view events)
+    : impl_(std::make_unique<Impl>(events, detail::linux_system())) {}
+ProcessCounter::ProcessCounter(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+ProcessCounter::ProcessCounter(ProcessCounter&&) noexcept = default;
+ProcessCounter& ProcessCounter::operator=(ProcessCounter&&) noexcept = default;
+ProcessCounter::~ProcessCounter() = default;
+
+std::size_t ProcessCounter::passes() const noexcept { return impl_->passes; }
+bool ProcessCounter::lost_counters() const noexcept { return impl_->is_lost; }
+
+void ProcessCounter::attach(int pid, std::size_t pass) {
+  Impl& self = *impl_;
+  if (pid <= 0 || pass >= self.passes) {
+    throw Error(ErrorCode::kInvalidArgument,
+                "attach takes a process id, and a pass below passes()");
+  }
+  self.opened.clear();
+  self.errors.clear();
+  for (std::size_t group = 0; group < self.plan.groups.size(); ++group) {
+    detail::PerfGroup& copy = self.opened.emplace_back(self.system, pid);
+    int error = self.pass_of[group] == kEveryPass || self.pass_of[group] == pass ? 0 : EAGAIN;
+    for (perf_event_attr attr : self.plan.groups[group].group.attributes()) {
+      attr.inherit = 1;
+      attr.enable_on_exec = copy.size() == 0;
+      if (error == 0) error = copy.add(attr);
+    }
+    self.errors.push_back(error);
+  }
+}
+
+Reading ProcessCounter::detach(const ProcessUsage& usage) {
+  Impl& self = *impl_;
+  if (self.opened.size() != self.plan.groups.size()) {
+    throw Error(ErrorCode::kInvalidArgument, "detach needs an attach before it");
+  }
+  detail::Totals totals(self.plan);
+  totals.wall = usage.wall_time;
+  totals.cpu_time = usage.cpu_time;
+  totals.usage = {usage.minor_faults, usage.major_faults, usage.context_switches};
+  const std::optional<detail::Nanoseconds> enabled = self.read(totals);
+  self.opened.clear();
+  self.is_lost = enabled && misses_much(*enabled, usage);
+
+  std::vector<Value> values = detail::values_of(self.plan, totals, std::nullopt);
+  for (std::size_t index = 0; index < self.plan.events.size(); ++index) {
+    const std::string gap = self.find_gap(self.plan.events[index]);
+    if (!gap.empty()) values[index] = detail::stand_in(self.plan.events[index].blank, totals, gap);
+  }
+  return detail::Access::make_reading(std::move(values), 1);
+}
+
+ProcessCounter detail::Access::open_process_counter(std::string_view events, System& system) {
+  return ProcessCounter(std::make_unique<ProcessCounter::Impl>(events, system));
+}
+
+}  // namespace counters
