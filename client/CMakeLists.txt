@@ -1,15 +1,19 @@
 counters_program(counterctl DIRECTORY bin
   SOURCES
     arguments.cpp
+    command_options.cpp
     interruption.cpp
     link.cpp
     list_command.cpp
+    local_execution.cpp
     machine_commands.cpp
     main.cpp
+    measure_options.cpp
     named_run_commands.cpp
+    option_kinds.cpp
     option_values.cpp
     output.cpp
     progress.cpp
     run_command.cpp
-  LINK counters_formats counters_service Boost::headers CLI11::CLI11)
+  LINK counters_engine counters_formats counters_service Boost::headers CLI11::CLI11)
 add_dependencies(counterctl counters-worker)

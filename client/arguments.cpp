@@ -2,83 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-
 #include "commands.hpp"
+#include "measure_options.hpp"
 #include "option_values.hpp"
 #include "output.hpp"
 #include "proto/failure.hpp"
-#include "proto/quantities.hpp"
 
 namespace counters::client {
 namespace {
-
-using Setter = std::function<void(const std::string&)>;
-
-/// `set` gets each value given, and may throw Failure.
-CLI::Option* add_value(CLI::App& app, const std::string& names, const char* type, const char* help,
-                       const Setter& set) {
-  const std::string name = names.substr(names.rfind(',') + 1);
-  const auto set_each = [name, set](const CLI::results_t& values) {
-    try {
-      for (const std::string& value : values) set(value);
-    } catch (const Failure& failure) {
-      throw CLI::ValidationError(name, failure.what());
-    }
-    return true;
-  };
-  return app.add_option(names, set_each, help)->type_name(type);
-}
-
-/// Takes comma-separated values, and may be repeated.
-void add_list(CLI::App& app, const std::string& names, const char* type, const char* help,
-              const Setter& add) {
-  add_value(app, names, type, help, [add](const std::string& list) {
-    for (const std::string& item : split_items(list)) add(item);
-  })->take_all();
-}
-
-void add_sum_options(CLI::App& app, v1::SumSpec& sum) {
-  add_list(app, "--variant", "LIST",
-           "unoptimized, checked, scalar, auto, sse4, avx2, avx512, neon or simd (default: all "
-           "that this CPU runs)",
-           [&](const std::string& name) { sum.add_variants(as_text(name)); });
-  add_value(app, "--type", "TYPE", "u8 (default), u32, u64, f32 or f64",
-            [&](const std::string& name) { sum.set_type(as_text(name)); });
-  add_list(app, "--size", "LIST", "Bytes; K, M and G are powers of 1024 (default: 256K)",
-           [&](const std::string& size) { sum.add_sizes(parse_size(size)); });
-  add_value(app, "--fill", "FILL", "random (default), ones, or zero for untouched pages",
-            [&](const std::string& name) { sum.set_fill(as_text(name)); });
-  add_value(app, "--threads", "N", "Split the sum over this many cores",
-            [&](const std::string& count) { sum.set_threads(parse_count(count, 1)); });
-}
-
-void add_measuring_options(CLI::App& app, v1::RunSpec& spec) {
-  add_value(app, "-e,--events", "LIST", "What to count (default: cycles,instructions,page-faults)",
-            [&](const std::string& list) { spec.add_events(as_text(list)); })
-      ->take_all();
-  add_value(app, "-r,--repeat", "N", "Samples of each case, in place of the budget",
-            [&](const std::string& count) { spec.set_repeat(parse_count(count, 1)); });
-  add_value(app, "--warmup", "N", "Rounds that are not recorded",
-            [&](const std::string& count) { spec.set_warmup(parse_count(count, 0)); });
-  add_value(
-      app, "--budget", "DURATION", "Time for sampling (default: 1s for each size)",
-      [&](const std::string& time) { *spec.mutable_budget() = to_proto(parse_duration(time)); });
-  add_value(
-      app, "--timeout", "DURATION", "Fail if executing takes longer",
-      [&](const std::string& time) { *spec.mutable_timeout() = to_proto(parse_duration(time)); });
-  v1::Placement& placement = *spec.mutable_placement();
-  add_value(app, "--cpu", "LIST", "Run on these CPUs: 3 or 2,4-5", [&](const std::string& list) {
-    for (const int cpu : parse_cpu_list(list)) placement.add_cpus(cpu);
-  });
-  add_value(app, "--cores", "N", "Take this many physical cores",
-            [&](const std::string& count) { placement.set_cores(parse_count(count, 1)); });
-  app.add_flag_callback(
-      "--exclusive", [&] { placement.set_exclusive(true); },
-      "Wait until no other run is on the machine, and keep it so");
-  app.add_flag_callback(
-      "--strict", [&] { spec.set_strict(true); }, "Fail if the machine is unsteady");
-}
 
 void add_list_options(CLI::App& app, v1::ListRequest& list) {
   add_value(app, "--label", "TEXT", "With exactly this label",
@@ -105,7 +36,7 @@ class Parser {
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(26);
     add_shared_options(app_);
-    add_run();
+    add_measuring();
     add_list_options(add_command("list", "List runs, newest first", list_command,
                                  [&](v1::Request& r) { *r.mutable_list() = list_; }),
                      list_);
@@ -124,10 +55,15 @@ class Parser {
   }
 
   std::variant<Arguments, int> parse(int argc, char** argv) && {
+    // What follows the dashes is the command's, byte for byte.
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    if (dashes != argv + argc) after_dashes_.emplace(dashes + 1, argv + argc);
     try {
-      app_.parse(argc, argv);
-    } catch (const CLI::ParseError& error) {
-      if (error.get_exit_code() == 0) return app_.exit(error);
+      app_.parse(static_cast<int>(dashes - argv), argv);
+      if (after_dashes_) throw Failure(v1::Error::INVALID, "only run and compare take --");
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const std::runtime_error& error) {
       const std::vector<CLI::App*> chosen = app_.get_subcommands();
       print_error(fmt::format("{}; see counterctl {}--help", error.what(),
                               chosen.empty() ? "" : chosen.front()->get_name() + " "));
@@ -171,20 +107,20 @@ class Parser {
     })->required();
   }
 
-  void add_run() {
-    CLI::App& app = add_command("run", "Measure a workload", run_command,
-                                [&](v1::Request& r) { *r.mutable_submit() = submit_; });
-    add_value(app, "WORKLOAD", "", "sum", [](const std::string& name) {
-      if (name != "sum")
-        throw Failure(v1::Error::INVALID, "unknown workload '{}'; there is sum", name);
-    })->required();
-    add_sum_options(app, *submit_.mutable_spec()->mutable_sum());
-    add_measuring_options(app, *submit_.mutable_spec());
-    add_value(app, "--label", "TEXT", "A name to find the run by",
-              [&](const std::string& label) { submit_.set_label(as_text(label)); });
-    app.add_flag_callback(
-        "--detach", [&] { submit_.set_detach(true); },
-        "Queue it with the daemon, print its id and return");
+  void add_measuring() {
+    CLI::App& run =
+        add_command("run", "Measure the sum kernels or a command", run_command, [&](v1::Request&) {
+          measure_.finish_run(*app_.get_subcommand("run"), std::exchange(after_dashes_, {}),
+                              arguments_);
+        });
+    measure_.add_to_run(run);
+    CLI::App& compare =
+        add_command("compare", "Judge commands against the first: compare 'A' 'B' ...",
+                    compare_command, [&](v1::Request&) {
+                      measure_.finish_compare(*app_.get_subcommand("compare"),
+                                              std::exchange(after_dashes_, {}), arguments_);
+                    });
+    measure_.add_to_compare(compare);
   }
 
   void add_events() {
@@ -199,7 +135,8 @@ class Parser {
 
   CLI::App app_{"Counts what code costs: cycles, instructions, IPC and page faults.", "counterctl"};
   Arguments arguments_;
-  v1::SubmitRequest submit_;
+  MeasureOptions measure_;
+  AfterDashes after_dashes_;
   v1::ListRequest list_;
   v1::EventsRequest events_;
   std::string run_name_;

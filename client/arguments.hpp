@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "counters/v1/service.pb.h"
 
@@ -25,6 +26,8 @@ struct Arguments {
   Destination destination;
   Format format = Format::kTable;
   v1::Request request;
+  std::vector<std::string> environment;  ///< Of the commands to measure.
+  bool show_output = false;
 };
 
 /// An exit status if there is nothing to do, having printed the help or the mistake.

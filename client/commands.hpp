@@ -6,6 +6,7 @@
 namespace counters::client {
 
 int run_command(const Arguments& arguments, Link& link);
+int compare_command(const Arguments& arguments, Link& link);
 int list_command(const Arguments& arguments, Link& link);
 
 int show_command(const Arguments& arguments, Link& link);

@@ -78,22 +78,34 @@ std::optional<v1::Response> Link::receive() {
   return responses_.next();
 }
 
-v1::Response Link::ask(const v1::Request& request) {
-  send_all(socket_.get(), frame(request));  // A refusal may be waiting even if this fails.
+void Link::send(const std::string& frames) {
+  const std::lock_guard lock(sending_);
+  send_all(socket_.get(), frames);
+}
+
+v1::Response Link::ask(const v1::Request& request, Executing* executing) {
+  send(frame(request));
   ProgressDisplay display;
-  for (bool is_abandoned = false;; display.refresh()) {
+  for (bool is_abandoned = false, is_executing = false;; display.refresh()) {
     if (was_interrupted() && !std::exchange(is_abandoned, true)) {
       v1::Request abandon;
       abandon.mutable_abandon();
-      send_all(socket_.get(), frame(abandon));
+      send(frame(abandon));
     }
     std::optional<v1::Response> response = receive();
+    if (is_executing) display.set(executing->progress());
     if (!response) continue;
     if (response->has_error()) throw Failure(response->error());
     if (response->has_progress()) {
-      display.set(response->progress());
+      if (!is_executing) display.set(response->progress());
     } else if (response->has_accepted() && !request.submit().detach()) {
       accepted_id_ = response->accepted().id();
+    } else if (executing != nullptr && response->has_lease()) {
+      display.set(std::nullopt);
+      executing->start(response->lease());
+      is_executing = true;
+    } else if (executing != nullptr && response->has_stop()) {
+      executing->stop();
     } else {
       return std::move(*response);
     }

@@ -1,6 +1,7 @@
 // The connection to the service: a daemon's, or one that this process hosts.
 #pragma once
 
+#include <mutex>
 #include <optional>
 
 #include "arguments.hpp"
@@ -9,6 +10,16 @@
 
 namespace counters::client {
 
+/// What a client does when the service has it execute its own run.
+class Executing {
+ public:
+  virtual ~Executing() = default;
+  virtual void start(const v1::Lease& lease) = 0;
+  virtual void stop() = 0;
+  /// Empty if nothing is to be shown.
+  virtual std::optional<v1::Progress> progress() const = 0;
+};
+
 class Link {
  public:
   /// Throws Failure if a socket that was named does not answer.
@@ -16,7 +27,10 @@ class Link {
 
   /// Shows progress until the last answer, and returns that. Throws Failure for an error. After an
   /// interruption it abandons the request, and still waits for the answer.
-  v1::Response ask(const v1::Request& request);
+  v1::Response ask(const v1::Request& request, Executing* executing = nullptr);
+  /// Thread-safe. A service that has gone shows in the answer.
+  void send(const std::string& frames);
+  int socket() const { return socket_.get(); }
 
   /// A sentence on where else the user may have runs, if anywhere.
   std::optional<std::string> other_store() const;
@@ -29,6 +43,7 @@ class Link {
   std::optional<service::EmbeddedService> embedded_;
   Descriptor socket_;  ///< After the service, which ends when this is closed.
   std::string socket_path_;
+  std::mutex sending_;
   ResponseReader responses_;
   std::optional<std::string> accepted_id_;
 };

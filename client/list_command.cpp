@@ -20,7 +20,7 @@ int list_command(const Arguments& arguments, Link& link) {
   } while (wanted > 0 && all.has_next_page());
 
   print_result(all, arguments.format);
-  if (arguments.format != Format::kTable) return 0;
+  if (arguments.format == Format::kJson) return 0;  // It says both itself.
   if (all.has_next_page())
     print_note("there are more: raise --limit, or add --page " + all.next_page());
   const std::optional<std::string> other = link.other_store();

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <sstream>
+
 #include "proto/failure.hpp"
 #include "proto/runs.hpp"
 
@@ -37,16 +39,25 @@ void print_note(const std::string& message) { print_message("note", "2", message
 void print_warning(const std::string& message) { print_message("warning", "1;33", message); }
 void print_error(const std::string& message) { print_message("error", "1;31", message); }
 
-int print_run(const v1::Response& response, Format format) {
+int print_run(const v1::Response& response, Format format, Printed printed) {
   const v1::Run& run = response.run();
-  print_result(run, format);
+  if (printed == Printed::kComparison && run.has_comparison() && format == Format::kJson) {
+    print_text(formats::to_json(run.comparison()));
+  } else {
+    print_result(run, format);
+  }
   for (const v1::Warning& warning : run.warnings()) print_warning(warning.message());
-  if (run.has_error()) print_error(run.error().message());
+  std::istringstream lines(run.error().message());
+  std::string line;
+  if (std::getline(lines, line)) print_error(line);
+  while (std::getline(lines, line)) fputs(("  " + printable(line) + "\n").c_str(), stderr);
   if (response.has_store_error()) {
     print_error(fmt::format("run {} is not stored: {}", short_id(run.id()),
                             response.store_error().message()));
   }
   if (run.has_error()) return exit_status(run.error());
+  if (run.comparison().gate() == v1::Comparison::EXCEEDED) return kExitWorse;
+  if (run.comparison().gate() == v1::Comparison::UNDECIDED) return kExitUndecided;
   return run.state() == v1::DONE && !response.has_store_error() ? 0 : kExitFailed;
 }
 

@@ -9,6 +9,8 @@ namespace counters::client {
 
 inline constexpr int kExitFailed = 1;
 inline constexpr int kExitUsage = 2;
+inline constexpr int kExitWorse = 3;
+inline constexpr int kExitUndecided = 4;
 
 int exit_status(const v1::Error& error);
 
@@ -33,8 +35,11 @@ void print_note(const std::string& message);
 void print_warning(const std::string& message);
 void print_error(const std::string& message);
 
+/// Which message JSON shows of a run that has a comparison.
+enum class Printed { kRun, kComparison };
+
 /// Prints the run in `response` with its warnings and errors. Returns the status that the command
 /// which made the run is to exit with.
-int print_run(const v1::Response& response, Format format);
+int print_run(const v1::Response& response, Format format, Printed printed = Printed::kRun);
 
 }  // namespace counters::client

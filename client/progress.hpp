@@ -15,7 +15,10 @@ class ProgressDisplay {
   ProgressDisplay(const ProgressDisplay&) = delete;
   ~ProgressDisplay() { clear(); }
 
-  void set(const v1::Progress& progress) { progress_ = progress; }
+  void set(const std::optional<v1::Progress>& progress) {
+    progress_ = progress;
+    if (!progress) clear();
+  }
   /// Call it a few times a second.
   void refresh();
   void clear();

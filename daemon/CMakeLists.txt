@@ -7,6 +7,7 @@ counters_library(counters_service
   SOURCES
     src/admission.cpp
     src/channel.cpp
+    src/client_job.cpp
     src/connection.cpp
     src/context.cpp
     src/core_locks.cpp

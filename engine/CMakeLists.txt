@@ -1,15 +1,29 @@
+find_package(nlohmann_json 3.9 REQUIRED)
+
 counters_library(counters_engine
   SOURCES
+    launcher/descendants.cpp
     src/affinity.cpp
     src/clock_check.cpp
+    src/command_executor.cpp
+    src/command_plan.cpp
+    src/command_run.cpp
     src/cpu_ticks.cpp
     src/doctor.cpp
+    src/error_tail.cpp
     src/event_list.cpp
     src/host.cpp
+    src/launcher.cpp
     src/memory.cpp
+    src/paired_sampler.cpp
+    src/region_cases.cpp
+    src/rounds.cpp
+    src/run_record.cpp
     src/sampler.cpp
     src/settings_checks.cpp
     src/span_figures.cpp
+    src/spawn.cpp
+    src/spec_checks.cpp
     src/sum_executor.cpp
     src/sum_plan.cpp
     src/sum_run.cpp
@@ -19,9 +33,19 @@ counters_library(counters_engine
     src/trace.cpp
     src/worker_process.cpp
   PUBLIC counters_analysis counters_kernels counters::static Threads::Threads
-  PRIVATE Boost::headers)
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 
 counters_program(counters-worker DIRECTORY libexec/counters
   SOURCES worker/main.cpp LINK counters_engine)
 # A lazy binding would be counted in the first sample.
 target_link_options(counters-worker PRIVATE LINKER:-z,now)
+
+# Never sanitized: its size is the floor of every command's peak memory.
+add_executable(counters-launcher launcher/descendants.cpp launcher/main.cpp)
+set(COUNTERS_SANITIZE OFF)
+counters_build_options(counters-launcher)
+set_target_properties(counters-launcher PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/counters)
+# Without the shared C++ runtime, a fork has fewer mappings to copy.
+target_link_options(counters-launcher PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,now)
+add_dependencies(counters-worker counters-launcher)

@@ -1,5 +1,7 @@
 counters_library(counters_formats
   SOURCES
+    src/command_view.cpp
+    src/comparison_view.cpp
     src/csv.cpp
     src/json.cpp
     src/machine_views.cpp
@@ -8,6 +10,7 @@ counters_library(counters_formats
     src/numbers.cpp
     src/queue_views.cpp
     src/run_view.cpp
+    src/sum_view.cpp
     src/text_layout.cpp
   PUBLIC counters_proto
   PRIVATE Boost::headers)

@@ -13,7 +13,7 @@ add_custom_command(OUTPUT ${sources} ${headers}
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
 
 counters_library(counters_proto
-  SOURCES ${sources} src/descriptor.cpp src/framing.cpp src/process.cpp src/quantities.cpp src/runs.cpp src/text.cpp
+  SOURCES ${sources} src/command_line.cpp src/descriptor.cpp src/framing.cpp src/process.cpp src/quantities.cpp src/runs.cpp src/text.cpp
   PUBLIC protobuf::libprotobuf fmt::fmt)
 target_include_directories(counters_proto SYSTEM PUBLIC ${generated_dir})
 target_compile_definitions(counters_proto PUBLIC COUNTERS_VERSION="${PROJECT_VERSION}")

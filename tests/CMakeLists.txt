@@ -9,9 +9,12 @@ add_subdirectory(packaging)
 
 counters_test(parts_test
   SOURCES
+    analysis/comparison_test.cpp
     analysis/disturbance_test.cpp
     analysis/median_test.cpp
+    analysis/sequential_test.cpp
     formats/views_test.cpp
+    proto/command_line_test.cpp
     proto/framing_test.cpp
     proto/quantities_test.cpp
   LINK counters_analysis counters_formats)

@@ -48,9 +48,15 @@ v1::Sample& Recorder::add(const std::vector<Figure>& figures) {
       kind->reason = figure.reason;
       continue;
     }
-    if (!kind->value) *kind = figure;
-    if (kind->scope != figure.scope) continue;  // Values of different scopes never mix.
-    if (weakest(kind->source, figure.source) != kind->source) *kind = figure;
+    if (kind->value && kind->scope != figure.scope) {
+      kind->reason = "they were counted in another scope";  // Those never mix.
+      continue;
+    }
+    if (!kind->value || weakest(kind->source, figure.source) != kind->source) {
+      const std::string reason = kind->reason;
+      *kind = figure;
+      kind->reason = reason;
+    }
     (*sample.mutable_values())[figure.name] = *figure.value;
   }
   return sample;
@@ -58,6 +64,7 @@ v1::Sample& Recorder::add(const std::vector<Figure>& figures) {
 
 void Recorder::summarize() const {
   case_->clear_metric_order();
+  const std::size_t kept = std::ranges::count(case_->samples(), false, &v1::Sample::has_set_aside);
   for (const Figure& kind : kinds_) {
     std::vector<double> values;
     for (const v1::Sample& sample : case_->samples()) {
@@ -65,8 +72,13 @@ void Recorder::summarize() const {
       if (!sample.has_set_aside() && value != sample.values().end())
         values.push_back(value->second);
     }
+    // Whether an estimate can be made depends on the sample, so a part of them would be biased.
+    const bool is_partial = !values.empty() && values.size() < kept;
+    if (is_partial && kind.source == v1::ESTIMATED) values.clear();
+    v1::Metric& metric = (*case_->mutable_metrics())[kind.name] = make_metric(kind, values);
+    if (is_partial && !values.empty())
+      metric.set_note("some samples have no value: " + kind.reason);
     case_->add_metric_order(kind.name);
-    (*case_->mutable_metrics())[kind.name] = make_metric(kind, values);
   }
 }
 

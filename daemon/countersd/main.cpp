@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <spdlog/logger.h>
 #include <sys/resource.h>
 
@@ -32,6 +33,7 @@ void raise_descriptor_limit() {
 
 void run_daemon(DaemonArguments arguments, const std::shared_ptr<spdlog::logger>& logger) {
   raise_descriptor_limit();
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);  // Fixed, so that a large answer's memory goes back.
   Options& options = arguments.options;
   options.logger = logger;
   options.cores = read_cores(arguments.cpus);

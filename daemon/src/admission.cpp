@@ -1,7 +1,13 @@
 #include "admission.hpp"
 
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <random>
 
+#include "engine/command_plan.hpp"
 #include "engine/sum_plan.hpp"
 #include "proto/failure.hpp"
 
@@ -24,21 +30,79 @@ void check_durations(v1::RunSpec& spec, Nanoseconds limit) {
   if (spec.has_timeout()) *spec.mutable_timeout() = to_proto(from_proto(spec.timeout()));
 }
 
+/// These PMUs take a path or a kernel address, which the daemon would use with its own rights.
+void refuse_probes(const v1::RunSpec& spec) {
+  const std::string events = fmt::format("{}", fmt::join(spec.events(), ","));
+  for (const char* pmu : {"uprobe/", "kprobe/", "breakpoint/", "tracepoint/"}) {
+    if (!boost::icontains(events, pmu)) continue;
+    throw Failure(v1::Error::INVALID,
+                  "a shared daemon does not open {} events for other users; use --state-dir to "
+                  "measure without it",
+                  pmu);
+  }
+}
+
+void check_detached(const v1::SubmitRequest& request, User user, const Limits& limits) {
+  // Anything else would lend the daemon's identity to its clients.
+  if (user != geteuid()) {
+    throw Failure(v1::Error::INVALID,
+                  "this daemon runs as uid {}, and detaches only that user's commands; leave out "
+                  "--detach, or start a countersd of your own",
+                  geteuid());
+  }
+  std::size_t bytes = 0;
+  for (const std::string& variable : request.environment()) {
+    bytes += variable.size() + 4;
+    if (variable.find('\0') != std::string::npos) {
+      throw Failure(v1::Error::INVALID, "no environment variable can hold a zero byte");
+    }
+  }
+  if (bytes > limits.environment_bytes) {
+    throw Failure(v1::Error::INVALID,
+                  "the environment is past the limit of {} for a detached command",
+                  format_size(limits.environment_bytes));
+  }
+}
+
 }  // namespace
 
 Demand admit_run(Context& context, User user, v1::Run& run) {
   check_durations(*run.mutable_spec(), context.options.limits.run_duration);
+  const auto admit = [&](const auto& plan) {
+    *run.mutable_spec() = plan.spec;
+    run.clear_cases();
+    for (v1::Case& each : plan.cases()) *run.add_cases() = std::move(each);
+    return context.cores.admit(user, plan.spec.placement());
+  };
+  if (run.spec().has_command()) {
+    Demand demand = admit(engine::CommandPlan(run.spec()));
+    demand.needs_balancing = demand.cores > 1;
+    return demand;
+  }
   const engine::SumPlan plan(run.spec());
-  Demand demand = context.cores.admit(user, plan.spec.placement());
+  Demand demand = admit(plan);
   plan.check_memory(context.cores.memory_room());
   demand.memory = plan.resident_bytes();
-  *run.mutable_spec() = plan.spec;
-  run.clear_cases();
-  for (v1::Case& each : plan.cases()) *run.add_cases() = std::move(each);
   return demand;
 }
 
-v1::Run make_run(const Context& context, const v1::SubmitRequest& request) {
+Grant share_grant(const Grant& enclosing, const Demand& demand) {
+  Grant shared{.cpus = demand.cpus, .siblings = enclosing.siblings};
+  std::ranges::sort(shared.cpus);
+  if (demand.cores > enclosing.cpus.size() || !std::ranges::includes(enclosing.cpus, shared.cpus)) {
+    throw Failure(v1::Error::INVALID,
+                  "a run within a measured command shares its CPUs, which are {}; give the outer "
+                  "run more with --cores or --cpu",
+                  format_cpu_list(enclosing.cpus));
+  }
+  if (shared.cpus.empty()) {
+    shared.cpus = enclosing.cpus;
+    shared.cpus.resize(demand.cores);
+  }
+  return shared;
+}
+
+v1::Run make_run(const Context& context, User user, const v1::SubmitRequest& request) {
   const Limits& limits = context.options.limits;
   if (request.detach() && context.options.embedded) {
     throw Failure(v1::Error::INVALID,
@@ -54,6 +118,8 @@ v1::Run make_run(const Context& context, const v1::SubmitRequest& request) {
     throw Failure(v1::Error::INVALID, "the run's description is past the limit of {}",
                   format_size(limits.spec_bytes));
   }
+  if (request.detach() && request.spec().has_command()) check_detached(request, user, limits);
+  if (request.spec().has_sum() && user != geteuid()) refuse_probes(request.spec());
   v1::Run run;
   run.set_id(random_id());
   run.set_state(v1::QUEUED);

@@ -51,6 +51,10 @@ void Connection::handle(const std::string& bytes) {
                   "a frame holds no counters.v1.Request, or has a string that is not UTF-8");
   }
   if (request.has_abandon()) return abandon();
+  if (request.has_result()) {
+    if (on_result_) on_result_(request.result());
+    return;
+  }
   if (is_answering_) {
     throw Failure(v1::Error::INVALID, "a request came before the last answer to the one before");
   }
@@ -116,7 +120,7 @@ void Connection::watch_for_stall() {
 }
 
 void Connection::abandon() {
-  if (const Callback callback = std::exchange(on_abandon_, nullptr)) callback();
+  if (const Callback callback = on_abandon_) callback();
 }
 
 void Connection::close() {

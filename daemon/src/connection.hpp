@@ -25,7 +25,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   User user() const { return user_; }
   std::size_t unsent_bytes() const { return channel_.unsent_bytes(); }
-  bool is_answering() const { return is_answering_; }
+  bool is_closing() const { return is_closing_; }
 
   /// An answer that others follow.
   void send(const v1::Response& response);
@@ -38,8 +38,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Ends the connection once `error` is sent, whether a request is pending or not.
   void close_with(const v1::Error& error);
 
-  /// Runs once if the client abandons the pending request or goes away before its last answer.
+  /// Runs whenever the client abandons the pending request, and if it goes away before the last
+  /// answer.
   void on_abandon(Callback callback) { on_abandon_ = std::move(callback); }
+  /// Takes the pieces of a result. Without it they are dropped: they may cross the last answer.
+  void on_result(std::function<void(const v1::Part&)> take) { on_result_ = std::move(take); }
 
  private:
   void resume_soon();
@@ -57,6 +60,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   FrameReader frames_;
   Timer next_turn_, stall_;
   Callback on_abandon_;
+  std::function<void(const v1::Part&)> on_result_;
   std::optional<v1::Progress> unsent_progress_;
   bool is_answering_ = false, is_receiving_ = false, is_closing_ = false;
 };

@@ -67,6 +67,17 @@ engine::MemoryRoom CorePool::memory_room() {
   return idle_room_;
 }
 
+// The lock is a descriptor of its own, so this service's runs keep off the core as others' do.
+std::optional<CorePool::Borrowed> CorePool::borrow() const {
+  const std::vector<Core>& cores = scheduler_.cores();
+  for (auto core = cores.rbegin(); core != cores.rend(); ++core) {
+    if (core->usable.empty()) continue;
+    if (auto held = try_lock_core(options_.root, *core))
+      return Borrowed{core->usable.front(), std::move(*held)};
+  }
+  return std::nullopt;
+}
+
 std::vector<CorePool::Standing> CorePool::standings() const {
   std::vector<Standing> all;
   for (const auto& [ticket, grant] : scheduler_.running()) {
@@ -91,7 +102,7 @@ void CorePool::dispatch() {
   if (has_choice && Clock::now() - load_measured_ > kLoadLifetime && scheduler_.propose({})) {
     return measure_load();
   }
-  const std::set<Ticket> locked_out = start_what_fits();
+  const std::map<Ticket, bool> locked_out = start_what_fits();
   report_waiting(locked_out);
   if (!locked_out.empty()) dispatch_soon(kLockPoll);
 }
@@ -118,6 +129,7 @@ void CorePool::measure_load() {
 std::optional<std::vector<Descriptor>> CorePool::lock(const Grant& grant,
                                                       Conditions& conditions) const {
   std::vector<Descriptor> locks;
+  if (!options_.locks_cores) return locks;
   for (const std::size_t core : grant.cores) {
     std::optional<Descriptor> held = try_lock_core(options_.root, scheduler_.cores()[core]);
     if (!held) {
@@ -129,15 +141,15 @@ std::optional<std::vector<Descriptor>> CorePool::lock(const Grant& grant,
   return locks;
 }
 
-// Returns the tickets that only another service's locks hold back.
-std::set<Ticket> CorePool::start_what_fits() {
+// Returns the tickets that another service's locks hold back, and for each whether those alone do.
+std::map<Ticket, bool> CorePool::start_what_fits() {
   memory_room();
   Conditions conditions{.busy = busy_, .memory = idle_room_.bytes};
-  std::set<Ticket> locked_out;
+  std::map<Ticket, bool> locked_out;
   while (const std::optional<Grant> grant = scheduler_.propose(conditions)) {
     std::optional<std::vector<Descriptor>> locks = lock(*grant, conditions);
     if (!locks) {
-      locked_out.insert(grant->ticket);
+      locked_out[grant->ticket] = !scheduler_.fits_alone(grant->ticket, conditions);
       continue;
     }
     locked_out.erase(grant->ticket);
@@ -151,11 +163,11 @@ std::set<Ticket> CorePool::start_what_fits() {
   return locked_out;
 }
 
-void CorePool::report_waiting(const std::set<Ticket>& locked_out) {
+void CorePool::report_waiting(const std::map<Ticket, bool>& locked_out) {
   std::uint32_t position = 0;
   for (const Ticket ticket : scheduler_.waiting()) {
     Entry& entry = entries_.at(ticket);
-    if (!locked_out.contains(ticket)) {
+    if (!locked_out.contains(ticket) || !locked_out.at(ticket)) {
       entry.locked_out_since.reset();
     } else if (!entry.locked_out_since) {
       entry.locked_out_since = Clock::now();

@@ -42,6 +42,11 @@ class CorePool {
     const Grant* grant;  ///< Null while waiting.
   };
 
+  struct Borrowed {
+    int cpu;
+    Descriptor lock;
+  };
+
   CorePool(EventLoop& loop, const Options& options);
 
   /// Throws an INVALID Failure for a placement that can never be met, and BUSY past the user's
@@ -49,6 +54,8 @@ class CorePool {
   Demand admit(User user, const v1::Placement& placement) const;
   /// What one run may take. Memory that the running ones hold counts as free.
   engine::MemoryRoom memory_room();
+  /// A core that no run of any service is using, for a moment and without queueing.
+  std::optional<Borrowed> borrow() const;
   /// Running first, then in order of turn.
   std::vector<Standing> standings() const;
 
@@ -64,9 +71,9 @@ class CorePool {
   void dispatch_soon(Nanoseconds delay);
   void dispatch();
   void measure_load();
-  std::set<Ticket> start_what_fits();
+  std::map<Ticket, bool> start_what_fits();
   std::optional<std::vector<Descriptor>> lock(const Grant& grant, Conditions& conditions) const;
-  void report_waiting(const std::set<Ticket>& locked_out);
+  void report_waiting(const std::map<Ticket, bool>& locked_out);
   void step_aside() const;
 
   const Options& options_;

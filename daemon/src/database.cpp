@@ -7,7 +7,9 @@
 namespace counters::service {
 namespace {
 
-constexpr int kBusyTimeoutMs = 10'000;
+// Waiting for another writer holds up every client, so after one wait in vain the next are short.
+constexpr int kBusyTimeoutMs = 3000;
+constexpr int kImpatientMs = 10;
 
 std::string file_uri(const std::filesystem::path& file) {
   std::string uri = "file://";
@@ -58,11 +60,13 @@ void Database::Statement::Finalize::operator()(sqlite3_stmt* statement) const {
 }
 
 Database::Database(std::filesystem::path file, Access access) : file_(std::move(file)) {
-  const bool writes = access == Access::kWrite;
+  const bool is_snapshot = access == Access::kSnapshot;
+  const std::string uri =
+      access == Access::kEmpty ? ":memory:" : file_uri(file_) + (is_snapshot ? "?immutable=1" : "");
   sqlite3* handle = nullptr;
   const int status = sqlite3_open_v2(
-      (file_uri(file_) + (writes ? "" : "?immutable=1")).c_str(), &handle,
-      SQLITE_OPEN_URI | (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY), nullptr);
+      uri.c_str(), &handle,
+      SQLITE_OPEN_URI | (is_snapshot ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE), nullptr);
   handle_.reset(handle);
   check(status);
   sqlite3_busy_timeout(handle, kBusyTimeoutMs);
@@ -70,6 +74,7 @@ Database::Database(std::filesystem::path file, Access access) : file_(std::move(
 
 void Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+  if ((status & 0xff) == SQLITE_BUSY) sqlite3_busy_timeout(handle_.get(), kImpatientMs);
   throw Failure(v1::Error::STORE, "the store {} failed: {}{}", file_.string(),
                 sqlite3_errmsg(handle_.get()), remedy_for(status));
 }
@@ -102,6 +107,12 @@ std::int64_t Database::query_integer(const std::string& sql,
   return statement.integer(0);
 }
 
+bool Database::has_moved() const {
+  int has_moved = 0;
+  sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+  return has_moved != 0;
+}
+
 void Database::leave_untouched_on_close() {
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
@@ -123,6 +134,7 @@ std::string_view Database::Statement::bytes(int column) const {
 
 Database::Transaction::Transaction(Database& database) : database_(database) {
   database.execute_script("BEGIN IMMEDIATE");
+  sqlite3_busy_timeout(database.handle_.get(), kBusyTimeoutMs);
 }
 
 Database::Transaction::~Transaction() {

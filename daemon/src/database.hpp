@@ -25,6 +25,7 @@ class Database {
  public:
   enum class Access {
     kWrite,
+    kEmpty,     ///< In memory; the file's name is only for messages.
     kSnapshot,  ///< Reads the main file as it is, without locks or files beside it.
   };
 
@@ -67,6 +68,8 @@ class Database {
   /// The first column of the first row; requires one.
   std::int64_t query_integer(const std::string& sql,
                              const std::vector<Parameter>& parameters = {}) const;
+  /// Whether the file was removed or replaced since it was opened.
+  bool has_moved() const;
   /// Closing normally folds the write-ahead log into the main file.
   void leave_untouched_on_close();
 

@@ -9,6 +9,7 @@
 #include "engine/worker_process.hpp"
 #include "proto/failure.hpp"
 #include "proto/framing.hpp"
+#include "proto/runs.hpp"
 
 namespace counters::service {
 namespace {
@@ -37,6 +38,7 @@ EmbeddedService::EmbeddedService(const std::filesystem::path& state_dir, Descrip
               Options{.state_dir = absolute(state_dir),
                       .cores = read_cores({}),
                       .embedded = true,
+                      .locks_cores = getenv(kEnclosingRunVariable) == nullptr,
                       .worker = engine::default_worker_program()},
               std::move(socket)) {}
 

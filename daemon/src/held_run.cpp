@@ -1,7 +1,10 @@
 #include "held_run.hpp"
 
+#include "client_job.hpp"
+#include "leases.hpp"
 #include "proto/failure.hpp"
 #include "proto/runs.hpp"
+#include "worker_job.hpp"
 
 namespace counters::service {
 
@@ -20,7 +23,7 @@ v1::RunSummary HeldRun::summary() const {
 
 std::optional<v1::Error> HeldRun::save() {
   try {
-    context_.store.save({&run_, 1}, owner_, !context_.options.embedded);
+    context_.store.save({&run_, 1}, owner_, is_resumable());
     was_saved_ = true;
     store_error_.reset();
   } catch (const Failure& failure) {
@@ -38,26 +41,55 @@ void HeldRun::enqueue(Demand demand) {
                                    [this](const v1::Error& error) { stop(v1::FAILED, error); }});
 }
 
+void HeldRun::take_executor(Connection& client, const v1::SubmitRequest& request) {
+  if (!run_.spec().has_command()) return;
+  if (!request.detach()) {
+    executor_ = client.weak_from_this();
+    return;
+  }
+  *detached_.mutable_environment() = request.environment();
+  if (request.has_umask()) detached_.set_umask(request.umask());
+}
+
+void HeldRun::start_within(HeldRun& enclosing, const Grant& shared) {
+  std::erase_if(enclosing.enclosed_, [](const auto& run) { return run.expired(); });
+  enclosing.enclosed_.push_back(self_);
+  start(shared);
+}
+
+std::unique_ptr<Job> HeldRun::make_job(const Grant& grant, Nanoseconds timeout) {
+  Job::Handlers handlers{[this](const v1::Progress& progress) { report(progress); },
+                         [this](v1::Response last) { take_result(std::move(last)); }};
+  if (executor_) {
+    v1::Lease lease = to_lease(grant, timeout);
+    lease.set_run_id(run_.id());
+    return std::make_unique<ClientJob>(context_.loop, *executor_, lease, std::move(handlers));
+  }
+  worker::Job job;
+  worker::Job::Measure& measure = *job.mutable_measure() = std::move(detached_);
+  *measure.mutable_spec() = run_.spec();
+  measure.set_run_id(run_.id());
+  measure.mutable_cpus()->Add(grant.cpus.begin(), grant.cpus.end());
+  measure.mutable_siblings()->Add(grant.siblings.begin(), grant.siblings.end());
+  return std::make_unique<WorkerJob>(context_.loop, context_.options.worker, std::move(job),
+                                     std::move(handlers));
+}
+
 void HeldRun::start(const Grant& grant) {
+  grant_ = grant;
   run_.set_state(v1::RUNNING);
   run_.set_version(COUNTERS_VERSION);
   *run_.mutable_started() = current_time();
   save();
   context_.log_info(fmt::format("run {} starts on CPU {}", run_.id(), format_cpu_list(grant.cpus)));
-  worker::Job job;
-  *job.mutable_measure()->mutable_spec() = run_.spec();
-  job.mutable_measure()->mutable_cpus()->Add(grant.cpus.begin(), grant.cpus.end());
-  job.mutable_measure()->mutable_siblings()->Add(grant.siblings.begin(), grant.siblings.end());
-  try {
-    job_.emplace(context_.loop, context_.options.worker, std::move(job),
-                 WorkerJob::Handlers{[this](const v1::Progress& progress) { report(progress); },
-                                     [this](v1::Response last) { take_result(std::move(last)); }});
-  } catch (const std::exception& exception) {
-    return stop(v1::FAILED, to_error(exception));
-  }
   const bool has_own = run_.spec().has_timeout();
   const Nanoseconds timeout =
       has_own ? from_proto(run_.spec().timeout()) : context_.options.limits.run_duration;
+  try {
+    job_ = make_job(grant, timeout);
+  } catch (const std::exception& exception) {
+    return stop(v1::FAILED, to_error(exception));
+  }
   timer_.start(timeout, [this, timeout, has_own] {
     stop(v1::FAILED, to_error(Failure(v1::Error::TIMEOUT, "the run timed out after {}, {}",
                                       format_duration(timeout),
@@ -65,7 +97,7 @@ void HeldRun::start(const Grant& grant) {
   });
   v1::Progress progress;
   progress.set_state(v1::RUNNING);
-  progress.set_activity("starting");
+  progress.set_activity(executor_ ? "executed by its client" : "starting");
   report(progress);
 }
 
@@ -102,20 +134,22 @@ void HeldRun::answer_watchers() {
 }
 
 void HeldRun::stop(v1::State state, std::optional<v1::Error> error) {
-  if (ending_ || is_finished(run_.state())) return;
-  ending_ = {state, std::move(error)};
+  if (is_finished(run_.state())) return;
+  if (!ending_) ending_ = {state, std::move(error)};
   job_ ? job_->kill() : finish(*ending_);
 }
 
 void HeldRun::shut_down() {
   if (is_finished(run_.state())) {
-    if (store_error_) save();
+    if (store_error_ && save())
+      context_.log_error(fmt::format("the result of run {} is lost", run_.id()));
     return;
   }
   if (ending_) return finish(*ending_);
-  if (run_.state() == v1::RUNNING || context_.options.embedded) {
-    return finish({v1::INTERRUPTED, to_error(Failure(v1::Error::STOPPED,
-                                                     "the service was stopped during the run"))});
+  if (run_.state() == v1::RUNNING || !is_resumable()) {
+    return finish(
+        {v1::INTERRUPTED,
+         to_error(Failure(v1::Error::STOPPED, "the service was stopped before the run ended"))});
   }
   claim_.reset();
   const Failure stopped(v1::Error::STOPPED,
@@ -133,17 +167,23 @@ void HeldRun::take_result(v1::Response response) {
   run_.mutable_host()->Swap(measured.mutable_host());
   run_.mutable_cases()->Swap(measured.mutable_cases());
   run_.mutable_warnings()->Swap(measured.mutable_warnings());
+  if (measured.has_comparison()) run_.mutable_comparison()->Swap(measured.mutable_comparison());
   finish({measured.state(), measured.has_error() ? std::optional(measured.error()) : std::nullopt});
 }
 
 void HeldRun::finish(const Ending& ending) {
+  for (const auto& enclosed : std::exchange(enclosed_, {})) {
+    if (const std::shared_ptr<HeldRun*> run = enclosed.lock()) (*run)->stop(v1::CANCELLED);
+  }
   job_.reset();
   claim_.reset();
+  grant_.reset();
   run_.set_state(ending.state);
   if (ending.error) *run_.mutable_error() = *ending.error;
   *run_.mutable_finished() = current_time();
-  context_.log_info(fmt::format("run {} is {}{}", run_.id(), v1::State_Name(ending.state),
-                                ending.error ? ": " + ending.error->message() : ""));
+  context_.log_info(
+      fmt::format("run {} is {}{}", run_.id(), v1::State_Name(ending.state),
+                  ending.error ? ": " + v1::Error::Code_Name(ending.error->code()) : ""));
   release_once_saved();
   answer_watchers();
 }

@@ -6,7 +6,8 @@
 
 #include "connection.hpp"
 #include "context.hpp"
-#include "worker_job.hpp"
+#include "counters/worker/worker.pb.h"
+#include "job.hpp"
 
 namespace counters::service {
 
@@ -23,7 +24,14 @@ class HeldRun {
 
   /// Returns why the run is not on disk.
   std::optional<v1::Error> save();
+  /// For commands: an attached client executes them; a worker does, in a detached one's
+  /// environment.
+  void take_executor(Connection& client, const v1::SubmitRequest& request);
   void enqueue(Demand demand);
+  /// In place of the queue: starts on cores that `enclosing` holds, and ends with it at the latest.
+  void start_within(HeldRun& enclosing, const Grant& shared);
+  /// Empty unless it is running.
+  const std::optional<Grant>& grant() const { return grant_; }
   /// Gives the client progress and, at the run's end, its last answer.
   void watch(Connection& client, Answer answer);
   /// Sends the run as it stands.
@@ -44,7 +52,9 @@ class HeldRun {
     std::optional<v1::Error> error;
   };
 
+  bool is_resumable() const { return !context_.options.embedded && run_.spec().has_sum(); }
   void start(const Grant& grant);
+  std::unique_ptr<Job> make_job(const Grant& grant, Nanoseconds timeout);
   void report(const v1::Progress& progress);
   void answer_watchers();
   void take_result(v1::Response response);
@@ -60,8 +70,13 @@ class HeldRun {
   std::optional<Ending> ending_;
   std::optional<v1::Error> store_error_;
   bool was_saved_ = false;
+  std::optional<std::weak_ptr<Connection>> executor_;
+  worker::Job::Measure detached_;  ///< What a worker needs that is never stored.
+  std::optional<Grant> grant_;
+  std::vector<std::weak_ptr<HeldRun*>> enclosed_;
+  std::shared_ptr<HeldRun*> self_ = std::make_shared<HeldRun*>(this);
   std::optional<CorePool::Claim> claim_;
-  std::optional<WorkerJob> job_;  ///< After the claim, so that it ends before its cores are free.
+  std::unique_ptr<Job> job_;  ///< After the claim, so that it ends before its cores are free.
   Timer timer_;
 };
 

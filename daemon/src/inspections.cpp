@@ -14,6 +14,17 @@ void Inspections::request(Connection& client, worker::Job job) {
   if (!line.running) start_next(client.user());
 }
 
+worker::Job Inspections::place(worker::Job job, Line& line) const {
+  line.core.reset();
+  line.core = context_.cores.borrow();
+  if (line.core) job.set_free_cpu(line.core->cpu);
+  for (const CorePool::Standing& standing : context_.cores.standings()) {
+    if (standing.grant == nullptr) continue;
+    job.mutable_leased_cpus()->Add(standing.grant->cpus.begin(), standing.grant->cpus.end());
+  }
+  return job;
+}
+
 void Inspections::start_next(User user) {
   Line& line = lines_.at(user);
   line.running.reset();
@@ -25,7 +36,8 @@ void Inspections::start_next(User user) {
     };
     if_connected(asker, [&](Connection& client) {
       try {
-        line.running.emplace(context_.loop, context_.options.worker, line.waiting.front().second,
+        line.running.emplace(context_.loop, context_.options.worker,
+                             place(line.waiting.front().second, line),
                              WorkerJob::Handlers{[](const v1::Progress&) {}, on_end});
         client.on_abandon([&line] { line.running->kill(); });
       } catch (const std::exception& exception) {

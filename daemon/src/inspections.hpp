@@ -21,10 +21,12 @@ class Inspections {
  private:
   struct Line {
     std::deque<std::pair<std::weak_ptr<Connection>, worker::Job>> waiting;
+    std::optional<CorePool::Borrowed> core;
     std::optional<WorkerJob> running;
   };
 
   void start_next(User user);
+  worker::Job place(worker::Job job, Line& line) const;
 
   Context& context_;
   std::map<User, Line> lines_;

@@ -4,6 +4,14 @@
 
 namespace counters::service {
 
+v1::Lease to_lease(const Grant& cores, Nanoseconds duration) {
+  v1::Lease lease;
+  lease.mutable_cpus()->Add(cores.cpus.begin(), cores.cpus.end());
+  lease.mutable_siblings()->Add(cores.siblings.begin(), cores.siblings.end());
+  *lease.mutable_duration() = to_proto(duration);
+  return lease;
+}
+
 void Leases::request(Connection& client, const v1::LeaseRequest& request) {
   const Nanoseconds limit = context_.options.limits.lease_duration;
   const Nanoseconds duration = request.has_duration() ? from_proto(request.duration()) : limit;
@@ -41,10 +49,7 @@ void Leases::grant(Connection& client, const Grant& cores, Nanoseconds duration)
   context_.log_info(
       fmt::format("uid {} leases CPU {}", client.user(), format_cpu_list(cores.cpus)));
   v1::Response response;
-  v1::Lease& lease = *response.mutable_lease();
-  lease.mutable_cpus()->Add(cores.cpus.begin(), cores.cpus.end());
-  lease.mutable_siblings()->Add(cores.siblings.begin(), cores.siblings.end());
-  *lease.mutable_duration() = to_proto(duration);
+  *response.mutable_lease() = to_lease(cores, duration);
   client.finish(response);
 }
 

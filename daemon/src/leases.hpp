@@ -9,6 +9,8 @@
 
 namespace counters::service {
 
+v1::Lease to_lease(const Grant& cores, Nanoseconds duration);
+
 class Leases {
  public:
   explicit Leases(Context& context) : context_(context) {}

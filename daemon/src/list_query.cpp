@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t kDefaultPage = 20;
 constexpr std::size_t kLargestPage = 1000;
-constexpr char kMatchingNames[] = "(SELECT number FROM case_names WHERE instr(name, ?) > 0)";
+constexpr char kMatchingNames[] =
+    "(SELECT number FROM case_names WHERE instr(lower(name), lower(?)) > 0)";
 
 void add_clause(ListQuery& query, const std::string& clause, const std::vector<Parameter>& values) {
   query.clauses += " AND " + clause;

@@ -41,12 +41,16 @@ std::filesystem::path store_path(const std::filesystem::path& state_dir) {
   return state_dir / "runs.db";
 }
 
-int make_private_directories(const std::filesystem::path& directory) {
+int make_directories(const std::filesystem::path& directory, mode_t mode) {
   std::filesystem::path made;
   for (const std::filesystem::path& part : directory) {
     made /= part;
     if (access(made.c_str(), F_OK) == 0) continue;
-    if (mkdir(made.c_str(), 0700) != 0 && errno != EEXIST) return errno;
+    if (mkdir(made.c_str(), mode) == 0) {
+      chmod(made.c_str(), mode);  // Whatever the umask.
+    } else if (errno != EEXIST) {
+      return errno;
+    }
   }
   return 0;
 }

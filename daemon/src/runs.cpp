@@ -1,5 +1,7 @@
 #include "runs.hpp"
 
+#include <malloc.h>
+
 #include "admission.hpp"
 #include "proto/failure.hpp"
 #include "proto/runs.hpp"
@@ -8,6 +10,7 @@ namespace counters::service {
 namespace {
 
 constexpr std::chrono::milliseconds kStorePoll{500};
+constexpr std::chrono::seconds kTimeToCancel{8};
 
 void answer_with_summary(Connection& client, const v1::RunSummary& summary) {
   v1::Response response;
@@ -26,13 +29,18 @@ HeldRun& Runs::hold(v1::Run run, User owner) {
   const std::string id = run.id();
   poll_soon();
   held_.erase(id);
-  return held_.try_emplace(id, context_, std::move(run), owner, [this, id] { held_.erase(id); })
+  return held_.try_emplace(id, context_, std::move(run), owner, [this, id] { release(id); })
       .first->second;
+}
+
+void Runs::release(const std::string& id) {
+  held_.erase(id);
+  malloc_trim(0);  // A large result is many small blocks, which the heap would keep.
 }
 
 void Runs::recover() {
   // A store that cannot be written can still be read; its orphans wait.
-  if (context_.store.find_write_error()) return;
+  if (!context_.store.exists() || context_.store.find_write_error()) return;
   for (const Store::Row& row : context_.store.held_elsewhere()) {
     try {
       if (context_.store.is_orphan(row)) recover(row);
@@ -71,8 +79,13 @@ void Runs::shut_down() {
 }
 
 void Runs::submit(Connection& client, const v1::SubmitRequest& request) {
-  v1::Run run = make_run(context_, request);
+  v1::Run run = make_run(context_, client.user(), request);
   Demand demand = admit_run(context_, client.user(), run);
+  HeldRun* const enclosing = request.detach() ? nullptr : held(request.enclosing_run());
+  std::optional<Grant> shared;
+  if (enclosing != nullptr && enclosing->owner() == client.user() && enclosing->grant()) {
+    shared = share_grant(*enclosing->grant(), demand);
+  }
   const std::string id = run.id();
   HeldRun& submitted = hold(std::move(run), client.user());
   const std::optional<v1::Error> store_error = submitted.save();
@@ -80,7 +93,8 @@ void Runs::submit(Connection& client, const v1::SubmitRequest& request) {
     held_.erase(id);
     throw Failure(*store_error);
   }
-  submitted.enqueue(std::move(demand));
+  submitted.take_executor(client, request);
+  if (!shared) submitted.enqueue(std::move(demand));
   context_.log_info(fmt::format("run {} of uid {} is queued", id, client.user()));
   v1::Response response;
   *response.mutable_accepted() = submitted.summary();
@@ -88,13 +102,23 @@ void Runs::submit(Connection& client, const v1::SubmitRequest& request) {
   // Without a store the run is still measured, but never said to be accepted.
   if (!store_error) client.send(response);
   submitted.watch(client, HeldRun::Answer::kRun);
-  client.on_abandon([this, id] {
-    if (HeldRun* abandoned = held(id)) abandoned->stop(v1::CANCELLED);
-  });
+  client.on_abandon([this, id, &client] { abandon(id, client); });
+  if (shared) submitted.start_within(*enclosing, *shared);
+}
+
+void Runs::abandon(const std::string& id, const Connection& client) {
+  HeldRun* const run = held(id);
+  if (run == nullptr) return;
+  if (!client.is_closing() || !run->run().spec().has_command() || !run->grant()) {
+    return run->stop(v1::CANCELLED);
+  }
+  run->stop(v1::INTERRUPTED, to_error(Failure(v1::Error::STOPPED,
+                                              "the client that executed the run lost its lease")));
 }
 
 Store::Row Runs::find(const Connection& client, const std::string& name) {
   Store::Row row = context_.store.find(name, client.user());
+  if (const HeldRun* run = held(row.summary.id())) row.summary = run->summary();
   if (is_finished(row.summary.state()) || !context_.store.is_orphan(row)) return row;
   recover();
   return context_.store.find(row.summary.id(), client.user());
@@ -120,7 +144,7 @@ void Runs::cancel(Connection& client, const std::string& name) {
   follow(client, find(client, row.summary.id()), HeldRun::Answer::kSummary);
 }
 
-void Runs::follow(Connection& client, const Store::Row& row, HeldRun::Answer answer) {
+void Runs::follow(Connection& client, const Store::Row& row, HeldRun::Answer answer, int polls) {
   if (HeldRun* run = held(row.summary.id())) return run->watch(client, answer);
   if (is_finished(row.summary.state())) {
     if (answer == HeldRun::Answer::kSummary) return answer_with_summary(client, row.summary);
@@ -132,13 +156,19 @@ void Runs::follow(Connection& client, const Store::Row& row, HeldRun::Answer ans
                   "run {} is queued for countersd, which is not running; start it",
                   short_id(row.summary.id()));
   }
+  if (answer == HeldRun::Answer::kSummary && polls * kStorePoll > kTimeToCancel) {
+    throw Failure(v1::Error::TIMEOUT,
+                  "the process that holds run {} does not respond; if it is suspended, it cancels "
+                  "the run when it goes on",
+                  short_id(row.summary.id()));
+  }
   if (answer == HeldRun::Answer::kRun) {
     v1::Progress progress;
     progress.set_state(row.summary.state());
     progress.set_activity("in another process");
     client.report(progress);
   }
-  followers_.push_back({client.weak_from_this(), row.summary.id(), answer});
+  followers_.push_back({client.weak_from_this(), row.summary.id(), answer, polls});
   poll_soon();
 }
 
@@ -158,6 +188,9 @@ void Runs::list(Connection& client, const v1::ListRequest& request) {
   recover();
   v1::Response response;
   *response.mutable_runs() = context_.store.list(request, client.user());
+  for (v1::RunSummary& listed : *response.mutable_runs()->mutable_runs()) {
+    if (const HeldRun* run = held(listed.id())) listed = run->summary();  // The disk may be behind.
+  }
   response.mutable_runs()->set_store(printable(context_.options.state_dir.string()));
   client.finish(response);
 }
@@ -172,7 +205,7 @@ void Runs::poll() {
   for (const Follower& follower : std::exchange(followers_, {})) {
     if_connected(follower.client, [&](Connection& client) {
       try {
-        follow(client, find(client, follower.id), follower.answer);
+        follow(client, find(client, follower.id), follower.answer, follower.polls + 1);
       } catch (const Failure& failure) {
         client.fail(to_error(failure));
       }

@@ -32,12 +32,15 @@ class Runs {
     std::weak_ptr<Connection> client;
     std::string id;
     HeldRun::Answer answer;
+    int polls = 0;
   };
 
   HeldRun& hold(v1::Run run, User owner);
+  void release(const std::string& id);
   void recover(const Store::Row& row);
+  void abandon(const std::string& id, const Connection& client);
   Store::Row find(const Connection& client, const std::string& name);
-  void follow(Connection& client, const Store::Row& row, HeldRun::Answer answer);
+  void follow(Connection& client, const Store::Row& row, HeldRun::Answer answer, int polls = 0);
   void poll_soon();
   void poll();
 

@@ -75,26 +75,46 @@ void Scheduler::add(Ticket ticket, User user, Demand demand) {
   last_turns_.try_emplace(user, 0);
 }
 
-std::vector<Ticket> Scheduler::waiting() const {
-  // Every user's first ticket, then every user's second; the user served longest ago leads.
-  std::vector<std::tuple<std::size_t, std::uint64_t, Ticket, Ticket>> places;
+// Each user's tickets but the passed one; the user who was served longest ago leads.
+std::vector<std::vector<Ticket>> Scheduler::lines() const {
+  std::vector<std::vector<Ticket>> all;
   for (const auto& [user, queue] : queues_) {
-    std::size_t round = 0;
-    for (const Ticket ticket : queue) {
-      places.emplace_back(round++, last_turns_.at(user), *queue.begin(), ticket);
-    }
+    std::vector<Ticket> line(queue.begin(), queue.end());
+    if (!line.empty() && std::ranges::count(passed_, line.front()) > 0) line.erase(line.begin());
+    if (!line.empty()) all.push_back(std::move(line));
   }
-  std::ranges::sort(places);
-  std::vector<Ticket> order(places.size());
-  std::ranges::transform(places, order.begin(), [](const auto& place) { return get<3>(place); });
+  std::ranges::sort(all, {}, [&](const std::vector<Ticket>& line) {
+    return std::pair(last_turns_.at(entries_.at(line.front()).user), line.front());
+  });
+  return all;
+}
+
+// The order in which tickets may claim cores. A turn goes to the first of the user's that can
+// start.
+std::vector<Ticket> Scheduler::claims() const {
+  std::vector<Ticket> order = passed_;
+  for (const std::vector<Ticket>& line : lines())
+    order.insert(order.end(), line.begin(), line.end());
+  return order;
+}
+
+std::vector<Ticket> Scheduler::waiting() const {
+  std::vector<Ticket> order = passed_;
+  std::vector<std::vector<Ticket>> left = lines();
+  for (std::size_t round = 0; !left.empty(); ++round) {
+    for (const std::vector<Ticket>& line : left) order.push_back(line[round]);
+    std::erase_if(left, [&](const std::vector<Ticket>& line) { return line.size() == round + 1; });
+  }
   return order;
 }
 
 std::vector<std::size_t> Scheduler::choose(std::vector<std::size_t> free, std::size_t count,
+                                           const Demand& demand,
                                            const Conditions& conditions) const {
   // CPU 0 takes most interrupts.
   const auto drawbacks = [&](std::size_t core) {
-    return std::tuple(conditions.busy.contains(core), !cores_[core].isolated,
+    return std::tuple(demand.needs_balancing && cores_[core].isolated,
+                      conditions.busy.contains(core), !cores_[core].isolated,
                       has_cpu(cores_[core].cpus, 0));
   };
   std::ranges::stable_sort(free, {}, drawbacks);
@@ -121,7 +141,7 @@ std::optional<Grant> Scheduler::place(Ticket ticket, const std::vector<bool>& is
   if (free.size() < count) return std::nullopt;
   if (demand.exclusive && std::ranges::count(is_free, false) > 0) return std::nullopt;
 
-  Grant grant{ticket, choose(std::move(free), count, conditions), demand.cpus};
+  Grant grant{ticket, choose(std::move(free), count, demand, conditions), demand.cpus};
   for (const std::size_t core : grant.cores) {
     if (demand.cpus.empty()) grant.cpus.push_back(cores_[core].usable.front());
     std::ranges::copy_if(cores_[core].cpus, std::back_inserter(grant.siblings),
@@ -147,7 +167,7 @@ std::optional<Grant> Scheduler::propose(const Conditions& conditions) const {
     for (const std::size_t core : grant.cores) is_free[core] = false;
     memory -= std::min(memory, need(ticket));
   }
-  for (const Ticket ticket : waiting()) {
+  for (const Ticket ticket : claims()) {
     if (need(ticket) <= memory) {
       if (std::optional<Grant> grant = place(ticket, is_free, conditions)) return grant;
     }
@@ -159,12 +179,22 @@ std::optional<Grant> Scheduler::propose(const Conditions& conditions) const {
   return std::nullopt;
 }
 
+bool Scheduler::fits_alone(Ticket ticket, const Conditions& conditions) const {
+  std::vector<bool> is_free(cores_.size(), true);
+  for (const std::size_t core : conditions.taken) is_free[core] = false;
+  return place(ticket, is_free, conditions).has_value();
+}
+
 void Scheduler::start(const Grant& grant) {
+  for (const Ticket ticket : claims()) {
+    if (ticket == grant.ticket) break;
+    const bool is_oldest = *queues_.at(entries_.at(ticket).user).begin() == ticket;
+    if (is_oldest && std::ranges::count(passed_, ticket) == 0) passed_.push_back(ticket);
+  }
   const User user = entries_.at(grant.ticket).user;
-  std::set<Ticket>& queue = queues_.at(user);
-  // Passing one's own blocked ticket costs no turn, or that ticket could lose its place for ever.
-  if (*queue.begin() == grant.ticket) last_turns_[user] = ++turns_;
-  queue.erase(grant.ticket);
+  last_turns_[user] = ++turns_;
+  queues_.at(user).erase(grant.ticket);
+  std::erase(passed_, grant.ticket);
   running_.emplace(grant.ticket, grant);
 }
 
@@ -173,6 +203,7 @@ void Scheduler::remove(Ticket ticket) {
   if (entry == entries_.end()) return;
   queues_.at(entry->second.user).erase(ticket);
   running_.erase(ticket);
+  std::erase(passed_, ticket);
   entries_.erase(entry);
 }
 

@@ -73,7 +73,7 @@ uid_t peer_uid(int socket) {
 SocketFile::SocketFile(std::filesystem::path path, mode_t mode) : path_(std::move(path)) {
   const sockaddr_un address = socket_address(path_);
   const std::filesystem::path directory = absolute(path_).parent_path();
-  const int error = make_private_directories(directory);
+  const int error = make_directories(directory, (mode & 0066) != 0 ? 0711 : 0700);
   // Between bind and listen, a second daemon would take this socket for a dead one.
   const Descriptor turn = lock_directory(directory);
   remove_dead_socket(path_);

@@ -28,6 +28,7 @@ void add_own_queue(Context& context, Runs& runs, User viewer, v1::Status& status
     entry.set_is_lease(!request->run_id);
     entry.set_is_own(request->user == viewer);
     entry.set_cores(static_cast<std::uint32_t>(std::max(demand.cores, demand.cpus.size())));
+    if (viewer == kRoot) entry.set_uid(request->user);
     entry.set_exclusive(demand.exclusive);
     if (grant != nullptr) {
       entry.mutable_cpus()->Add(grant->cpus.begin(), grant->cpus.end());
@@ -58,11 +59,13 @@ v1::Status read_status(Context& context, Runs& runs, User viewer) {
   status.set_version(COUNTERS_VERSION);
   status.set_embedded(options.embedded);
   status.set_pid(getpid());
+  status.set_uid(geteuid());
   if (!options.socket.empty()) status.set_socket(printable(options.socket));
   status.set_store(printable(options.state_dir.string()));
   for (const int cpu : usable_cpus(options.cores)) status.add_cpus(cpu);
   *status.mutable_limits() = describe_limits(context);
-  const std::optional<v1::Error> store_error = context.store.find_write_error();
+  const std::optional<v1::Error> store_error =
+      context.store.exists() ? context.store.find_write_error() : std::nullopt;
   if (store_error) *status.mutable_store_error() = *store_error;
   runs.recover();
   add_own_queue(context, runs, viewer, status);

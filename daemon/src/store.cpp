@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "list_query.hpp"
 #include "proto/failure.hpp"
@@ -21,6 +22,19 @@ Message parse_stored(std::string_view bytes) {
     throw Failure(v1::Error::STORE, "a stored run is damaged; restore the store from a backup");
   }
   return message;
+}
+
+/// A variant is also found under its aliases.
+std::vector<std::string> searchable_names(const v1::Run& run) {
+  std::vector<std::string> names;
+  for (const v1::Case& each : run.cases()) {
+    names.push_back(each.name());
+    for (const std::string& alias : each.aliases()) {
+      if (!run.spec().has_sum()) break;
+      names.push_back(boost::replace_first_copy(each.name(), parameter_of(each, "variant"), alias));
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -49,10 +63,10 @@ void Store::save_one(Database& database, const v1::Run& run, User owner, bool re
       database.query_integer("SELECT number FROM runs WHERE id = ?", {run.id()});
   database.execute("INSERT OR REPLACE INTO run_data VALUES (?, ?)",
                    {number, Blob{run.SerializeAsString()}});
-  for (const v1::Case& each : run.cases()) {
-    database.execute("INSERT OR IGNORE INTO case_names (name) VALUES (?)", {each.name()});
+  for (const std::string& name : searchable_names(run)) {
+    database.execute("INSERT OR IGNORE INTO case_names (name) VALUES (?)", {name});
     database.execute("INSERT OR IGNORE INTO cases SELECT ?, number FROM case_names WHERE name = ?",
-                     {number, each.name()});
+                     {number, name});
   }
 }
 
@@ -66,11 +80,17 @@ void Store::save(std::span<const v1::Run> runs, User owner, bool resumable) {
 void Store::remove(const Row& row) {
   Database& database = file_.writable();
   Database::Transaction transaction(database);
+  std::vector<std::int64_t> names;
+  for (Database::Statement cases =
+           database.query("SELECT name FROM cases WHERE run = ?", {row.number});
+       cases.step();) {
+    names.push_back(cases.integer(0));
+  }
   database.execute("DELETE FROM runs WHERE id = ?", {row.summary.id()});
-  for (const std::string& name : row.summary.cases()) {
+  for (const std::int64_t name : names) {
     database.execute(
-        "DELETE FROM case_names WHERE name = ?"
-        " AND NOT EXISTS (SELECT 1 FROM cases WHERE cases.name = case_names.number)",
+        "DELETE FROM case_names WHERE number = ?1 AND NOT EXISTS (SELECT 1 FROM cases WHERE name = "
+        "?1)",
         {name});
   }
   transaction.commit();

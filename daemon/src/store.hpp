@@ -27,6 +27,8 @@ class Store {
 
   /// Throws unless runs can be read.
   void check_readable() { file_.readable(); }
+  bool exists() const { return file_.exists(); }
+  /// Creates the store if there is none.
   std::optional<v1::Error> find_write_error();
 
   /// Adds the runs or replaces them, all or none. This process holds the unfinished ones.

@@ -62,8 +62,8 @@ std::int64_t check_format(const Database& database, const std::filesystem::path&
   return format;
 }
 
-/// Also proves that the database can be written.
 void ensure_schema(Database& database, const std::filesystem::path& file) {
+  if (check_format(database, file) != 0) return;
   Database::Transaction transaction(database);
   if (check_format(database, file) == 0) {
     database.execute_script(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}",
@@ -93,7 +93,7 @@ StoreFile::StoreFile(std::filesystem::path directory)
 // a process id it means the same in every container and after a reboot.
 void StoreFile::open_directory() {
   if (lock_) return;
-  const int error = make_private_directories(directory_);
+  const int error = make_directories(directory_);
   Descriptor directory(open(directory_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   struct flock byte = byte_of(holder_, F_RDLCK);
   if (!directory || fcntl(directory.get(), F_OFD_SETLK, &byte) != 0) {
@@ -109,7 +109,10 @@ bool StoreFile::is_alive(std::int64_t holder) const {
 }
 
 Database& StoreFile::writable() {
-  if (database_) return *database_;
+  if (database_ && !database_->has_moved()) return *database_;
+  // What is written to a file that has lost its name is lost with this process.
+  if (database_) lock_ = Descriptor();
+  database_.reset();
   open_directory();
   // SQLite gives its other files the mode of this one.
   if (mknod(file_.c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST) {
@@ -139,7 +142,13 @@ Database& StoreFile::writable() {
   return database_.emplace(std::move(database));
 }
 
+bool StoreFile::exists() const { return access(file_.c_str(), F_OK) == 0 || errno != ENOENT; }
+
 Database& StoreFile::readable() {
+  if (!exists()) {
+    ensure_schema(snapshot_.emplace(file_, Database::Access::kEmpty), file_);
+    return *snapshot_;
+  }
   try {
     return writable();
   } catch (const Failure&) {

@@ -19,8 +19,10 @@ class StoreFile {
 
   /// Each call tries again what failed before. Both throw a STORE Failure.
   Database& writable();
-  /// The writable database if there is one, else a snapshot that lasts until the next call.
+  /// The writable database if there is one, else a snapshot that lasts until the next call. It
+  /// creates nothing.
   Database& readable();
+  bool exists() const;
 
   /// This process's mark on the runs that it holds.
   std::int64_t holder() const { return holder_; }

@@ -25,6 +25,10 @@ void WorkerJob::receive() {
     if (bytes.empty()) return end();
     try {
       responses_.feed(bytes);
+      if (responses_.pending_bytes() > kMaxResultBytes) {
+        throw Failure(v1::Error::INVALID, "the result is past the limit of {}; take fewer samples",
+                      format_size(kMaxResultBytes));
+      }
       while (std::optional<v1::Response> response = responses_.next()) {
         if (response->has_progress()) {
           handlers_.on_progress(response->progress());

@@ -6,23 +6,18 @@
 #include "channel.hpp"
 #include "counters/worker/worker.pb.h"
 #include "engine/worker_process.hpp"
+#include "job.hpp"
 #include "proto/framing.hpp"
 
 namespace counters::service {
 
-class WorkerJob {
+class WorkerJob : public Job {
  public:
-  struct Handlers {
-    std::function<void(const v1::Progress&)> on_progress;
-    /// Runs once the process is gone, with its last answer or an error. May destroy the job.
-    std::function<void(v1::Response)> on_end;
-  };
-
   /// Throws Failure if the worker cannot be started.
   WorkerJob(EventLoop& loop, const std::filesystem::path& program, worker::Job job,
             Handlers handlers);
 
-  void kill() const { process_.kill(); }
+  void kill() override { process_.kill(); }
 
  private:
   WorkerJob(EventLoop& loop, const std::filesystem::path& program,

@@ -31,4 +31,10 @@ bool move_thread(const std::vector<int>& cpus) {
          std::ranges::is_permutation(thread_cpus(), cpus);
 }
 
+void step_off(const std::vector<int>& leased) {
+  std::vector<int> cpus = thread_cpus();
+  std::erase_if(cpus, [&](int cpu) { return std::ranges::count(leased, cpu) > 0; });
+  if (!cpus.empty()) move_thread(cpus);
+}
+
 }  // namespace counters::engine

@@ -65,7 +65,7 @@ void check_tracing(v1::Diagnosis& diagnosis) {
 }
 
 /// This process sleeps meanwhile, so all the load is others'.
-void check_load(v1::Diagnosis& diagnosis, int cpus) {
+void check_load(v1::Diagnosis& diagnosis, const std::vector<int>& leased) {
   constexpr double kBusyShare = 0.25;
   const CpuTicks before("/");
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
@@ -75,15 +75,16 @@ void check_load(v1::Diagnosis& diagnosis, int cpus) {
   for (const int cpu : read_cpus("/sys/devices/system/cpu/online")) {
     const std::optional<CpuShares> shares = after.since(before, cpu);
     known += shares ? 1 : 0;
+    if (std::ranges::count(leased, cpu) > 0) continue;
     if (shares && shares->busy + shares->steal > kBusyShare) busy.push_back(cpu);
   }
   if (known == 0) {
     add_check(diagnosis, "load", Check::UNKNOWN, "/proc/stat cannot be read");
   } else if (busy.empty()) {
-    add_check(diagnosis, "load", Check::OK, fmt::format("all {} CPUs are quiet", cpus));
+    add_check(diagnosis, "load", Check::OK, "no other program keeps a CPU busy");
   } else {
     add_check(diagnosis, "load", Check::DISTURBING,
-              fmt::format("{} of {} CPUs are busy: {}", busy.size(), cpus, format_cpu_list(busy)),
+              fmt::format("{} of {} CPUs are busy: {}", busy.size(), known, format_cpu_list(busy)),
               "stop that work: even on other cores it takes cache and memory bandwidth");
   }
 }
@@ -109,14 +110,19 @@ void check_clock(v1::Diagnosis& diagnosis, int cpu) {
 
 }  // namespace
 
-v1::Diagnosis diagnose() {
-  const int cpu = sched_getcpu();
+v1::Diagnosis diagnose(std::optional<int> free_cpu, const std::vector<int>& leased) {
+  const int cpu = free_cpu.value_or(leased.empty() ? sched_getcpu() : leased.front());
   v1::Diagnosis diagnosis;
   *diagnosis.mutable_host() = read_host("/", cpu);
   check_counting(diagnosis);
   check_tracing(diagnosis);
-  check_load(diagnosis, static_cast<int>(diagnosis.host().cpus()));
-  check_clock(diagnosis, cpu);
+  check_load(diagnosis, leased);
+  if (free_cpu) {
+    check_clock(diagnosis, cpu);
+  } else {
+    add_check(diagnosis, "clock", Check::UNKNOWN,
+              "runs hold every core, and a probe would disturb them");
+  }
   check_settings("/", cpu, diagnosis);
   return diagnosis;
 }

@@ -31,10 +31,10 @@ v1::Scope to_scope(Scope scope) {
 
 bool is_event(const Value& value) { return value.name != kWallTime && value.name != kIpc; }
 
-/// Page faults are what takes a sum into the kernel, and each costs about a microsecond.
+/// Ticks miss short visits to the kernel, so each page fault is taken as a microsecond there.
 bool stayed_in_user_space(const SpanTotals& span) {
   constexpr double kFaultNs = 1000;
-  return span.faults * kFaultNs < 0.01 * span.cpu_ns;
+  return std::max(span.faults * kFaultNs, span.system_ns) < 0.01 * span.cpu_ns;
 }
 
 Figure estimate_cycles(const Figure& uncounted, v1::Scope scope, const SpanTotals& span) {
@@ -47,7 +47,7 @@ Figure estimate_cycles(const Figure& uncounted, v1::Scope scope, const SpanTotal
   } else if (needs_ticks && span.user_ns < kLeastTickedNs) {
     cycles.reason =
         "much of the time is spent in the kernel, and the rest is too short for the kernel's ticks "
-        "to tell apart; use a PMU, or a size that takes 0.1 s in user space";
+        "to tell apart; use a PMU, or work that takes 0.1 s in user space";
   } else {
     cycles.value = (needs_ticks ? span.user_ns : span.cpu_ns) * *span.probed_hz / 1e9;
     cycles.source = v1::ESTIMATED;
@@ -111,18 +111,31 @@ std::vector<Figure> event_figures(const Reading& reading) {
   return figures;
 }
 
+EventRole role_of(const std::string& name, const std::string& event, bool is_counted) {
+  EventRole role{.is_counted = is_counted};
+  if (event == "cycles") role.kind = EventRole::kCycles;
+  if (event == "instructions") role.kind = EventRole::kInstructions;
+  if (name.ends_with(":u")) role.asked = v1::USER;
+  if (name.ends_with(":k")) role.asked = v1::KERNEL;
+  return role;
+}
+
 std::vector<EventRole> event_roles(const Reading& trial) {
   std::vector<EventRole> roles;
   for (std::size_t index = 0; index < trial.size(); ++index) {
     const Value& value = trial[index];
-    if (!is_event(value)) continue;
-    EventRole& role = roles.emplace_back(EventRole{.is_counted = value.value.has_value()});
-    if (value.event == "cycles") role.kind = EventRole::kCycles;
-    if (value.event == "instructions") role.kind = EventRole::kInstructions;
-    if (value.name.ends_with(":u")) role.asked = v1::USER;
-    if (value.name.ends_with(":k")) role.asked = v1::KERNEL;
+    if (is_event(value)) roles.push_back(role_of(value.name, value.event, value.value.has_value()));
   }
   return roles;
+}
+
+void add_coverage(const Reading& reading, v1::Evidence& evidence) {
+  for (std::size_t index = 0; index < reading.size(); ++index) {
+    const Value& value = reading[index];
+    if (value.enabled.count() == 0) continue;
+    const double coverage = std::chrono::duration<double>(value.running) / value.enabled;
+    if (!evidence.has_coverage() || coverage < evidence.coverage()) evidence.set_coverage(coverage);
+  }
 }
 
 std::vector<Figure> span_figures(const SpanTotals& span, const std::vector<EventRole>& roles,
@@ -145,12 +158,17 @@ std::vector<Figure> span_figures(const SpanTotals& span, const std::vector<Event
     ipc = analysis::derive_ipc(
         executed, counts_cycles ? events[*cycles]
                                 : estimate_cycles(span.events[*cycles], executed.scope, span));
+    if (ipc->value && !counts_cycles && executed.scope == v1::USER && !stayed_in_user_space(span)) {
+      ipc->note = "of user space alone, by the kernel's ticks, while cycles include the kernel";
+    }
   }
 
   const double wall_ns = span.wall_ns / work.calls;
-  std::vector<Figure> figures{
-      {kWallTime, "ns", wall_ns, v1::SOFTWARE},
-      {kThroughput, "bytes/s", static_cast<double>(work.bytes) / wall_ns * 1e9, v1::SOFTWARE}};
+  std::vector<Figure> figures{{kWallTime, "ns", wall_ns, v1::SOFTWARE}};
+  if (work.bytes > 0) {
+    figures.push_back(
+        {kThroughput, "bytes/s", static_cast<double>(work.bytes) / wall_ns * 1e9, v1::SOFTWARE});
+  }
   for (std::size_t index = 0; index < events.size(); ++index) {
     if (events[index].value) *events[index].value /= work.calls;
     figures.push_back(events[index]);

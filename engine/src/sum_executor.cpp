@@ -79,9 +79,9 @@ void SumExecutor::allocate() {
           .totals;
   if (failure) std::rethrow_exception(failure);
   if (is_untouched) filled_ = {};
-  setup_ = span_figures(totals, team_.roles(),
-                        {.bytes = bytes_, .traced = {.reason = "only the sum is traced"}});
-  if (is_untouched) std::erase_if(setup_, [](const auto& f) { return f.name == kThroughput; });
+  setup_ = span_figures(
+      totals, team_.roles(),
+      {.bytes = is_untouched ? 0 : bytes_, .traced = {.reason = "only the sum is traced"}});
 }
 
 void SumExecutor::map_untouched(Part& part, std::uint32_t calls) const {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "counters/counters.hpp"
 #include "proto/failure.hpp"
 #include "proto/quantities.hpp"
+#include "spec_checks.hpp"
 
 namespace counters::engine {
 namespace {
@@ -64,12 +64,12 @@ std::vector<kernels::Kernel> choose_variants(v1::SumSpec& sum, ElementType type)
 
 void complete_sizes(v1::SumSpec& sum, std::size_t element) {
   if (sum.sizes().empty()) sum.add_sizes(256 << 10);
+  const std::uint64_t least = sum.threads() > 1 ? std::uint64_t{64} * sum.threads() : element;
   std::vector<std::uint64_t> sizes;
   for (const std::uint64_t size : sum.sizes()) {
-    if (size < element * sum.threads()) {
-      throw Failure(v1::Error::INVALID,
-                    "size {} is too small; the least is {}, one {} for each thread", size,
-                    element * sum.threads(), sum.type());
+    if (size < least) {
+      throw Failure(v1::Error::INVALID, "size {} is too small; the least is {}, {}", size, least,
+                    sum.threads() > 1 ? "a cache line for each thread" : "one " + sum.type());
     }
     if (size % element != 0) {
       throw Failure(v1::Error::INVALID,
@@ -93,46 +93,11 @@ void complete_placement(v1::Placement& placement, std::uint32_t threads) {
   }
 }
 
-std::string complete_events(v1::RunSpec& spec) {
-  std::string list = fmt::format("{}", fmt::join(spec.events(), ","));
-  if (spec.events().empty()) list = kDefaultEvents;
-  try {
-    const std::vector<std::string> names = event_names(list);
-    return std::ranges::count(names, "task-clock") > 0 ? list : list + ",task-clock";
-  } catch (const Error& error) {
-    throw Failure(v1::Error::INVALID, "{}", error.what());
-  }
-}
-
-void check_repetitions(const v1::RunSpec& spec) {
-  if ((spec.has_repeat() && spec.repeat() == 0) || spec.repeat() > kMaxRepeat) {
-    throw Failure(v1::Error::INVALID, "repeat must be from 1 to {}", kMaxRepeat);
-  }
-  if (spec.warmup() > kMaxRepeat) {
-    throw Failure(v1::Error::INVALID, "warmup must be from 0 to {}", kMaxRepeat);
-  }
-  const std::uint64_t samples =
-      std::uint64_t{spec.repeat()} * spec.sum().sizes_size() * spec.sum().variants_size();
-  if (samples > kMaxSamples) {
-    throw Failure(v1::Error::INVALID,
-                  "{} samples are past the limit of {} for a run; take fewer repeats, sizes or "
-                  "variants",
-                  samples, kMaxSamples);
-  }
-  if (spec.has_repeat() && spec.has_budget()) {
-    throw Failure(v1::Error::INVALID,
-                  "give either repeat or budget: each sets the samples' number");
-  }
-  if ((spec.has_budget() && from_proto(spec.budget()).count() <= 0) ||
-      (spec.has_timeout() && from_proto(spec.timeout()).count() <= 0)) {
-    throw Failure(v1::Error::INVALID, "budget and timeout must be longer than zero");
-  }
-}
-
 }  // namespace
 
 SumPlan::SumPlan(v1::RunSpec request) : spec(std::move(request)) {
-  if (!spec.has_sum()) throw Failure(v1::Error::INVALID, "the run names no workload; there is sum");
+  if (!spec.has_sum())
+    throw Failure(v1::Error::INVALID, "the run names no workload: a sum or a command");
   v1::SumSpec& sum = *spec.mutable_sum();
   type = choose<ElementType>("type", *sum.mutable_type(),
                              {{"u8", ElementType::kU8},
@@ -147,7 +112,7 @@ SumPlan::SumPlan(v1::RunSpec request) : spec(std::move(request)) {
   complete_sizes(sum, kernels::element_bytes(type));
   complete_placement(*spec.mutable_placement(), sum.threads());
   events = complete_events(spec);
-  check_repetitions(spec);
+  check_repetitions(spec, events, sum.sizes().size() * variants.size());
 }
 
 std::vector<v1::Case> SumPlan::cases() const {

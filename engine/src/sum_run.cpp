@@ -2,13 +2,12 @@
 
 #include <random>
 
-#include "analysis/steadiness.hpp"
 #include "counters/machine.hpp"
 #include "engine/affinity.hpp"
-#include "engine/clock_check.hpp"
-#include "engine/host.hpp"
 #include "engine/trace.hpp"
 #include "proto/runs.hpp"
+#include "run_record.hpp"
+#include "spec_checks.hpp"
 #include "sum_executor.hpp"
 
 namespace counters::engine {
@@ -61,18 +60,10 @@ void check_kernels(const SumPlan& plan) {
   }
 }
 
-/// A clock that cannot be probed is unknown, which is not steady enough for a strict run.
-std::optional<std::string> find_unsteady_clock(Team& team, bool strict) {
-  const int most_blocks = strict ? 100 : 25;
+void check_team_clocks(Team& team, v1::Run& run) {
   std::vector<std::optional<bool>> steady(team.size());
-  team.run([&](std::size_t member) {
-    steady[member] = wait_for_steady_clock(probe_block, most_blocks);
-  });
-  if (std::ranges::count(steady, std::optional(false)) > 0) {
-    return fmt::format("the clock did not settle within {} ms", most_blocks * 20);
-  }
-  if (strict && !steady.front()) return "the clock speed cannot be probed here";
-  return std::nullopt;
+  team.run([&](std::size_t member) { steady[member] = settle_clock(run.spec()); });
+  warn_of_clock(std::ranges::min(steady), run);
 }
 
 /// Long enough that reading the counters costs under 1%, and that groups which take turns all get
@@ -83,9 +74,10 @@ Nanoseconds sample_length(const Team& team, const Schedule& schedule, std::size_
                                 schedule.budget / static_cast<int>(cases) / kMostRoundsInBudget});
 }
 
-Schedule first_schedule(const v1::RunSpec& spec) {
+Schedule first_schedule(const SumPlan& plan) {
+  const v1::RunSpec& spec = plan.spec;
   const int sizes = spec.sum().sizes_size();
-  Schedule schedule{.most_rounds = kMaxSamples / sizes / spec.sum().variants_size()};
+  Schedule schedule{.most_rounds = most_samples(plan.events) / sizes / spec.sum().variants_size()};
   if (spec.has_repeat()) {
     schedule.repeat = spec.repeat();
   } else {
@@ -99,7 +91,7 @@ std::vector<std::string> sample_sizes(const SumPlan& plan, const TracedCounts& t
                                       Surroundings& surroundings, const ProgressSink& progress,
                                       v1::Run& run) {
   const auto& sizes = plan.spec.sum().sizes();
-  Schedule schedule = first_schedule(plan.spec);
+  Schedule schedule = first_schedule(plan);
   std::vector<std::string> disturbances;
   for (int size = 0, next_case = 0; size < sizes.size(); ++size) {
     const ProgressSink of_size = [&](const std::string& activity, double fraction) {
@@ -122,45 +114,26 @@ std::vector<std::string> sample_sizes(const SumPlan& plan, const TracedCounts& t
   return disturbances;
 }
 
-void fail_as_unsteady(v1::Run& run) {
-  run.set_state(v1::FAILED);
-  run.mutable_error()->set_code(v1::Error::UNSTEADY);
-  run.mutable_error()->set_message("the machine is unsteady: " + run.warnings(0).message() +
-                                   "; counterctl doctor says what disturbs it");
-}
-
 }  // namespace
 
-v1::Run measure_sum(const v1::RunSpec& spec, std::vector<int> cpus, std::vector<int> siblings,
-                    const ProgressSink& progress) {
+v1::Run measure_sum(const v1::RunSpec& spec, Place place, const ProgressSink& progress) {
   const SumPlan plan(spec);
   plan.check_memory(memory_room("/"));
-  cpus.resize(plan.spec.sum().threads());
-  move_thread({cpus.front()});  // Preparing must not disturb another run; the team checks it.
-  Surroundings surroundings("/", cpus, std::move(siblings));
-  v1::Run run;
-  run.set_state(v1::DONE);
-  *run.mutable_host() = read_host("/", cpus.front());
-  for (v1::Case& each : plan.cases()) {
-    each.mutable_cpus()->Add(cpus.begin(), cpus.end());
-    *run.add_cases() = std::move(each);
-  }
+  place.cpus.resize(plan.spec.sum().threads());
+  move_thread({place.cpus.front()});  // Preparing must not disturb another run; the team checks it.
+  Surroundings surroundings("/", place.cpus, place.siblings);
+  v1::Run run = begin_run(plan.spec, plan.cases(), place);
 
   progress("checking the kernels", 0);
   check_kernels(plan);
+  progress("tracing where instructions cannot be counted", 0);
   const TracedCounts traced = trace_plan(plan);
-  Team team(cpus, plan.events);
+  Team team(place.cpus, plan.events);
   progress("waiting for a steady clock", 0);
-  if (const auto problem = find_unsteady_clock(team, spec.strict())) {
-    add_warning(run, "clock-unsettled", *problem);
+  check_team_clocks(team, run);
+  if (run.state() == v1::DONE) {
+    warn_of_unsteadiness(sample_sizes(plan, traced, team, surroundings, progress, run), run);
   }
-  if (!spec.strict() || run.warnings().empty()) {
-    const auto disturbances = sample_sizes(plan, traced, team, surroundings, progress, run);
-    for (const v1::Warning& warning : analysis::unsteadiness(run, disturbances)) {
-      *run.add_warnings() = warning;
-    }
-  }
-  if (spec.strict() && !run.warnings().empty()) fail_as_unsteady(run);
   return run;
 }
 

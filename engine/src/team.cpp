@@ -48,15 +48,6 @@ void add_thread_evidence(const ThreadMark& begin, const ThreadMark& end, int cpu
   evidence.set_migrations(evidence.migrations() + (begin.cpu != cpu || end.cpu != cpu ? 1 : 0));
 }
 
-void add_coverage(const Reading& reading, v1::Evidence& evidence) {
-  for (std::size_t index = 0; index < reading.size(); ++index) {
-    const Value& value = reading[index];
-    if (value.enabled.count() == 0) continue;
-    const double coverage = in_ns(value.running) / in_ns(value.enabled);
-    if (!evidence.has_coverage() || coverage < evidence.coverage()) evidence.set_coverage(coverage);
-  }
-}
-
 }  // namespace
 
 struct alignas(128) Team::Member {

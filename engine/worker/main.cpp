@@ -1,11 +1,13 @@
 // counters-worker: reads one job from the service, executes it and answers.
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <fstream>
 
 #include "counters/worker/worker.pb.h"
+#include "engine/command_run.hpp"
 #include "engine/doctor.hpp"
 #include "engine/event_list.hpp"
 #include "engine/sum_run.hpp"
@@ -47,18 +49,31 @@ ProgressSink sparse_progress() {
   };
 }
 
+v1::Run measure(const worker::Job::Measure& job) {
+  const Place place{{job.cpus().begin(), job.cpus().end()},
+                    {job.siblings().begin(), job.siblings().end()}};
+  if (!job.spec().has_command()) return measure_sum(job.spec(), place, sparse_progress());
+  if (job.has_umask()) umask(job.umask());
+  return measure_commands(job.spec(), place,
+                          {.environment = {job.environment().begin(), job.environment().end()},
+                           .run_id = job.run_id(),
+                           .lease = kWorkerSocket},
+                          sparse_progress());
+}
+
 v1::Response execute(const worker::Job& job) {
   v1::Response response;
+  const std::optional<int> free_cpu =
+      job.has_free_cpu() ? std::optional<int>(job.free_cpu()) : std::nullopt;
+  if (free_cpu) move_thread({*free_cpu});
   try {
     if (job.has_measure()) {
-      const worker::Job::Measure& measure = job.measure();
-      *response.mutable_run() =
-          measure_sum(measure.spec(), {measure.cpus().begin(), measure.cpus().end()},
-                      {measure.siblings().begin(), measure.siblings().end()}, sparse_progress());
+      *response.mutable_run() = measure(job.measure());
     } else if (job.has_events()) {
       *response.mutable_events() = list_events(job.events());
     } else {
-      *response.mutable_diagnosis() = diagnose();
+      *response.mutable_diagnosis() =
+          diagnose(free_cpu, {job.leased_cpus().begin(), job.leased_cpus().end()});
     }
   } catch (const std::exception& exception) {
     *response.mutable_error() = to_error(exception);

@@ -41,7 +41,10 @@ class Client:
         self._socket.close()
 
     def ask(self, request: Request) -> Response:
-        """Returns the last answer to any request, or raises ServiceError."""
+        """Returns the next answer that calls for the caller, or raises ServiceError.
+
+        That is the last one, except for the `lease` and `stop` within a command's `submit`.
+        """
         self._send(request)
         while True:
             response = self._receive()

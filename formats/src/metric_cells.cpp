@@ -40,6 +40,9 @@ std::string heading_of(const std::string& metric) {
   if (metric == kWallTime) return "time";
   if (metric == kIpc) return "IPC";
   if (metric == kFrequency) return "clock";
+  if (metric == kUserTime) return "user time";
+  if (metric == kSystemTime) return "system time";
+  if (metric == kMaxRss) return "peak memory";
   return metric == "page-faults" ? "page faults" : metric;
 }
 
@@ -67,11 +70,17 @@ std::string MetricCells::cell(const std::string& name, const v1::Metric& metric)
     return "n/a";
   }
   const Mark* mark = std::ranges::find(kMarks, metric.source(), &Mark::source);
-  const bool stands_in = metric.source() == v1::ESTIMATED || metric.source() == v1::TRACED;
+  const bool stands_in =
+      name != kIpc && (metric.source() == v1::ESTIMATED || metric.source() == v1::TRACED);
   if (metric.has_note()) note(name, (stands_in ? "not counted, as " : "") + metric.note());
   if (mark == std::end(kMarks)) return median_text(name, metric);
   marked_.insert(mark->source);
   return mark->sign + median_text(name, metric);
+}
+
+std::string MetricCells::cell_with_spread(const std::string& name, const v1::Metric& metric) {
+  const std::string spread = spread_of(metric);
+  return cell(name, metric) + (spread.empty() ? "" : fmt::format(" {:>5}", spread));
 }
 
 void MetricCells::add_notes(Document& document) const {

@@ -19,6 +19,7 @@ class MetricCells {
  public:
   /// The median behind the mark of its source, or `n/a`.
   std::string cell(const std::string& name, const v1::Metric& metric);
+  std::string cell_with_spread(const std::string& name, const v1::Metric& metric);
   /// One line that explains the marks used so far, then why numbers are missing or partial.
   void add_notes(Document& document) const;
 

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <google/protobuf/util/time_util.h>
 
+#include <algorithm>
+
 #include "formats/numbers.hpp"
 #include "formats/views.hpp"
 #include "proto/quantities.hpp"
@@ -15,13 +17,15 @@ std::string cpu_list_of(const google::protobuf::RepeatedField<std::uint32_t>& cp
 }
 
 std::string labelled_workload(const v1::RunSummary& run) {
-  return run.label().empty() ? run.workload() : fmt::format("[{}] {}", run.label(), run.workload());
+  return (run.label().empty() ? "" : fmt::format("[{}] ", run.label())) + run.workload() +
+         (run.has_verdict() ? ": " + v1::Verdict_Name(run.verdict()) : "");
 }
 
 std::string entry_text(const v1::Status::Entry& entry) {
   std::string text = entry.is_lease() ? "a lease" : "a run";
   if (!entry.is_own()) text += " of another user";
   if (entry.has_run()) text = labelled_workload(entry.run());
+  if (!entry.is_own() && entry.has_uid()) text += fmt::format(", uid {}", entry.uid());
   if (entry.exclusive()) text += ", exclusive";
   return entry.elsewhere() ? text + ", in another process" : text;
 }
@@ -36,9 +40,14 @@ Document describe(const v1::RunSummary& summary) {
 Document describe(const v1::RunList& list) {
   if (list.runs().empty()) return {"No runs."};
   Grid grid{{{"id"}, {"submitted"}, {"state"}, {"[label] workload", Column::kWrapped}}};
+  const bool has_one_owner =
+      std::ranges::count(list.runs(), list.runs(0).uid(), &v1::RunSummary::uid) == list.runs_size();
+  if (!has_one_owner) grid.columns.insert(grid.columns.begin() + 1, {"uid", Column::kRight});
   for (const v1::RunSummary& run : list.runs()) {
     grid.rows.push_back({short_id(run.id()), local_time(run.submitted()),
                          v1::State_Name(run.state()), labelled_workload(run)});
+    if (!has_one_owner)
+      grid.rows.back().insert(grid.rows.back().begin() + 1, std::to_string(run.uid()));
   }
   return {grid};
 }

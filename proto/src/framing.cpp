@@ -30,6 +30,19 @@ v1::Response parse_response(const std::string& bytes) {
   return response;
 }
 
+template <typename Carrier>
+std::string frame_parts(std::string_view bytes, v1::Part* (Carrier::*part)()) {
+  constexpr std::size_t kPartBytes = kMaxFrameBytes - 64;  // Room for the tags and lengths.
+  std::string frames;
+  for (std::size_t at = 0; at == 0 || at < bytes.size(); at += kPartBytes) {
+    Carrier carrier;
+    (carrier.*part)()->set_data(std::string(bytes.substr(at, kPartBytes)));
+    (carrier.*part)()->set_last(at + kPartBytes >= bytes.size());
+    frames += frame(carrier);
+  }
+  return frames;
+}
+
 }  // namespace
 
 std::string frame(const google::protobuf::MessageLite& message) {
@@ -40,20 +53,15 @@ std::string frame(const google::protobuf::MessageLite& message) {
   return framed;
 }
 
+std::string frame_result(const v1::Run& run) {
+  return frame_parts(run.SerializeAsString(), &v1::Request::mutable_result);
+}
+
 std::string frame_response(std::string_view response) {
-  std::string frames;
-  if (response.size() <= kMaxFrameBytes) {
-    append_with_length(response, frames);
-    return frames;
-  }
-  constexpr std::size_t kPartBytes = kMaxFrameBytes - 64;  // Room for the tags and lengths.
-  for (std::size_t at = 0; at < response.size(); at += kPartBytes) {
-    v1::Response piece;
-    piece.mutable_part()->set_data(std::string(response.substr(at, kPartBytes)));
-    piece.mutable_part()->set_last(at + kPartBytes >= response.size());
-    frames += frame(piece);
-  }
-  return frames;
+  if (response.size() > kMaxFrameBytes) return frame_parts(response, &v1::Response::mutable_part);
+  std::string framed;
+  append_with_length(response, framed);
+  return framed;
 }
 
 std::string wrap_run(std::string_view run) {

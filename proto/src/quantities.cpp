@@ -123,6 +123,17 @@ std::string format_duration(Nanoseconds duration) {
   return format_exactly(duration.count(), kDurationUnits);
 }
 
+double parse_percent(std::string_view text) {
+  static const std::regex form(R"( *\+?(\d{1,6}(?:\.\d{1,12})?|\.\d{1,12}) *% *)");
+  const std::string subject(text);
+  std::smatch parts;
+  if (!matches(subject, parts, form)) {
+    throw Failure(v1::Error::INVALID, "'{}' is not a percentage with its sign, such as 2% or 0.5%",
+                  text);
+  }
+  return std::stod(parts[1]) / 100;
+}
+
 std::vector<int> parse_cpu_list(std::string_view text) {
   constexpr int kMaxCpus = 8192;
   static const std::regex form(R"(\s*(\d{1,4})(?:-(\d{1,4}))?\s*)");

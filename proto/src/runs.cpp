@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "proto/quantities.hpp"
+#include "proto/text.hpp"
 
 namespace counters {
 namespace {
@@ -15,6 +16,15 @@ std::string describe(const v1::SumSpec& sum) {
   if (sum.threads() > 1) text += fmt::format(" on {} threads", sum.threads());
   if (sum.variants_size() > 3) return fmt::format("{}: {} variants", text, sum.variants_size());
   return fmt::format("{}: {}", text, fmt::join(sum.variants(), ","));
+}
+
+std::string describe(const v1::RunSpec& spec) {
+  if (!spec.has_command()) return describe(spec.sum());
+  std::vector<std::string> names;
+  for (const v1::Command& command : spec.command().commands()) {
+    names.push_back(shortened(command.name().empty() ? command.display() : command.name(), 60));
+  }
+  return fmt::format("{}", fmt::join(names, " vs "));
 }
 
 }  // namespace
@@ -30,9 +40,20 @@ v1::RunSummary summarize_run(const v1::Run& run) {
   summary.set_label(run.label());
   *summary.mutable_submitted() = run.submitted();
   if (run.has_finished()) *summary.mutable_finished() = run.finished();
-  summary.set_workload(describe(run.spec().sum()));
+  summary.set_workload(describe(run.spec()));
+  if (run.has_comparison()) summary.set_verdict(run.comparison().verdict());
   for (const v1::Case& each : run.cases()) summary.add_cases(each.name());
   return summary;
+}
+
+std::string parameter_of(const v1::Case& of, const std::string& name) {
+  const auto found = of.parameters().find(name);
+  return found == of.parameters().end() ? "" : found->second;
+}
+
+const v1::Metric& metric_of(const v1::Case& of, const std::string& name) {
+  const auto found = of.metrics().find(name);
+  return found == of.metrics().end() ? v1::Metric::default_instance() : found->second;
 }
 
 void add_warning(v1::Run& run, std::string_view code, std::string_view message) {

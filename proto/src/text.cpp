@@ -42,4 +42,14 @@ std::string printable(std::string_view bytes) {
   return text;
 }
 
+std::string shortened(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  const auto is_inside_character = [&](std::size_t at) { return (text[at] & 0xc0) == 0x80; };
+  std::size_t head = (bytes - 3) / 2;
+  std::size_t tail = text.size() - (bytes - 3 - head);
+  while (head > 0 && is_inside_character(head)) --head;
+  while (tail < text.size() && is_inside_character(tail)) ++tail;
+  return fmt::format("{}...{}", text.substr(0, head), text.substr(tail));
+}
+
 }  // namespace counters

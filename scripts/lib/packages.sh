@@ -9,7 +9,7 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(
-  ccache dpkg-dev file git groff-base libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev
+  ccache dpkg-dev file git groff-base libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev linux-perf
   python3-protobuf python3-pytest valgrind
 )
 

@@ -71,6 +71,17 @@ TEST(Recorder, OneScaledSampleMarksTheMetric) {
   EXPECT_EQ(recorded.metrics().at("cycles").source(), v1::SCALED);
 }
 
+TEST(Recorder, AValueThatOnlySomeSamplesHaveIsNotedAndSuchAnEstimateIsDropped) {
+  v1::Case recorded;
+  Recorder recorder(recorded);
+  recorder.add({{.name = "ipc", .reason = "too short"}, {.name = "cycles", .reason = "no turn"}});
+  recorder.add({{"ipc", "", 1, v1::ESTIMATED}, {"cycles", "", 5, v1::SCALED}});
+  recorder.summarize();
+  EXPECT_FALSE(recorded.metrics().at("ipc").has_median());
+  EXPECT_EQ(recorded.metrics().at("ipc").reason(), "too short");
+  EXPECT_EQ(recorded.metrics().at("cycles").note(), "some samples have no value: no turn");
+}
+
 TEST(Recorder, AMissingValueIsAbsentWithItsReasonAndAZeroIsPresent) {
   v1::Case recorded;
   Recorder recorder(recorded);

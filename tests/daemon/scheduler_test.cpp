@@ -101,6 +101,27 @@ TEST_F(Scheduling, ARunThatWaitsForOneCpuHoldsUpNoOther) {
   EXPECT_THAT(place(), ElementsAre(4));
 }
 
+TEST_F(Scheduling, BlockedRunsCostTheirUserNoTurnAndKeepTheirClaim) {
+  const Ticket holder = add(2, {.cpus = {2, 4, 6}});
+  start();
+  const Ticket blocked = add(1, {.cpus = {6}});
+  add(1, {.cpus = {6}});
+  std::vector<Ticket> alternating;
+  for (User turn = 0; turn < 10; ++turn) alternating.push_back(add(1 + turn % 2));
+  for (const Ticket next : alternating) {
+    EXPECT_EQ(start().ticket, next);
+    scheduler_->remove(next);
+  }
+  add(3, {.cpus = {6}});
+  scheduler_->remove(holder);
+  EXPECT_EQ(start().ticket, blocked);
+}
+
+TEST_F(Scheduling, ACommandOnSeveralCoresAvoidsIsolatedOnes) {
+  cores_[2].isolated = cores_[3].isolated = true;
+  EXPECT_THAT(place({.cores = 2, .needs_balancing = true}), ElementsAre(0, 2));
+}
+
 TEST_F(Scheduling, RunsThatFitOnlyAloneTakeTurns) {
   conditions_.memory = 100;
   const Ticket first = add(1, {.memory = 60});

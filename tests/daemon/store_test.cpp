@@ -120,7 +120,7 @@ TEST_F(Stored, IsPrivateToItsOwner) {
 
 TEST_F(Stored, AFileThatIsNotOursToChangeIsRefusedUntouched) {
   const std::filesystem::path file = directory_ / "runs.db";
-  Store(directory_).check_readable();
+  ASSERT_EQ(Store(directory_).find_write_error(), std::nullopt);
   const auto expect_refusal = [&](const std::string& words) {
     const auto before = engine::read_text(file);
     EXPECT_THAT(failure_of(v1::Error::STORE, [&] { ids(""); }), HasSubstr(words));

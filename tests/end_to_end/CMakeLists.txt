@@ -1,6 +1,7 @@
 # The programs as users run them, with real sockets, stores and processes.
 find_program(COUNTERS_PYTHON python3 HINTS /usr/bin REQUIRED)
 counters_program(sum-once DIRECTORY test-bin SOURCES sum_once.cpp LINK counters_kernels)
+counters_program(workload DIRECTORY test-bin SOURCES workload.c LINK counters::static)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})

@@ -51,8 +51,8 @@ def unprivileged(site):
     if os.geteuid() == 0:
         for part in ("bin", "libexec"):
             shutil.copytree(BUILD / part, site.folder / part)
-        for path in site.folder.rglob("*"):
-            path.chmod(0o755)
+            for path in (site.folder / part, *(site.folder / part).rglob("*")):
+                path.chmod(0o755)
         os.chown(site.folder, NOBODY, NOBODY)
         site.bin = site.folder / "bin"
         site.uid = NOBODY

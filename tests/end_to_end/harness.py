@@ -12,8 +12,10 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("COUNTERS_BUILD_DIR", SOURCE / "build"))
 SANITIZED = os.environ.get("COUNTERS_SANITIZE") == "1"
 NOBODY = 65534
+WORKLOAD = str(BUILD / "test-bin/workload")
 
 QUICK = ("run", "sum", "--variant", "scalar", "--size", "4K", "-r", "3")
+LONG = ("run", "sum", "--variant", "scalar", "-r", "99999")
 ENDLESS = ("run", "sum", "--variant", "scalar", "--budget", "10m")
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
@@ -26,13 +28,6 @@ def until(condition, patience=60):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.01)
     return value
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 class Site:
@@ -94,18 +89,21 @@ class Site:
     def states(self):
         return {run["id"]: run["state"] for run in self.json("list", "--limit", 5000)["runs"]}
 
-    def workers(self):
-        """The ids of the live workers that descend from this site's processes."""
+    def descendants(self, name):
+        """The ids of the live processes of that name that descend from this site's."""
         mark = f"COUNTERS_TEST_SITE={self.folder}\0".encode()
         found = []
         for process in Path("/proc").glob("[0-9]*"):
             try:
-                if ((process / "comm").read_text() == "counters-worker\n"
+                if ((process / "comm").read_text() == name[:15] + "\n"
                         and mark in (process / "environ").read_bytes()):
                     found.append(int(process.name))
             except OSError:
                 continue
         return found
+
+    def workers(self):
+        return self.descendants("counters-worker")
 
     def close(self):
         try:

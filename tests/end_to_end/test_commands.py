@@ -7,7 +7,7 @@ import resource
 
 import pytest
 
-from harness import ENDLESS, QUICK, SANITIZED, finish, until
+from harness import ENDLESS, LONG, QUICK, SANITIZED, finish, until
 
 
 @pytest.mark.parametrize("arguments, words", [
@@ -19,6 +19,13 @@ from harness import ENDLESS, QUICK, SANITIZED, finish, until
     ("run sum --type u32 --size 1001", "1000 and 1004"),
     ("run sum --size 1000T", "resident memory"),
     ("run sum --threads 0", "at least 1"),
+    ("run sum --threads 2 --size 100", "a cache line for each thread"),
+    ("run sum --budget 2s --timeout 1s", "time out within its budget"),
+    ("run sum -e cs,cs", "name each event once"),
+    ("run sum -e software/config=2,name=throughput/", "name each event once"),
+    ("run sum -e software/config=2,name=wall-time/", "a name of your own"),
+    ("run sum --variant scalar -r 99999 -e "
+     + ",".join(f"software/config=2,name={index:0200}/" for index in range(9)), "fewer repeats"),
     ("run sum --threads 4000", "4000 cores are needed"),
     ("run sum --cpu 8000", "choose from"),
     ("run sum --budget 5", "500ms"),
@@ -38,7 +45,7 @@ from harness import ENDLESS, QUICK, SANITIZED, finish, until
 def test_wrong_usage_exits_2_with_the_choices_and_stores_nothing(site, arguments, words):
     result = site.ctl(*arguments.split(), status=2)
     assert words in result.stderr and result.stdout == ""
-    assert site.states() == {}
+    assert site.states() == {} and not site.state.exists()
 
 
 def test_text_that_is_not_utf8_is_refused_in_printable_words(site):
@@ -54,8 +61,8 @@ def test_a_size_past_the_address_space_limit_is_refused(site):
 
 def test_list_filters(either):
     old = either.json(*QUICK, "--label", "größe 1")["id"]
-    new = either.json("run", "sum", "--variant", "auto", "--type", "f64", "-r", 1)["id"]
-    late = either.json(*ENDLESS, "--timeout", "50ms", status=1)["id"]
+    new = either.json("run", "sum", "--variant", "auto,simd", "--type", "f64", "-r", 1)["id"]
+    late = either.json(*LONG, "--timeout", "50ms", status=1)["id"]
 
     def listed(*options):
         return [run["id"] for run in either.json("list", *options)["runs"]]
@@ -64,9 +71,10 @@ def test_list_filters(either):
     yesterday = today - datetime.timedelta(days=1)
     assert listed() == listed("--since", str(yesterday), "--until", str(today)) == [late, new, old]
     assert listed("--label", "größe 1") == [old]
-    assert listed("--case", "auto/f64") == [new]
+    assert listed("--case", "auto/F64") == listed("--case", "simd") == [new]
     assert listed("--state", "failed,cancelled") == [late]
     assert listed("--until", "1h") == listed("--since", "2999-01-01T00:00:00Z") == []
+    assert "there are more" in either.ctl("list", "--limit", 2, "--format", "csv").stderr
     first = either.json("list", "--limit", 2)
     assert listed("--page", first["next_page"]) == [old]
     assert f"{old[:12]}" in either.ctl("list").stdout.splitlines()[-1]
@@ -82,7 +90,7 @@ def test_a_stored_run_prints_in_every_format(either):
 
 
 def test_a_timeout_fails_the_run_and_ends_its_worker(either):
-    run = either.json(*ENDLESS, "--timeout", "300ms", status=1)
+    run = either.json(*LONG, "--timeout", "300ms", status=1)
     assert (run["state"], run["error"]["code"]) == ("FAILED", "TIMEOUT")
     assert either.workers() == []
     assert "timed out after 300ms" in either.ctl("wait", "last", status=1).stderr

@@ -168,3 +168,29 @@ def test_a_store_of_a_newer_format_is_refused_untouched(site):
     for result in (finish(daemon, 1), site.ctl("list", status=1), site.ctl(*QUICK, status=1)):
         assert "format 99, which is newer" in result.stderr
     assert {file: file.read_bytes() for file in site.state.iterdir()} == before
+
+
+def test_a_store_that_is_removed_under_the_daemon_is_made_anew(served):
+    served.ctl(*QUICK)
+    shutil.rmtree(served.state)
+    run = served.json(*QUICK)["id"]
+    served.stop_daemon()
+    assert served.states() == {run: "DONE"}
+
+
+def test_another_writer_of_the_store_costs_no_figures_and_no_reading(served):
+    before = served.json(*QUICK)["id"]
+    with contextlib.closing(sqlite3.connect(served.state / "runs.db")) as database:
+        database.execute("BEGIN IMMEDIATE")
+        result = served.ctl(*QUICK, status=1)
+        assert "scalar" in result.stdout and "another program is writing" in result.stderr
+        assert served.json("show", "last", env={"COUNTERS_SOCKET": None})["id"] == before
+
+
+def test_cancelling_the_run_of_a_suspended_client_does_not_hang(site):
+    client = site.start(*ENDLESS)
+    until(site.workers)
+    client.send_signal(signal.SIGSTOP)
+    assert "does not respond" in site.ctl("cancel", "last", status=1).stderr
+    client.send_signal(signal.SIGCONT)
+    assert "CANCELLED" in finish(client, 1).stdout

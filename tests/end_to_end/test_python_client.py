@@ -114,6 +114,29 @@ def test_abandoning_ends_as_documented(served, script):
     """)
 
 
+def test_a_client_executes_a_command_as_documented(served, script):
+    script("""
+        client = Client(SOCKET)
+        spec = RunSpec(command=CommandSpec(commands=[Command(arguments=[b"true"])], directory=b"/"))
+        def send_result(run):
+            data = run.SerializeToString()
+            client._send(Request(result=Part(data=data[:3])))
+            return client.ask(Request(result=Part(data=data[3:], last=True))).run
+
+        lease = client.ask(Request(submit=SubmitRequest(spec=spec))).lease
+        run = send_result(Run(id="mine", state=DONE, cases=[Case(name="true", cpus=lease.cpus)]))
+        assert (run.id, run.state, run.cases[0].cpus) == (lease.run_id, DONE, lease.cpus)
+
+        assert client.ask(Request(submit=SubmitRequest(spec=spec))).HasField("lease")
+        assert client.ask(Request(abandon=Empty())).HasField("stop")
+        assert send_result(Run(error=Error(code=Error.STOPPED))).state == CANCELLED
+
+        name = client.ask(Request(submit=SubmitRequest(spec=spec))).lease.run_id
+        client.close()
+        assert Client(SOCKET).ask(Request(wait=RunName(name=name))).run.state == INTERRUPTED
+    """)
+
+
 def test_a_lease_that_ran_out_is_noticed(site, python):
     site.start_daemon("--max-lease-time", "50ms")
     stderr = python("example.py", "time", "import time; time.sleep(2)", status=1).stderr

@@ -2,6 +2,7 @@
 import datetime
 import json
 import os
+import time
 
 from harness import ENDLESS, QUICK, finish, needs_root, until
 from wire import QUICK_SPEC, Client, Error, schema
@@ -134,3 +135,40 @@ def test_by_default_only_the_owner_may_connect_or_read(site):
     for path in (site.socket, site.state, *site.state.iterdir()):
         assert path.stat().st_mode & 0o077 == 0, path
         assert not path.is_file() or b"value-of-the-token" not in path.read_bytes()
+
+
+def test_a_run_that_waits_its_turn_is_not_failed_by_another_service(two_cores, site, make_site):
+    site.start_daemon("--max-lock-wait", "1ms")
+    own = Client(site)
+    own.lease()
+    other = make_site()
+    other.start_daemon()
+    strangers = [Client(other) for _ in os.sched_getaffinity(0)]
+    for stranger in strangers:
+        stranger.send("lease {}")
+    until(lambda: [entry.queue_position for entry in Client(other).ask("status {}").status.queue
+                   ].count(1))
+    run = own.detach()
+    time.sleep(0.5)
+    own.close()
+    assert site.json("wait", run)["state"] == "DONE"
+
+
+def test_the_doctor_keeps_off_leased_cores(served):
+    holder = Client(served)
+    holder.lease("exclusive: true")
+    clock, = (check for check in served.json("doctor")["checks"] if check["name"] == "clock")
+    assert clock["outcome"] == "UNKNOWN" and "would disturb" in clock["finding"]
+
+
+@needs_root
+def test_another_user_cannot_have_the_daemon_open_a_probe(served):
+    response = Client(served, ADA).ask("submit { spec { sum {} events: 'uprobe/config1=0/' } }")
+    assert "does not open uprobe/" in response.error.message
+
+
+@needs_root
+def test_a_folder_made_for_a_shared_socket_lets_others_through(site):
+    site.socket = site.folder / "team/socket"
+    site.start_daemon("--socket-mode", "666", umask=0o077)
+    assert Client(site, ADA).ask("list {}").HasField("runs")

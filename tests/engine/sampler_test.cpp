@@ -29,6 +29,17 @@ class Sampling : public testing::Test, public Executor {
                         [&](const std::string&, double done) { fractions_.push_back(done); });
   }
 
+  SamplingOutcome compare(const Schedule& schedule,
+                          std::function<Scripted(std::size_t, std::size_t)> script) {
+    script_ = std::move(script);
+    Surroundings surroundings(root_.path(), {0}, {});
+    v1::CompareSpec spec;
+    spec.set_metric("wall-time");
+    spec.set_margin(0.01);
+    return take_pairs({&cases_[0], &cases_[1]}, *this, surroundings, schedule, spec,
+                      [](const std::string&, double) {});
+  }
+
   Measurement sample(std::size_t index) override {
     const Scripted next = script_(index, std::ranges::count(order_, index));
     order_.push_back(index);
@@ -120,6 +131,42 @@ TEST_F(Sampling, UnderABudgetNoDisturbedSampleIsKeptBesideEnoughCleanOnes) {
            [](auto, std::size_t before) { return Scripted{.off_cpu = before % 2 == 0 ? 0.5 : 0}; });
   EXPECT_EQ(time(0).samples(), 30);
   EXPECT_THAT(outcome.kept_disturbances, SizeIs(0));
+}
+
+TEST_F(Sampling, OfDisturbedSamplesThoseThatLostLeastAreKept) {
+  take({.repeat = 1}, [](auto, std::size_t before) {
+    return Scripted{.wall_ns = 100.0 + double(before), .off_cpu = before == 1 ? 0.2 : 0.5};
+  });
+  EXPECT_EQ(time(0).median(), 101);
+}
+
+TEST_F(Sampling, AComparisonStopsAsSoonAsItKnows) {
+  compare({.budget = std::chrono::hours(1)},
+          [](std::size_t index, auto) { return Scripted{index == 0 ? 1e9 : 2e9}; });
+  EXPECT_EQ(time(1).samples(), 13);
+}
+
+TEST_F(Sampling, SlowCommandsGetEnoughPairsWhateverTheBudget) {
+  compare({.budget = Nanoseconds(1)}, [](std::size_t index, std::size_t before) {
+    return Scripted{(index + before) % 2 == 0 ? 1e9 : 2e9};
+  });
+  EXPECT_EQ(time(1).samples(), 20);
+}
+
+TEST_F(Sampling, ADisturbedSampleTakesItsPartnerAside) {
+  compare({.repeat = 20}, [](std::size_t index, std::size_t before) {
+    return Scripted{.off_cpu = before == 3 + index ? 0.5 : 0};
+  });
+  EXPECT_THAT(set_aside(0), testing::ElementsAre(StartsWith("lost time"), StartsWith("partner")));
+  EXPECT_THAT(set_aside(1), testing::ElementsAre(StartsWith("partner"), StartsWith("lost time")));
+  EXPECT_EQ(time(0).samples(), 20);
+}
+
+TEST_F(Sampling, WhenEveryPairIsDisturbedAllAreUsedAndReported) {
+  const SamplingOutcome outcome =
+      compare({.budget = Nanoseconds(1)}, [](auto, auto) { return Scripted{.off_cpu = 0.5}; });
+  EXPECT_EQ(time(1).samples(), 30);
+  EXPECT_THAT(outcome.kept_disturbances, SizeIs(60));
 }
 
 std::pair<std::optional<bool>, int> settle(const std::function<double(int)>& ghz_of_block) {

@@ -1,6 +1,7 @@
 # shellcheck shell=dash
 # The Debian package and its units under real systemd, from installation to purge.
 # programs: bin/counterctl bin/countersd libexec/counters/counters-worker
+# programs: libexec/counters/counters-launcher
 # packaged: yes
 # packages: dpkg init-system-helpers jq perl-base systemd
 # timeout: 600
@@ -74,6 +75,12 @@ check_users_and_stores() {
   gives '.runs | length == 2 and all(.uid == 1001)' as member counterctl list --json
   gives '.runs == []' as colleague counterctl list --json
 
+  # A command runs as its user, outside the service's sandbox, or not at all.
+  gives '.state == "DONE"' \
+    as colleague counterctl run --repeat 1 --json -- touch /home/colleague/own
+  prints '^colleague$' stat -c %U /home/colleague/own
+  refused 'detaches only' as colleague counterctl run --detach -- true
+
   systemd-sysusers --inline 'm stranger counters'
   for command in list status; do
     prints /var/lib/counters as stranger counterctl $command
@@ -123,6 +130,10 @@ check_user_service() {
   prints '^600 member$' stat -c '%a %U' /run/user/1001/counters/countersd.sock
   sum member --detach >/dev/null
   gives "$counted" as member counterctl wait last --json
+  as member counterctl run --repeat 1 --detach -- touch /home/member/touched >/dev/null
+  gives '.state == "DONE" and .cases[0].metrics.instructions.source == "HARDWARE"' \
+    as member counterctl wait last --json
+  prints '^member$' stat -c %U /home/member/touched
   gives '.socket == "/run/user/1001/counters/countersd.sock"
     and .store == "/home/member/.local/state/counters"' as member counterctl status --json
   also "the system daemon has another store: --socket $socket"

@@ -1,6 +1,8 @@
 // Where sockets and stores are, for the daemon and its clients alike.
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 
 #include "proto/descriptor.hpp"
@@ -15,8 +17,8 @@ std::filesystem::path default_state_dir();
 std::filesystem::path user_socket();
 std::filesystem::path store_path(const std::filesystem::path& state_dir);
 
-/// Makes those that are missing, for their owner alone. Returns 0 or an errno.
-[[nodiscard]] int make_private_directories(const std::filesystem::path& directory);
+/// Makes those that are missing, by default for their owner alone. Returns 0 or an errno.
+[[nodiscard]] int make_directories(const std::filesystem::path& directory, mode_t mode = 0700);
 /// Takes turns with other processes in `directory`. Anyone who can read it can hold the lock, so
 /// after two seconds this goes on without.
 Descriptor lock_directory(const std::filesystem::path& directory);

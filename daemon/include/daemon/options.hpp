@@ -22,6 +22,7 @@ struct Limits {
   std::size_t queued_per_user = 1000;  ///< Runs and leases, waiting or running.
   std::size_t unsent_bytes_per_user = std::size_t{256} << 20;
   std::size_t spec_bytes = std::size_t{256} << 10;
+  std::size_t environment_bytes = std::size_t{256} << 10;
   std::size_t label_bytes = 256;
   std::optional<std::uint64_t> run_memory;  ///< Besides what the machine has left.
   Nanoseconds run_duration = std::chrono::hours(24);
@@ -35,6 +36,8 @@ struct Options {
   std::vector<Core> cores;
   /// An embedded service lives as long as one client, so it takes no detached run.
   bool embedded = false;
+  /// False inside a measured command, whose run holds the locks already.
+  bool locks_cores = true;
   std::string socket;  ///< Only to be reported.
   Limits limits;
   std::filesystem::path worker;

@@ -1,7 +1,7 @@
 // Who gets which cores, and when. Pure logic: no clock, file or process.
 //
 // Users take turns. A ticket that must wait reserves every core it could use, and its memory, so
-// later tickets pass it only where they cannot delay it.
+// later tickets pass it only where they cannot delay it. Once passed, it keeps the lead.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +23,7 @@ struct Demand {
   std::vector<int> cpus;  ///< In place of `cores`.
   bool exclusive = false;
   std::uint64_t memory = 0;
+  bool needs_balancing = false;  ///< The kernel is to spread its threads, so not on isolated CPUs.
 };
 
 struct Grant {
@@ -50,6 +51,8 @@ class Scheduler {
   void add(Ticket ticket, User user, Demand demand);
   /// The next ticket that can start, and where.
   std::optional<Grant> propose(const Conditions& conditions) const;
+  /// Whether the ticket could start if this service ran nothing else.
+  bool fits_alone(Ticket ticket, const Conditions& conditions) const;
   /// Requires the latest proposal.
   void start(const Grant& grant);
   /// Takes a ticket out of the queue, or frees its cores.
@@ -67,15 +70,18 @@ class Scheduler {
   };
 
   std::vector<std::size_t> candidates(const Demand& demand) const;
+  std::vector<std::vector<Ticket>> lines() const;
+  std::vector<Ticket> claims() const;
   std::optional<Grant> place(Ticket ticket, const std::vector<bool>& is_free,
                              const Conditions& conditions) const;
   std::vector<std::size_t> choose(std::vector<std::size_t> free, std::size_t count,
-                                  const Conditions& conditions) const;
+                                  const Demand& demand, const Conditions& conditions) const;
 
   std::vector<Core> cores_;
   std::map<Ticket, Entry> entries_;
   std::map<User, std::set<Ticket>> queues_;
   std::map<Ticket, Grant> running_;
+  std::vector<Ticket> passed_;  ///< Users' oldest tickets that others went ahead of, in that order.
   std::map<User, std::uint64_t> last_turns_;
   std::uint64_t turns_ = 0;
 };

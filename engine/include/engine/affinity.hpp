@@ -5,10 +5,19 @@
 
 namespace counters::engine {
 
+/// The CPUs that a run was granted.
+struct Place {
+  std::vector<int> cpus;
+  std::vector<int> siblings;  ///< The other CPUs of their cores.
+};
+
 std::vector<int> thread_cpus();
 
 /// Moves the calling thread to `cpus`. False unless the kernel granted exactly those: it silently
 /// drops the ones outside the cpuset.
 bool move_thread(const std::vector<int>& cpus);
+
+/// Moves the calling thread to those of its CPUs that are not in `leased`, if any are.
+void step_off(const std::vector<int>& leased);
 
 }  // namespace counters::engine

@@ -7,8 +7,9 @@
 namespace counters::engine {
 
 /// Tries counting, tracing and the clock, then reads the settings. Takes about 0.3 s. Call it
-/// before the process starts threads.
-v1::Diagnosis diagnose();
+/// before the process starts threads. The clock is probed only on `free_cpu`, and the load on
+/// `leased` CPUs is no finding.
+v1::Diagnosis diagnose(std::optional<int> free_cpu, const std::vector<int>& leased);
 
 /// The checks that only read files. `diagnosis` must hold the host.
 void check_settings(const Path& root, int cpu, v1::Diagnosis& diagnosis);

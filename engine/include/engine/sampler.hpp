@@ -24,6 +24,8 @@ class Executor {
   virtual ~Executor() = default;
   /// Takes one sample of the case with this index. Throws Failure if the workload fails.
   virtual Measurement sample(std::size_t index) = 0;
+  /// Follows a sample that is no warm-up. `recorded` stays at its address.
+  virtual void on_recorded(std::size_t /*index*/, v1::Sample& /*recorded*/) {}
 };
 
 inline constexpr std::uint32_t kFewestRounds = 3;
@@ -50,5 +52,11 @@ struct SamplingOutcome {
 SamplingOutcome take_samples(const std::vector<v1::Case*>& cases, Executor& executor,
                              Surroundings& surroundings, const Schedule& schedule,
                              const ProgressSink& progress);
+
+/// The same for commands that are compared with the first. A disturbed sample is set aside with its
+/// partner, and without `repeat`, sampling stops as soon as the comparison is decided.
+SamplingOutcome take_pairs(const std::vector<v1::Case*>& cases, Executor& executor,
+                           Surroundings& surroundings, const Schedule& schedule,
+                           const v1::CompareSpec& spec, const ProgressSink& progress);
 
 }  // namespace counters::engine

@@ -17,6 +17,7 @@ struct SpanTotals {
   double cpu_ns = 0;
   double user_ns = 0;  ///< By the kernel's ticks.
   double faults = 0;
+  double system_ns = 0;  ///< By the kernel's ticks; for work that makes system calls.
   std::optional<double> probed_hz;
 };
 
@@ -34,9 +35,14 @@ std::vector<analysis::Figure> event_figures(const Reading& reading);
 /// In the order of event_figures.
 std::vector<EventRole> event_roles(const Reading& trial);
 
+EventRole role_of(const std::string& name, const std::string& event, bool is_counted);
+
+/// Sets the evidence's coverage to the least of its own and the reading's.
+void add_coverage(const Reading& reading, v1::Evidence& evidence);
+
 struct SpanWork {
   std::uint32_t calls = 1;
-  std::uint64_t bytes = 0;  ///< Of one call.
+  std::uint64_t bytes = 0;  ///< Of one call; 0 gives no throughput.
   analysis::Figure traced;  ///< The instructions of one call, or why they were not traced.
 };
 

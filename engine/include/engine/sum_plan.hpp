@@ -11,8 +11,6 @@
 
 namespace counters::engine {
 
-inline constexpr std::uint32_t kMaxRepeat = 100'000;
-inline constexpr std::uint32_t kMaxSamples = 200'000;
 inline constexpr std::size_t kMaxSizes = 64;
 
 struct SumPlan {

@@ -2,14 +2,12 @@
 // gigabytes, so it belongs in a process of its own.
 #pragma once
 
-#include <vector>
-
+#include "engine/affinity.hpp"
 #include "engine/sampler.hpp"
 
 namespace counters::engine {
 
 /// A run with its state, host, cases and warnings. Throws Failure if nothing can be reported.
-v1::Run measure_sum(const v1::RunSpec& spec, std::vector<int> cpus, std::vector<int> siblings,
-                    const ProgressSink& progress);
+v1::Run measure_sum(const v1::RunSpec& spec, Place place, const ProgressSink& progress);
 
 }  // namespace counters::engine

@@ -14,7 +14,7 @@ Document describe(const v1::Status& status);
 Document describe(const v1::EventList& list);
 Document describe(const v1::Diagnosis& diagnosis);
 
-/// A row for each metric of each case.
+/// A row for each metric of each case, or each row of the run's comparison.
 Grid records(const v1::Run& run);
 Grid records(const v1::RunSummary& summary);
 Grid records(const v1::RunList& list);

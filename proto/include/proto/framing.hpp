@@ -15,6 +15,9 @@ inline constexpr std::size_t kMaxFrameBytes = std::size_t{1} << 20;
 /// Throws Failure if `message` is larger than a frame.
 std::string frame(const google::protobuf::MessageLite& message);
 
+/// The frames of the `result` requests that carry `run`.
+std::string frame_result(const v1::Run& run);
+
 /// The frames of a serialised Response of any size.
 std::string frame_response(std::string_view response);
 
@@ -40,6 +43,7 @@ class ResponseReader {
   void feed(std::string_view bytes) { frames_.feed(bytes); }
   /// Throws Failure for bytes that are no response.
   std::optional<v1::Response> next();
+  std::size_t pending_bytes() const { return parts_.size(); }
 
  private:
   FrameReader frames_;

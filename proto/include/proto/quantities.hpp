@@ -27,6 +27,9 @@ Nanoseconds parse_duration(std::string_view text);
 /// Exact, in the largest unit that divides it.
 std::string format_duration(Nanoseconds duration);
 
+/// `2%` or `0.5%`, as a share.
+double parse_percent(std::string_view text);
+
 /// `0,2-3`, as the kernel writes them. The result is sorted and has no duplicates.
 std::vector<int> parse_cpu_list(std::string_view text);
 /// Requires sorted CPUs.

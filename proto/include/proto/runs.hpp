@@ -13,6 +13,13 @@ inline constexpr char kWallTime[] = "wall-time";
 inline constexpr char kThroughput[] = "throughput";
 inline constexpr char kIpc[] = "ipc";
 inline constexpr char kFrequency[] = "frequency";
+inline constexpr char kUserTime[] = "user-time";
+inline constexpr char kSystemTime[] = "system-time";
+inline constexpr char kMaxRss[] = "max-rss";
+inline constexpr char kCalls[] = "calls";
+
+/// Set for a measured command, to the id of its run.
+inline constexpr char kEnclosingRunVariable[] = "COUNTERS_ENCLOSING_RUN";
 
 bool is_finished(v1::State state);
 
@@ -21,6 +28,11 @@ std::string short_id(const std::string& id);
 
 /// All but the uid, which the run does not hold.
 v1::RunSummary summarize_run(const v1::Run& run);
+
+/// Empty if the case has no such parameter.
+std::string parameter_of(const v1::Case& of, const std::string& name);
+/// One without a source if the case has no such metric.
+const v1::Metric& metric_of(const v1::Case& of, const std::string& name);
 
 void add_warning(v1::Run& run, std::string_view code, std::string_view message);
 

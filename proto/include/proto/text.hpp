@@ -11,4 +11,7 @@ bool is_utf8(std::string_view bytes);
 /// Valid UTF-8 without control characters: those, and bytes that are no UTF-8, become \xNN.
 std::string printable(std::string_view bytes);
 
+/// At most `bytes` of UTF-8 `text`, with dots in place of its middle.
+std::string shortened(std::string_view text, std::size_t bytes);
+
 }  // namespace counters

@@ -1,0 +1,20 @@
+// From the samples of a run's commands to their comparison.
+#pragma once
+
+#include <vector>
+
+#include "counters/v1/run.pb.h"
+
+namespace counters::analysis {
+
+/// The fewest rounds that can give a verdict on `commands`, the baseline included.
+std::size_t fewest_pairs(std::size_t commands);
+
+/// Whether more samples of `commands`, of which the first is the baseline, would be wasted: each
+/// has its verdict and its answer to the gate, or can never have one. Requires their metrics.
+bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& spec);
+
+/// Every metric of every command, and of the regions that it shares with the baseline.
+v1::Comparison compare_cases(const v1::Run& run);
+
+}  // namespace counters::analysis

@@ -1,0 +1,1 @@
+counters_program(bench-steps DIRECTORY bench-bin SOURCES steps.c)

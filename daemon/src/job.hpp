@@ -1,0 +1,26 @@
+// Work that the service has handed to another process.
+#pragma once
+
+#include <functional>
+
+#include "counters/v1/service.pb.h"
+
+namespace counters::service {
+
+inline constexpr std::size_t kMaxResultBytes = std::size_t{256} << 20;
+
+class Job {
+ public:
+  struct Handlers {
+    std::function<void(const v1::Progress&)> on_progress;
+    /// Runs from the loop once the work has ended, with its answer or an error. May destroy the
+    /// job.
+    std::function<void(v1::Response)> on_end;
+  };
+
+  virtual ~Job() = default;
+  /// Returns at once; `on_end` follows. May be called again.
+  virtual void kill() = 0;
+};
+
+}  // namespace counters::service

@@ -1,0 +1,197 @@
+// counters-launcher: starts commands and ends what they leave behind. A forked child's peak memory
+// starts at its parent's size, so this program stays tiny.
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <vector>
+
+#include "descendants.hpp"
+#include "wire.hpp"
+
+namespace counters::launcher {
+namespace {
+
+/// What the child leaves in shared memory before its exec.
+struct Start {
+  Step failed_step = Step::kNone;
+  int error = 0;
+  bool was_released = false;
+  std::int64_t time_ns = 0, queued_ns = 0;
+  rusage usage{};
+};
+
+std::int64_t monotonic_ns() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1'000'000'000LL + time.tv_nsec;
+}
+
+std::int64_t queued_ns_of(pid_t pid) {
+  char text[96];
+  snprintf(text, sizeof text, "/proc/%d/schedstat", pid);
+  const int file = open(text, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return -1;
+  const ssize_t length = read(file, text, sizeof text - 1);
+  close(file);
+  text[std::max<ssize_t>(length, 0)] = '\0';
+  const char* second = strchr(text, ' ');
+  return second != nullptr ? atoll(second) : -1;
+}
+
+void add_usage(const rusage& usage, std::int64_t sign, Usage& total) {
+  const auto in_ns = [](timeval time) {
+    return time.tv_sec * 1'000'000'000LL + time.tv_usec * 1000;
+  };
+  total.user_ns += sign * in_ns(usage.ru_utime);
+  total.system_ns += sign * in_ns(usage.ru_stime);
+  total.minor_faults += sign * usage.ru_minflt;
+  total.major_faults += sign * usage.ru_majflt;
+  total.waits += sign * usage.ru_nvcsw;
+  total.preemptions += sign * usage.ru_nivcsw;
+}
+
+[[noreturn]] void become_command(std::vector<char*>& strings, std::size_t arguments, Start& start) {
+  const auto require = [&](bool succeeded, Step step) {
+    if (succeeded) return;
+    start.error = errno;
+    start.failed_step = step;
+    _exit(127);
+  };
+  const pid_t self = getpid();
+  char release = 0;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (!send_whole(kControl, &self, sizeof self) || !receive_whole(kControl, &release, 1))
+    _exit(127);
+  start.was_released = true;
+  require(chdir(strings[0]) == 0, Step::kDirectory);
+  const int input = open(strings[1], O_RDONLY | O_NOCTTY | O_CLOEXEC);
+  require(input >= 0 && dup2(input, STDIN_FILENO) == STDIN_FILENO, Step::kInput);
+  dup2(kRegions, kRegionsInCommand);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  start.queued_ns = queued_ns_of(self);
+  getrusage(RUSAGE_SELF, &start.usage);
+  start.time_ns = monotonic_ns();
+  execve(strings[2], &strings[3], &strings[4 + arguments]);
+  require(false, Step::kExec);
+  abort();
+}
+
+class Execution {
+ public:
+  explicit Execution(int child_signals) : child_signals_(child_signals) {}
+
+  /// False if the engine or the lease went first.
+  bool wait_for(pid_t command, const Start& start) {
+    for (;;) {
+      pollfd watched[] = {{child_signals_, POLLIN}, {kControl, POLLRDHUP}, {kLease, POLLRDHUP}};
+      poll(watched, 3, -1);
+      const std::int64_t now_ns = monotonic_ns();
+      if (watched[1].revents != 0 || watched[2].revents != 0) return false;
+      signalfd_siginfo ignored{};
+      while (read(child_signals_, &ignored, sizeof ignored) > 0) continue;
+      if (!reap_ended(command, start)) continue;
+      outcome_.wall_ns = now_ns - start.time_ns;
+      return true;
+    }
+  }
+
+  Outcome finish(const Start& start) {
+    outcome_.stragglers = end_descendants([&](const rusage& usage) { account(usage); });
+    add_usage(start.usage, -1, outcome_.usage);
+    outcome_.failed_step = start.failed_step;
+    outcome_.error = start.error;
+    return outcome_;
+  }
+
+ private:
+  /// Orphans are reaped as they end. Returns whether the command was among them.
+  bool reap_ended(pid_t command, const Start& start) {
+    for (;;) {
+      siginfo_t ended{};
+      if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0) return true;
+      if (ended.si_pid == 0) return false;
+      const bool is_command = ended.si_pid == command;
+      const std::int64_t queued_ns = is_command ? queued_ns_of(command) : -1;
+      if (queued_ns >= 0 && start.queued_ns >= 0) outcome_.queued_ns = queued_ns - start.queued_ns;
+      rusage usage{};
+      wait4(ended.si_pid, is_command ? &outcome_.status : nullptr, __WALL, &usage);
+      account(usage);
+      if (is_command) return true;
+    }
+  }
+
+  void account(const rusage& usage) {
+    add_usage(usage, 1, outcome_.usage);
+    outcome_.max_rss_bytes = std::max<std::int64_t>(outcome_.max_rss_bytes, usage.ru_maxrss * 1024);
+  }
+
+  int child_signals_;
+  Outcome outcome_;
+};
+
+/// The strings, with a null after the arguments and another after the environment.
+std::vector<char*> split_strings(std::vector<char>& bytes, std::size_t arguments) {
+  std::vector<char*> strings;
+  for (std::size_t at = 0; at < bytes.size(); at += strlen(&bytes[at]) + 1) {
+    strings.push_back(&bytes[at]);
+    if (strings.size() == 3 + arguments) strings.push_back(nullptr);
+  }
+  strings.push_back(nullptr);
+  return strings;
+}
+
+bool serve_request(int child_signals, Start& start) {
+  Request request;
+  if (!receive_whole(kControl, &request, sizeof request)) return false;
+  std::vector<char> bytes(request.string_bytes);
+  if (!receive_whole(kControl, bytes.data(), bytes.size())) return false;
+  std::vector<char*> strings = split_strings(bytes, request.arguments);
+  start = {};
+  const pid_t command = fork();
+  if (command == 0) become_command(strings, request.arguments, start);
+  if (command < 0) {
+    const pid_t failure = -errno;
+    return send_whole(kControl, &failure, sizeof failure);
+  }
+  Execution execution(child_signals);
+  const bool has_ended = execution.wait_for(command, start);
+  const Outcome outcome = execution.finish(start);
+  // A child that died before its release leaves the conversation out of step.
+  return has_ended && start.was_released && send_whole(kControl, &outcome, sizeof outcome);
+}
+
+}  // namespace
+}  // namespace counters::launcher
+
+int main() {
+  using namespace counters::launcher;
+  for (const int descriptor : {kControl, kLease, kRegions}) {
+    if (fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0) continue;
+    fputs("counters-launcher is started by counterctl and countersd, not by hand\n", stderr);
+    return 2;
+  }
+  // Nothing but the end of its sockets stops it, so it always gets to end the tree.
+  sigset_t signals;
+  sigfillset(&signals);
+  sigprocmask(SIG_SETMASK, &signals, nullptr);
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  const int child_signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+  void* shared =
+      mmap(nullptr, sizeof(Start), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (child_signals < 0 || shared == MAP_FAILED || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) return 1;
+  while (serve_request(child_signals, *static_cast<Start*>(shared))) continue;
+}

@@ -1,0 +1,70 @@
+// Between the engine and counters-launcher, which are always of one version.
+//
+// For each execution the engine sends a Request and its strings. The launcher's child answers with
+// its process id (or the launcher with minus errno), and waits for one byte before its exec. The
+// launcher then sends an Outcome.
+#pragma once
+
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+
+namespace counters::launcher {
+
+// The launcher's descriptors beyond the three that its commands share.
+inline constexpr int kControl = 3;
+inline constexpr int kLease = 4;  ///< Held until every descendant is gone; its end ends them.
+inline constexpr int kRegions = 5;
+/// Where a command finds kRegions: above what shell scripts use.
+inline constexpr int kRegionsInCommand = 199;
+
+/// The strings end in zero bytes: directory, input, program, the arguments, the environment.
+struct Request {
+  std::uint32_t arguments = 0;
+  std::uint32_t string_bytes = 0;
+};
+
+struct Usage {
+  std::int64_t user_ns = 0, system_ns = 0;
+  std::int64_t minor_faults = 0, major_faults = 0, waits = 0, preemptions = 0;
+};
+
+enum class Step : std::int32_t { kNone, kDirectory, kInput, kExec };
+
+struct Outcome {
+  Step failed_step = Step::kNone;
+  std::int32_t error = 0;
+  std::int32_t status = 0;      ///< As from wait.
+  std::int32_t stragglers = 0;  ///< Descendants that outlived the command, and were ended.
+  std::int64_t wall_ns = 0;
+  std::int64_t queued_ns = -1;  ///< Its first thread's wait for a CPU; negative if unknown.
+  std::int64_t max_rss_bytes = 0;
+  Usage usage;  ///< Of all its processes, from the exec on.
+};
+
+/// False if the peer has gone.
+inline bool send_whole(int socket, const void* data, std::size_t bytes) {
+  for (const char* next = static_cast<const char*>(data); bytes > 0;) {
+    const ssize_t sent = send(socket, next, bytes, MSG_NOSIGNAL);
+    if (sent < 0 && errno == EINTR) continue;
+    if (sent < 0) return false;
+    next += sent;
+    bytes -= sent;
+  }
+  return true;
+}
+
+inline bool receive_whole(int socket, void* data, std::size_t bytes) {
+  for (char* next = static_cast<char*>(data); bytes > 0;) {
+    const ssize_t received = recv(socket, next, bytes, MSG_WAITALL);
+    if (received < 0 && errno == EINTR) continue;
+    if (received <= 0) return false;
+    next += received;
+    bytes -= received;
+  }
+  return true;
+}
+
+}  // namespace counters::launcher

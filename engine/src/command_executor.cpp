@@ -1,0 +1,199 @@
+#include "command_executor.hpp"
+
+#include <sys/wait.h>
+
+#include <boost/algorithm/string.hpp>
+
+#include "counters/machine.hpp"
+#include "proto/runs.hpp"
+#include "spawn.hpp"
+#include "spec_checks.hpp"
+
+namespace counters::engine {
+namespace {
+
+std::vector<std::string> command_environment(const CommandPlan& plan,
+                                             const CommandSetting& setting) {
+  std::vector<std::string> variables = setting.environment;
+  const auto set = [&](const std::string& name, const std::string& value) {
+    std::erase_if(variables, [&](const std::string& each) { return each.starts_with(name + "="); });
+    variables.push_back(name + "=" + value);
+  };
+  set("COUNTERS_REGIONS_FD", std::to_string(launcher::kRegionsInCommand));
+  set("COUNTERS_REGIONS_EVENTS", plan.events);
+  set(kEnclosingRunVariable, setting.run_id);
+  return variables;
+}
+
+[[noreturn]] void report_bad_end(const std::string& what, const Launcher::Execution& execution,
+                                 const char* remedy) {
+  constexpr std::size_t kLines = 20;
+  std::string message = fmt::format("{} {}{}", shortened(what, 200),
+                                    describe_status(execution.outcome.status), remedy);
+  const std::string tail = boost::trim_right_copy(execution.error_tail);
+  std::vector<std::string> lines;
+  if (!tail.empty()) boost::split(lines, tail, [](char c) { return c == '\n'; });
+  if (!lines.empty()) message += "; its standard error ends:";
+  for (std::size_t line = lines.size() - std::min(lines.size(), kLines); line < lines.size();
+       ++line) {
+    message += "\n" + printable(boost::replace_all_copy(boost::trim_right_copy(lines[line]), "\t",
+                                                        "    "));
+  }
+  CommandFailure failure;
+  failure.error.set_code(v1::Error::WORKLOAD);
+  failure.error.set_message(message);
+  failure.error.set_output(execution.error_tail);
+  throw CommandFailure(std::move(failure));
+}
+
+double cpu_ns_of(const launcher::Outcome& outcome) {
+  return static_cast<double>(
+      std::max<std::int64_t>(outcome.usage.user_ns + outcome.usage.system_ns, 0));
+}
+
+/// A command may sleep, so time without CPU counts only as far as it is known to be a wait for one.
+std::optional<double> off_cpu_share(const launcher::Outcome& outcome, double cores) {
+  const auto wall_ns = static_cast<double>(outcome.wall_ns);
+  const double unused = std::max(0.0, 1 - cpu_ns_of(outcome) / wall_ns);
+  if (outcome.usage.waits <= 1) return unused;  // Its exit is the one.
+  if (outcome.queued_ns < 0) return std::nullopt;
+  // Its own threads make it wait too, but then the cores are not idle on its account.
+  return std::min(static_cast<double>(outcome.queued_ns) / wall_ns,
+                  std::max(0.0, 1 - cpu_ns_of(outcome) / cores / wall_ns));
+}
+
+/// The kernel splits CPU time by ticks, so the part from before the exec may be larger than the
+/// whole on one side of the split. Their sum is exact.
+std::vector<analysis::Figure> usage_figures(const launcher::Outcome& outcome) {
+  const double user_ns =
+      std::clamp(static_cast<double>(outcome.usage.user_ns), 0.0, cpu_ns_of(outcome));
+  const char* note = cpu_ns_of(outcome) < 100e6
+                         ? "split by the kernel's ticks, so at this length only their sum is exact"
+                         : "";
+  return {{kUserTime, "ns", user_ns, v1::SOFTWARE, v1::USER, "", note},
+          {kSystemTime, "ns", cpu_ns_of(outcome) - user_ns, v1::SOFTWARE, v1::KERNEL, "", note},
+          {kMaxRss, "bytes", static_cast<double>(outcome.max_rss_bytes), v1::SOFTWARE}};
+}
+
+}  // namespace
+
+CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
+                                 const CommandSetting& setting)
+    : ignores_failure_(plan.spec.command().ignore_failure()),
+      cores_(static_cast<double>(place.cpus.size())),
+      launcher_(place, setting),
+      counter_(plan.events) {
+  const v1::CommandSpec& spec = plan.spec.command();
+  const std::vector<std::string> environment = command_environment(plan, setting);
+  for (const v1::Command& command : spec.commands()) {
+    Side& side =
+        sides_.emplace_back(Side{Launch(command, spec.directory(), spec.input(), environment),
+                                 RegionCases(most_samples(plan.events) / spec.commands_size())});
+    if (command.has_prepare())
+      side.prepare.emplace(command.prepare(), spec.directory(), "", environment);
+  }
+}
+
+CommandExecutor::Pass CommandExecutor::execute(Side& side, std::size_t pass) {
+  if (side.prepare) {
+    const Launcher::Execution prepared = launcher_.execute(*side.prepare, [](pid_t) {});
+    if (prepared.outcome.status != 0)
+      report_bad_end("--prepare " + side.prepare->display, prepared, "");
+    side.stragglers += prepared.outcome.stragglers;
+  }
+  const std::optional<double> before_hz = probe_clock_speed();
+  Launcher::Execution execution =
+      launcher_.execute(side.command, [&](pid_t pid) { counter_.attach(pid, pass); });
+  const std::optional<double> after_hz = probe_clock_speed();
+  const launcher::Outcome& outcome = execution.outcome;
+  const launcher::Usage& usage = outcome.usage;
+  const Reading reading = counter_.detach(
+      {Nanoseconds(outcome.wall_ns), Nanoseconds(static_cast<std::int64_t>(cpu_ns_of(outcome))),
+       static_cast<std::uint64_t>(usage.minor_faults),
+       static_cast<std::uint64_t>(usage.major_faults),
+       static_cast<std::uint64_t>(usage.waits + usage.preemptions)});
+  if (outcome.status != 0 && !ignores_failure_) {
+    report_bad_end(side.command.display, execution, " (--ignore-failure accepts that)");
+  }
+  side.failures += outcome.status != 0 ? 1 : 0;
+  side.stragglers += outcome.stragglers;
+  side.lost_counters += counter_.lost_counters() ? 1 : 0;
+  return {std::move(execution), reading, before_hz, after_hz};
+}
+
+// Times, software events and evidence are the first pass's, as are cycles and instructions.
+void CommandExecutor::add_other_passes(Side& side, SpanTotals& span,
+                                       std::vector<EventRole>& roles) {
+  for (std::size_t pass = 1; pass < counter_.passes(); ++pass) {
+    const std::vector<analysis::Figure> more = event_figures(execute(side, pass).reading);
+    for (std::size_t event = 0; event < more.size(); ++event) {
+      if (span.events[event].value || !more[event].value) continue;
+      span.events[event] = more[event];
+      roles[event].is_counted = true;
+    }
+  }
+}
+
+Measurement CommandExecutor::sample(std::size_t index) {
+  Side& side = sides_[index];
+  Pass first = execute(side, 0);
+  latest_ = std::move(first.execution);
+  const launcher::Outcome& outcome = latest_.outcome;
+  const std::vector<analysis::Figure> usage = usage_figures(outcome);
+  SpanTotals span{.events = event_figures(first.reading),
+                  .wall_ns = static_cast<double>(outcome.wall_ns),
+                  .cpu_ns = first.reading.value("task-clock").value_or(cpu_ns_of(outcome)),
+                  .user_ns = usage.front().value.value_or(0),
+                  .faults = static_cast<double>(outcome.usage.minor_faults),
+                  .system_ns = usage[1].value.value_or(0)};
+  std::vector<EventRole> roles = event_roles(first.reading);
+  add_other_passes(side, span, roles);
+  if (side.roles.empty()) side.roles = std::move(roles);
+
+  Measurement measurement;
+  v1::Evidence& evidence = measurement.evidence;
+  if (first.before_hz && first.after_hz) {
+    evidence.set_clock_before_hz(*first.before_hz);
+    evidence.set_clock_after_hz(*first.after_hz);
+    span.probed_hz = (*first.before_hz + *first.after_hz) / 2;
+  }
+  measurement.figures = span_figures(span, side.roles, {});
+  if (const auto hz = measurement.figures.back().value) evidence.set_frequency_hz(*hz);
+  measurement.figures.insert(measurement.figures.begin() + 1, usage.begin(), usage.end());
+  evidence.set_preemptions(static_cast<std::uint32_t>(outcome.usage.preemptions));
+  if (const auto share = off_cpu_share(outcome, cores_)) evidence.set_off_cpu_share(*share);
+  add_coverage(first.reading, evidence);
+  return measurement;
+}
+
+void CommandExecutor::on_recorded(std::size_t index, v1::Sample& recorded) {
+  const int status = latest_.outcome.status;
+  recorded.set_exit_status(WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status));
+  sides_[index].regions.add(latest_.regions, recorded);
+}
+
+void CommandExecutor::finish(v1::Run& run) {
+  for (int index = 0; index < std::ssize(sides_); ++index) {
+    Side& side = sides_[index];
+    const std::string name = run.cases(index).name();
+    if (side.failures > 0) {
+      add_warning(
+          run, "failures-ignored",
+          fmt::format("{} failed in {} executions, which are in the figures", name, side.failures));
+    }
+    if (side.stragglers > 0) {
+      add_warning(run, "processes-left",
+                  fmt::format("{} left {} processes running, which were ended after each execution",
+                              name, side.stragglers));
+    }
+    if (side.lost_counters > 0) {
+      add_warning(run, "counters-lost",
+                  fmt::format("{} lost its counters in {} executions, as a set-uid program does; "
+                              "only what getrusage knows is reported for those",
+                              name, side.lost_counters));
+    }
+    side.regions.finish(run.cases(index), run);
+  }
+}
+
+}  // namespace counters::engine

@@ -1,0 +1,59 @@
+// Executes and counts the commands of a run.
+#pragma once
+
+#include <deque>
+
+#include "counters/process.hpp"
+#include "engine/command_plan.hpp"
+#include "engine/span_figures.hpp"
+#include "launcher.hpp"
+#include "proto/failure.hpp"
+#include "region_cases.hpp"
+
+namespace counters::engine {
+
+/// A command that ended badly. The message ends with the last lines of its standard error.
+struct CommandFailure : std::exception {
+  const char* what() const noexcept override { return error.message().c_str(); }
+  v1::Error error;
+};
+
+class CommandExecutor : public Executor {
+ public:
+  /// Pins the calling thread. Throws a WORKLOAD Failure if a program is missing.
+  CommandExecutor(const CommandPlan& plan, const Place& place, const CommandSetting& setting);
+
+  /// One execution for each pass that the events need. Throws CommandFailure or Failure.
+  Measurement sample(std::size_t index) override;
+  void on_recorded(std::size_t index, v1::Sample& recorded) override;
+
+  /// Adds the regions' cases, and warnings about the commands' conduct.
+  void finish(v1::Run& run);
+
+ private:
+  struct Side {
+    Launch command;
+    RegionCases regions;
+    std::optional<Launch> prepare;
+    std::vector<EventRole> roles;
+    int failures = 0, stragglers = 0, lost_counters = 0;
+  };
+
+  struct Pass {
+    Launcher::Execution execution;
+    Reading reading;
+    std::optional<double> before_hz, after_hz;
+  };
+
+  Pass execute(Side& side, std::size_t pass);
+  void add_other_passes(Side& side, SpanTotals& span, std::vector<EventRole>& roles);
+
+  bool ignores_failure_;
+  double cores_;
+  std::deque<Side> sides_;
+  Launcher launcher_;
+  ProcessCounter counter_;  ///< After the launcher, which pins the thread that tries the events.
+  Launcher::Execution latest_;
+};
+
+}  // namespace counters::engine

@@ -1,0 +1,115 @@
+#include "engine/command_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "counters/counters.hpp"
+#include "proto/command_line.hpp"
+#include "proto/failure.hpp"
+#include "proto/runs.hpp"
+#include "spec_checks.hpp"
+
+namespace counters::engine {
+namespace {
+
+constexpr std::size_t kLongestName = 200;
+
+void refuse_zero_byte(const std::string& bytes) {
+  if (bytes.find('\0') == std::string::npos) return;
+  throw Failure(v1::Error::INVALID, "no argument or path can hold a zero byte");
+}
+
+void complete_command(v1::Command& command) {
+  if (command.arguments().empty() || command.arguments(0).empty()) {
+    throw Failure(v1::Error::INVALID, "the command is empty");
+  }
+  if (command.name().size() > kLongestName || printable(command.name()) != command.name()) {
+    throw Failure(v1::Error::INVALID, "a name has at most {} bytes, and no control characters",
+                  kLongestName);
+  }
+  std::vector<std::string> quoted;
+  for (const std::string& argument : command.arguments()) {
+    refuse_zero_byte(argument);
+    quoted.push_back(quote_argument(argument));
+  }
+  command.set_display(fmt::format("{}", fmt::join(quoted, " ")));
+  if (!command.has_prepare()) return;
+  command.mutable_prepare()->clear_prepare();
+  complete_command(*command.mutable_prepare());
+}
+
+void check_share(const char* what, double share) {
+  if (std::isfinite(share) && share >= 0) return;
+  throw Failure(v1::Error::INVALID, "{} must be 0 or more", what);
+}
+
+/// Returns `events` with what the deciding metric needs.
+std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
+  if (compare.metric().empty()) compare.set_metric(kWallTime);
+  if (!compare.has_margin()) compare.set_margin(0.01);
+  check_share("the margin", compare.margin());
+  check_share("the limit of --fail-above", compare.fail_above());
+  const std::vector<std::string> own{kWallTime, kUserTime, kSystemTime, kMaxRss, kFrequency};
+  if (std::ranges::count(own, compare.metric()) > 0) return events;
+  try {
+    const auto needed =
+        event_names(compare.metric() == kIpc ? "cycles,instructions" : compare.metric());
+    if (compare.metric() != kIpc && needed != std::vector{compare.metric()}) {
+      throw Failure(v1::Error::INVALID, "one metric decides, not '{}'", compare.metric());
+    }
+    for (const std::string& name : needed) {
+      if (std::ranges::count(event_names(events), name) == 0) events += "," + name;
+    }
+    return events;
+  } catch (const Error& error) {
+    if (std::ranges::count(event_names(events), compare.metric()) > 0) return events;  // A label.
+    throw Failure(v1::Error::INVALID, "the metric is none of {}, ipc or an event: {}",
+                  fmt::join(own, ", "), error.what());
+  }
+}
+
+}  // namespace
+
+CommandPlan::CommandPlan(v1::RunSpec request) : spec(std::move(request)) {
+  v1::CommandSpec& workload = *spec.mutable_command();
+  const int count = workload.commands_size();
+  if (workload.has_compare() ? count < 2 || count > kMaxCommands : count != 1) {
+    throw Failure(v1::Error::INVALID, "a run takes one command, and a comparison 2 to {}",
+                  kMaxCommands);
+  }
+  for (v1::Command& command : *workload.mutable_commands()) complete_command(command);
+  refuse_zero_byte(workload.directory() + workload.input());
+  if (!workload.directory().starts_with('/')) {
+    throw Failure(v1::Error::INVALID, "a command's directory must be an absolute path");
+  }
+  if (spec.placement().cpus().empty() && spec.placement().cores() == 0) {
+    spec.mutable_placement()->set_cores(1);
+  }
+  events = complete_events(spec);
+  if (workload.has_compare()) events = complete_comparison(*workload.mutable_compare(), events);
+  check_repetitions(spec, events, count);
+}
+
+std::vector<v1::Case> CommandPlan::cases() const {
+  std::vector<v1::Case> named;
+  std::map<std::string, int> uses;
+  for (const v1::Command& command : spec.command().commands()) {
+    v1::Case& each = named.emplace_back();
+    const bool has_name = !command.name().empty();
+    const std::string name = has_name ? command.name() : shortened(command.display(), kLongestName);
+    const std::string key =
+        has_name ? name : command.display() + " in " + quote_argument(spec.command().directory());
+    // A command may be compared with itself.
+    const std::string suffix = ++uses[name] > 1 ? fmt::format(" ({})", uses[name]) : "";
+    each.set_name(name + suffix);
+    each.set_key(key + suffix);
+    (*each.mutable_parameters())["command"] = command.display();
+    (*each.mutable_parameters())["side"] = std::to_string(named.size());
+  }
+  return named;
+}
+
+}  // namespace counters::engine

@@ -1,0 +1,91 @@
+#include "engine/command_run.hpp"
+
+#include <random>
+
+#include "analysis/comparison.hpp"
+#include "command_executor.hpp"
+#include "proto/runs.hpp"
+#include "run_record.hpp"
+#include "spec_checks.hpp"
+
+namespace counters::engine {
+namespace {
+
+constexpr std::chrono::seconds kCommandBudget{2};
+constexpr std::chrono::seconds kComparisonBudget{10};  // For each command but the first.
+
+Schedule command_schedule(const CommandPlan& plan) {
+  const v1::RunSpec& spec = plan.spec;
+  const int commands = spec.command().commands_size();
+  Schedule schedule{.budget = commands > 1 ? kComparisonBudget * (commands - 1) : kCommandBudget,
+                    .most_rounds = std::min(kMaxRepeat, most_samples(plan.events) / commands),
+                    .warmup = spec.has_warmup() ? spec.warmup() : 1,
+                    .seed = std::random_device()()};
+  if (spec.has_repeat()) schedule.repeat = spec.repeat();
+  if (spec.has_budget()) schedule.budget = from_proto(spec.budget());
+  return schedule;
+}
+
+void warn_of_isolation(const Place& place, v1::Run& run) {
+  const std::vector<int> isolated = read_cpus("/sys/devices/system/cpu/isolated");
+  if (place.cpus.size() == 1 ||
+      std::ranges::find_first_of(place.cpus, isolated) == place.cpus.end()) {
+    return;
+  }
+  add_warning(run, "isolated-cpus",
+              "the kernel does not spread threads over isolated CPUs, so the command may use only "
+              "one of its cores unless it pins its threads");
+}
+
+void sample_commands(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
+                     const ProgressSink& progress, v1::Run& run) {
+  Surroundings surroundings("/", place.cpus, place.siblings);
+  CommandExecutor executor(plan, place, setting);
+  progress("waiting for a steady clock", 0);
+  warn_of_clock(settle_clock(plan.spec), run);
+  if (run.state() != v1::DONE) return;
+
+  std::vector<v1::Case*> cases;
+  for (v1::Case& each : *run.mutable_cases()) cases.push_back(&each);
+  const v1::CommandSpec& workload = plan.spec.command();
+  const Schedule schedule = command_schedule(plan);
+  const SamplingOutcome outcome =
+      workload.has_compare()
+          ? take_pairs(cases, executor, surroundings, schedule, workload.compare(), progress)
+          : take_samples(cases, executor, surroundings, schedule, progress);
+  warn_of_unsteadiness(outcome.kept_disturbances, run);
+  warn_of_isolation(place, run);
+  executor.finish(run);
+  if (workload.has_compare() && run.state() == v1::DONE) {
+    *run.mutable_comparison() = analysis::compare_cases(run);
+    run.mutable_comparison()->set_id(setting.run_id);
+  }
+}
+
+}  // namespace
+
+v1::Run measure_commands(const v1::RunSpec& spec, const Place& place, const CommandSetting& setting,
+                         const ProgressSink& progress) {
+  const CommandPlan plan(spec);
+  std::vector<v1::Case> cases = plan.cases();
+  for (v1::Case& each : cases)
+    (*each.mutable_parameters())["cores"] = std::to_string(place.cpus.size());
+  const v1::Run empty = begin_run(plan.spec, std::move(cases), place);
+  v1::Run run = empty;
+  v1::Error error;
+  try {
+    sample_commands(plan, place, setting, progress, run);
+    return run;
+  } catch (const CommandFailure& failure) {
+    error = failure.error;
+  } catch (const Failure& failure) {
+    if (failure.code() == v1::Error::STOPPED) throw;
+    error = to_error(failure);
+  }
+  run = empty;
+  run.set_state(v1::FAILED);
+  *run.mutable_error() = error;
+  return run;
+}
+
+}  // namespace counters::engine

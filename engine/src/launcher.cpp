@@ -1,0 +1,154 @@
+#include "launcher.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/split.hpp>
+
+#include "../launcher/descendants.hpp"
+#include "proto/command_line.hpp"
+#include "proto/failure.hpp"
+#include "proto/quantities.hpp"
+#include "spawn.hpp"
+
+namespace counters::engine {
+namespace {
+
+constexpr off_t kMostRegionBytes = 16 << 20;
+
+/// Searched once, so that no execution pays for the search.
+std::string find_program(const std::string& name, const Path& directory,
+                         const std::vector<std::string>& environment) {
+  if (name.find('/') != std::string::npos) return name;
+  std::string path = "/bin:/usr/bin";
+  for (const std::string& variable : environment) {
+    if (variable.starts_with("PATH=")) path = variable.substr(5);
+  }
+  const auto is_program = [&](const Path& file) {
+    std::error_code error;
+    return is_regular_file(directory / file, error) &&
+           eaccess((directory / file).c_str(), X_OK) == 0;
+  };
+  std::vector<std::string> folders;
+  for (const std::string& folder : boost::split(folders, path, [](char c) { return c == ':'; })) {
+    if (is_program(Path(folder) / name)) return Path(folder) / name;
+  }
+  throw Failure(v1::Error::WORKLOAD, "program {} is not found in PATH{}", quote_argument(name),
+                is_program(name) ? "; for the one in this folder, write ./" + name : "");
+}
+
+[[noreturn]] void report_failed_start(const Launch& launch, const launcher::Outcome& outcome) {
+  const std::string cause = errno_text(outcome.error);
+  if (outcome.failed_step == launcher::Step::kDirectory) {
+    throw Failure(v1::Error::WORKLOAD, "cannot enter {}: {}", quote_argument(launch.directory),
+                  cause);
+  }
+  if (outcome.failed_step == launcher::Step::kInput) {
+    throw Failure(v1::Error::WORKLOAD, "cannot read {}: {}", quote_argument(launch.input), cause);
+  }
+  const char* hint = outcome.error == ENOEXEC ? "; a script needs a #! line, or --shell" : "";
+  if (outcome.error == ENOENT &&
+      access((Path(launch.directory) / launch.program).c_str(), F_OK) == 0) {
+    hint = "; the file exists, so its interpreter is missing, or its #! line ends in CRLF";
+  }
+  throw Failure(v1::Error::WORKLOAD, "cannot execute {}: {}{}", quote_argument(launch.program),
+                cause, hint);
+}
+
+void pin_to(const std::vector<int>& cpus) {
+  if (move_thread(cpus)) return;
+  throw Failure(v1::Error::WORKLOAD,
+                "cannot move to CPU {}, which the service granted; choose one of this process's "
+                "cpuset with --cpu",
+                format_cpu_list(cpus));
+}
+
+}  // namespace
+
+Launch::Launch(const v1::Command& command, const std::string& in_directory,
+               const std::string& from_input, const std::vector<std::string>& environment)
+    : display(command.display()),
+      directory(in_directory),
+      input(from_input.empty() ? "/dev/null" : from_input),
+      program(find_program(command.arguments(0), directory, environment)) {
+  std::string strings = directory + '\0' + input + '\0' + program + '\0';
+  for (const std::string& argument : command.arguments()) strings += argument + '\0';
+  for (const std::string& variable : environment) strings += variable + '\0';
+  const launcher::Request header{static_cast<std::uint32_t>(command.arguments_size()),
+                                 static_cast<std::uint32_t>(strings.size())};
+  request = std::string(reinterpret_cast<const char*>(&header), sizeof header) + strings;
+}
+
+Launcher::Launcher(const Place& place, const CommandSetting& setting)
+    : regions_(memfd_create("regions", MFD_CLOEXEC)), lease_(setting.lease), stop_(setting.stop) {
+  std::vector<int> leased = place.cpus;
+  leased.insert(leased.end(), place.siblings.begin(), place.siblings.end());
+  if (setting.output < 0) error_tail_.emplace(leased);
+  fcntl(regions_.get(), F_SETFL, O_APPEND);
+  auto [own, launchers] = socket_pair();
+  control_ = std::move(own);
+  // In case the launcher itself is killed. A process may have inherited children from a shell that
+  // it replaced, and could not tell those from the command's.
+  siginfo_t ignored{};
+  reaps_orphans_ = waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) != 0 &&
+                   prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+  pin_to(place.cpus);
+  pid_ = spawn_helper(helper_program("counters-launcher"),
+                      {-1, setting.output, error_tail_ ? error_tail_->writing_end() : STDERR_FILENO,
+                       launchers.get(), lease_, regions_.get()});
+  move_thread({place.cpus.front()});
+  on_stop_.emplace(stop_, [this] { shutdown(control_.get(), SHUT_WR); });
+}
+
+Launcher::~Launcher() {
+  on_stop_.reset();
+  shutdown(control_.get(), SHUT_WR);
+  TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
+  if (reaps_orphans_) launcher::end_descendants([](const rusage&) {});
+}
+
+void Launcher::report_loss() const {
+  pollfd lease{lease_, POLLRDHUP};
+  if (stop_.stop_requested() || poll(&lease, 1, 0) > 0) {
+    throw Failure(v1::Error::STOPPED, "the run was stopped, or lost its lease");
+  }
+  throw Failure(v1::Error::WORKLOAD, "the launcher was killed, and with it the command");
+}
+
+std::optional<std::string> Launcher::take_regions() const {
+  const off_t size = lseek(regions_.get(), 0, SEEK_END);
+  if (size <= 0) return "";
+  std::string lines(std::min(size, kMostRegionBytes), '\0');
+  const bool is_whole = pread(regions_.get(), lines.data(), lines.size(), 0) == size;
+  return ftruncate(regions_.get(), 0) == 0 && is_whole ? std::optional(std::move(lines))
+                                                       : std::nullopt;
+}
+
+Launcher::Execution Launcher::execute(const Launch& launch,
+                                      const std::function<void(pid_t)>& before_exec) {
+  const int control = control_.get();
+  pid_t pid = 0;
+  if (!launcher::send_whole(control, launch.request.data(), launch.request.size()) ||
+      !launcher::receive_whole(control, &pid, sizeof pid)) {
+    report_loss();
+  }
+  if (pid < 0) throw Failure(v1::Error::WORKLOAD, "cannot start a process: {}", errno_text(-pid));
+  before_exec(pid);
+  Execution execution;
+  if (!launcher::send_whole(control, "", 1) ||
+      !launcher::receive_whole(control, &execution.outcome, sizeof execution.outcome)) {
+    report_loss();
+  }
+  if (execution.outcome.failed_step != launcher::Step::kNone) {
+    report_failed_start(launch, execution.outcome);
+  }
+  if (error_tail_) execution.error_tail = error_tail_->take();
+  execution.regions = take_regions();
+  return execution;
+}
+
+}  // namespace counters::engine

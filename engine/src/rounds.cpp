@@ -1,0 +1,94 @@
+#include "rounds.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/disturbance.hpp"
+
+namespace counters::engine {
+
+Rounds::Rounds(const std::vector<v1::Case*>& cases, Executor& executor, Surroundings& surroundings,
+               const Schedule& schedule, std::uint32_t fewest, const ProgressSink& progress)
+    : cases_(cases),
+      executor_(executor),
+      surroundings_(surroundings),
+      schedule_(schedule),
+      fewest_(fewest),
+      progress_(progress),
+      orders_(cases.size(), schedule.seed) {
+  for (v1::Case* each : cases) recorders_.emplace_back(*each);
+  for (std::uint32_t round = 0; round < schedule.warmup; ++round) {
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+      progress("warming up " + cases[index]->name(), 0);
+      executor.sample(index);
+    }
+  }
+  began_ = std::chrono::steady_clock::now();
+}
+
+double Rounds::share_done(double rounds) const {
+  if (schedule_.repeat) return rounds / *schedule_.repeat;
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
+  const double of_budget = schedule_.budget.count() > 0 ? elapsed / schedule_.budget : 1;
+  return std::min(rounds / fewest_, std::max(of_budget, rounds / schedule_.most_rounds));
+}
+
+std::uint32_t Rounds::most_repeats(std::uint32_t planned) {
+  return std::max(kFewestRounds, planned / 2);
+}
+
+void Rounds::record(std::size_t index) {
+  surroundings_.begin_sample();
+  const Measurement measurement = executor_.sample(index);
+  v1::Sample& sample = recorders_[index].add(measurement.figures);
+  sample.set_round(schedule_.first_round + taken_);
+  sample.set_calls(measurement.calls);
+  *sample.mutable_evidence() = measurement.evidence;
+  surroundings_.end_sample(*sample.mutable_evidence());
+  executor_.on_recorded(index, sample);
+}
+
+void Rounds::take_planned() {
+  double rounds = taken_;
+  for (const std::size_t index : orders_.next()) {
+    progress_(fmt::format("sampling {}, round {}", cases_[index]->name(), taken_ + 1),
+              share_done(rounds));
+    record(index);
+    rounds += 1.0 / static_cast<double>(cases_.size());
+  }
+  ++taken_;
+}
+
+void Rounds::take_again(const std::function<bool(std::size_t)>& wanted) {
+  for (const std::size_t index : orders_.next()) {
+    if (!wanted(index)) continue;
+    progress_("repeating a disturbed sample of " + cases_[index]->name(), 1);
+    record(index);
+  }
+  ++taken_;
+}
+
+void Rounds::mark_disturbed() {
+  surroundings_.flush();
+  for (v1::Case* judged : cases_) {
+    std::vector<const v1::Evidence*> evidence;
+    for (const v1::Sample& sample : judged->samples()) evidence.push_back(&sample.evidence());
+    const analysis::NoiseLimits limits(evidence);
+    for (v1::Sample& sample : *judged->mutable_samples()) {
+      const std::optional<std::string> cause = limits.disturbance(sample.evidence());
+      cause ? sample.set_set_aside(*cause) : sample.clear_set_aside();
+    }
+  }
+}
+
+void Rounds::summarize() const {
+  for (const analysis::Recorder& recorder : recorders_) recorder.summarize();
+}
+
+std::uint32_t count_kept(const v1::Case& of) {
+  return static_cast<std::uint32_t>(
+      std::ranges::count(of.samples(), false, &v1::Sample::has_set_aside));
+}
+
+}  // namespace counters::engine

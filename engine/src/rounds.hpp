@@ -1,0 +1,49 @@
+// Executes and records rounds of samples. When to stop, and what to set aside, is the caller's.
+#pragma once
+
+#include "analysis/orders.hpp"
+#include "analysis/recorder.hpp"
+#include "engine/sampler.hpp"
+
+namespace counters::engine {
+
+class Rounds {
+ public:
+  /// Executes the warm-up. At least `fewest` rounds are planned, however small the budget.
+  Rounds(const std::vector<v1::Case*>& cases, Executor& executor, Surroundings& surroundings,
+         const Schedule& schedule, std::uint32_t fewest, const ProgressSink& progress);
+
+  std::uint32_t taken() const { return taken_; }
+  bool has_planned_left() const { return share_done(taken_) < 1; }
+  /// The rounds that may follow `planned` ones, to repeat disturbed samples.
+  static std::uint32_t most_repeats(std::uint32_t planned);
+
+  void take_planned();
+  /// A round of the cases that are `wanted`.
+  void take_again(const std::function<bool(std::size_t)>& wanted);
+
+  /// Marks as set aside exactly those samples that were disturbed, by all the evidence so far.
+  void mark_disturbed();
+  void summarize() const;
+
+ private:
+  double share_done(double rounds) const;
+  void record(std::size_t index);
+
+  const std::vector<v1::Case*>& cases_;
+  Executor& executor_;
+  Surroundings& surroundings_;
+  const Schedule& schedule_;
+  std::uint32_t fewest_;
+  const ProgressSink& progress_;
+  analysis::BalancedOrders orders_;
+  std::vector<analysis::Recorder> recorders_;
+  std::chrono::steady_clock::time_point began_;
+  std::uint32_t taken_ = 0;
+};
+
+inline constexpr char kSurplus[] = "surplus: it repeats a sample that proved undisturbed";
+
+std::uint32_t count_kept(const v1::Case& of);
+
+}  // namespace counters::engine

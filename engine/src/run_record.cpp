@@ -1,0 +1,57 @@
+#include "run_record.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/steadiness.hpp"
+#include "engine/clock_check.hpp"
+#include "engine/host.hpp"
+#include "proto/runs.hpp"
+
+namespace counters::engine {
+namespace {
+
+int most_clock_blocks(const v1::RunSpec& spec) { return spec.strict() ? 100 : 25; }
+
+void warn_or_fail(std::string_view code, const std::string& message, v1::Run& run) {
+  add_warning(run, code, message);
+  if (!run.spec().strict() || run.has_error()) return;
+  run.set_state(v1::FAILED);
+  run.mutable_error()->set_code(v1::Error::UNSTEADY);
+  run.mutable_error()->set_message("the machine is unsteady: " + message +
+                                   "; counterctl doctor says what disturbs it");
+}
+
+}  // namespace
+
+v1::Run begin_run(const v1::RunSpec& spec, std::vector<v1::Case> cases, const Place& place) {
+  v1::Run run;
+  run.set_state(v1::DONE);
+  *run.mutable_spec() = spec;
+  *run.mutable_host() = read_host("/", place.cpus.front());
+  for (v1::Case& each : cases) {
+    each.mutable_cpus()->Add(place.cpus.begin(), place.cpus.end());
+    *run.add_cases() = std::move(each);
+  }
+  return run;
+}
+
+std::optional<bool> settle_clock(const v1::RunSpec& spec) {
+  return wait_for_steady_clock(probe_block, most_clock_blocks(spec));
+}
+
+void warn_of_clock(std::optional<bool> is_steady, v1::Run& run) {
+  if (is_steady.value_or(!run.spec().strict())) return;
+  warn_or_fail("clock-unsettled",
+               is_steady ? fmt::format("the clock did not settle within {} ms",
+                                       20 * most_clock_blocks(run.spec()))
+                         : "the clock speed cannot be probed here",
+               run);
+}
+
+void warn_of_unsteadiness(const std::vector<std::string>& kept_disturbances, v1::Run& run) {
+  for (const v1::Warning& warning : analysis::unsteadiness(run, kept_disturbances)) {
+    warn_or_fail(warning.code(), warning.message(), run);
+  }
+}
+
+}  // namespace counters::engine

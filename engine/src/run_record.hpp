@@ -1,0 +1,23 @@
+// What a run's record gets whatever its workload: its host, and warnings of an unsteady machine.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counters/v1/run.pb.h"
+#include "engine/affinity.hpp"
+
+namespace counters::engine {
+
+/// DONE until something says otherwise.
+v1::Run begin_run(const v1::RunSpec& spec, std::vector<v1::Case> cases, const Place& place);
+
+/// Waits for a steady clock on the calling thread's core. Unknown if it cannot be probed.
+std::optional<bool> settle_clock(const v1::RunSpec& spec);
+
+// Under `strict`, a warning from either of these fails the run.
+void warn_of_clock(std::optional<bool> is_steady, v1::Run& run);
+void warn_of_unsteadiness(const std::vector<std::string>& kept_disturbances, v1::Run& run);
+
+}  // namespace counters::engine

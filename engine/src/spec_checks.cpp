@@ -1,0 +1,84 @@
+#include "spec_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "counters/counters.hpp"
+#include "engine/sampler.hpp"
+#include "proto/failure.hpp"
+#include "proto/quantities.hpp"
+#include "proto/runs.hpp"
+
+namespace counters::engine {
+
+namespace {
+
+/// A sample keeps its values by name, so two of one name would lose one.
+void check_names(const std::vector<std::string>& names) {
+  std::set<std::string> taken{kThroughput, kFrequency, kUserTime, kSystemTime, kMaxRss, kCalls};
+  for (const std::string& name : names) {
+    if (taken.insert(name).second) continue;
+    throw Failure(v1::Error::INVALID, "two metrics would be named '{}'; name each event once",
+                  name);
+  }
+}
+
+}  // namespace
+
+std::string complete_events(const v1::RunSpec& spec) {
+  std::string list = fmt::format("{}", fmt::join(spec.events(), ","));
+  if (spec.events().empty()) list = kDefaultEvents;
+  try {
+    const std::vector<std::string> names = event_names(list);
+    check_names(names);
+    if (std::ranges::count(names, "task-clock") > 0) return list;
+    event_names(list += ",task-clock");  // One more may pass the limit.
+    return list;
+  } catch (const Error& error) {
+    throw Failure(v1::Error::INVALID, "{}", error.what());
+  }
+}
+
+std::uint32_t most_samples(const std::string& events) {
+  constexpr std::size_t kMostSamples = 200'000;
+  constexpr std::size_t kMostBytes = 80 << 20;
+  constexpr std::size_t kBytesOfASample = 250;
+  constexpr std::size_t kBytesOfAValue = 16;
+  const std::size_t values = 1 + std::ranges::count(events, ',');
+  return static_cast<std::uint32_t>(std::min(
+      kMostSamples, kMostBytes / (kBytesOfASample + events.size() + kBytesOfAValue * values)));
+}
+
+void check_repetitions(const v1::RunSpec& spec, const std::string& events, std::size_t cases) {
+  if ((spec.has_repeat() && spec.repeat() == 0) || spec.repeat() > kMaxRepeat) {
+    throw Failure(v1::Error::INVALID, "repeat must be from 1 to {}", kMaxRepeat);
+  }
+  if (spec.warmup() > kMaxRepeat) {
+    throw Failure(v1::Error::INVALID, "warmup must be from 0 to {}", kMaxRepeat);
+  }
+  const std::size_t samples = (spec.has_repeat() ? spec.repeat() : kFewestRounds) * cases;
+  if (samples > most_samples(events)) {
+    throw Failure(v1::Error::INVALID,
+                  "{} samples are past the limit of {} for a run of these events; take fewer "
+                  "repeats, cases or events",
+                  samples, most_samples(events));
+  }
+  if (spec.has_repeat() && spec.has_budget()) {
+    throw Failure(v1::Error::INVALID,
+                  "give either repeat or budget: each sets the samples' number");
+  }
+  if ((spec.has_budget() && from_proto(spec.budget()).count() <= 0) ||
+      (spec.has_timeout() && from_proto(spec.timeout()).count() <= 0)) {
+    throw Failure(v1::Error::INVALID, "budget and timeout must be longer than zero");
+  }
+  // A comparison may end before its budget does.
+  if (spec.has_timeout() && !spec.command().has_compare() &&
+      from_proto(spec.budget()) >= from_proto(spec.timeout())) {
+    throw Failure(v1::Error::INVALID,
+                  "the run would time out within its budget; give a longer timeout");
+  }
+}
+
+}  // namespace counters::engine

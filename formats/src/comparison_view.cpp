@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "proto/runs.hpp"
+#include "run_parts.hpp"
+
+namespace counters::formats {
+namespace {
+
+using ComparisonRow = v1::Comparison::Row;
+
+std::string percent_change(double ratio) {
+  const double percent = 100 * (ratio - 1);
+  if (percent == 0) return "0%";
+  return fmt::format("{:+.{}f}%", percent,
+                     std::abs(percent) < 1     ? 2
+                     : std::abs(percent) < 100 ? 1
+                                               : 0);
+}
+
+std::string change_interval(const ComparisonRow& row) {
+  if (!row.has_low() || !row.has_high()) return "";
+  return percent_change(row.low()) + " to " + percent_change(row.high());
+}
+
+std::string verdict_word(const ComparisonRow& row) {
+  const bool is_worse = row.verdict() == v1::WORSE;
+  if (row.verdict() == v1::SAME) return "same";
+  if (row.verdict() == v1::INCONCLUSIVE) return "inconclusive";
+  if (row.verdict() == v1::INCOMPARABLE) return "incomparable";
+  if (row.unit() == "ns") return is_worse ? "slower" : "faster";
+  if (row.metric() == kIpc || row.metric() == kFrequency) return is_worse ? "lower" : "higher";
+  return is_worse ? "more" : "less";
+}
+
+const v1::Case& case_named(const v1::Run& run, const std::string& name) {
+  const auto found = std::ranges::find(run.cases(), name, &v1::Case::name);
+  return found == run.cases().end() ? v1::Case::default_instance() : *found;
+}
+
+/// With the marks of the side's own metric, and the median of the pairs.
+std::string side_cell(const v1::Case& side, const ComparisonRow& row, bool has_median,
+                      double median, MetricCells& cells) {
+  v1::Metric metric = metric_of(side, row.metric());
+  if (has_median) metric.set_median(median);
+  return cells.cell(row.metric(), metric);
+}
+
+Grid change_grid(const v1::Run& run, std::span<const ComparisonRow* const> rows,
+                 MetricCells& cells) {
+  Grid grid{{{"metric"},
+             {"baseline", Column::kRight},
+             {"new", Column::kRight},
+             {"change", Column::kRight},
+             {fmt::format("{:g}% interval", 100 * run.comparison().confidence()), Column::kRight},
+             {"verdict"}}};
+  for (const ComparisonRow* row : rows) {
+    grid.rows.push_back(
+        {heading_of(row->metric()),
+         side_cell(case_named(run, row->base_case()), *row, row->has_base(), row->base(), cells),
+         side_cell(case_named(run, row->new_case()), *row, row->has_new_(), row->new_(), cells),
+         row->has_ratio() ? percent_change(row->ratio()) : "", change_interval(*row),
+         row->has_base() || row->has_new_() ? verdict_word(*row) : ""});
+  }
+  return grid;
+}
+
+std::string verdict_line(const ComparisonRow& row) {
+  const std::string start =
+      fmt::format("{}: {}", v1::Verdict_Name(row.verdict()), heading_of(row.metric()));
+  if (row.has_reason()) return fmt::format("{}; {}.", start, row.reason());
+  if (row.verdict() == v1::SAME) {
+    return fmt::format("{} is within {:.2g}% of the baseline's.", start, 100 * row.margin());
+  }
+  if (!row.has_ratio())
+    return fmt::format("{} is {}; against 0 there is no ratio.", start, verdict_word(row));
+  return fmt::format("{} {} ({}).", start, percent_change(row.ratio()), verdict_word(row));
+}
+
+std::string causes_line(const ComparisonRow& row) {
+  std::vector<std::string> causes;
+  for (const v1::Comparison::Cause& cause : row.causes()) {
+    causes.push_back(fmt::format("{} (about {:.0f}% of the change)", cause.factor(),
+                                 10 * std::round(10 * cause.share())));
+  }
+  return fmt::format("What moved: {}.", fmt::join(causes, ", "));
+}
+
+void add_gate(const v1::Run& run, Document& document) {
+  if (!run.comparison().has_gate()) return;
+  const char* answer = "could be neither shown nor ruled out";
+  if (run.comparison().gate() == v1::Comparison::PASSED) answer = "is ruled out";
+  if (run.comparison().gate() == v1::Comparison::EXCEEDED) answer = "is shown";
+  document.emplace_back(fmt::format("Worse by more than {:g}% {}.",
+                                    100 * run.spec().command().compare().fail_above(), answer));
+}
+
+}  // namespace
+
+void add_comparison(const v1::Run& run, MetricCells& cells, Document& document) {
+  std::vector<const ComparisonRow*> all;
+  for (const ComparisonRow& row : run.comparison().rows()) all.push_back(&row);
+  for (auto first = all.begin(); first != all.end();) {
+    const auto last = std::find_if(first, all.end(), [&](const ComparisonRow* row) {
+      return row->new_case() != (*first)->new_case();
+    });
+    const int set_aside =
+        case_named(run, (*first)->new_case()).samples_size() - int((*first)->pairs());
+    document.insert(document.end(),
+                    {"",
+                     fmt::format("{} against {}: {} pairs{}", (*first)->new_case(),
+                                 (*first)->base_case(), (*first)->pairs(),
+                                 set_aside > 0 ? fmt::format(" ({} set aside)", set_aside) : ""),
+                     change_grid(run, {first, last}, cells)});
+    for (; first != last; ++first) {
+      if ((*first)->decides()) document.emplace_back(verdict_line(**first));
+      if (!(*first)->causes().empty()) document.emplace_back(causes_line(**first));
+    }
+  }
+  if (run.spec().command().commands_size() > 2) {
+    document.insert(
+        document.end(),
+        {"", fmt::format("Overall: {}.", v1::Verdict_Name(run.comparison().verdict()))});
+  }
+  add_gate(run, document);
+}
+
+Grid comparison_records(const v1::Run& run) {
+  Grid grid{{{"run"}, {"label"}, {"base_case"}, {"new_case"}, {"metric"}, {"unit"}, {"source"}}};
+  for (const char* heading : {"base", "new", "ratio", "low", "high", "p", "pairs"}) {
+    grid.columns.push_back({heading, Column::kRight});
+  }
+  grid.columns.insert(grid.columns.end(), {{"verdict"}, {"reason"}});
+  for (const ComparisonRow& row : run.comparison().rows()) {
+    grid.rows.push_back(
+        {run.id(), run.label(), row.base_case(), row.new_case(), row.metric(), row.unit(),
+         v1::Source_Name(row.source()), number_field(row.has_base(), row.base()),
+         number_field(row.has_new_(), row.new_()), number_field(row.has_ratio(), row.ratio()),
+         number_field(row.has_low(), row.low()), number_field(row.has_high(), row.high()),
+         number_field(row.has_p(), row.p()), std::to_string(row.pairs()),
+         v1::Verdict_Name(row.verdict()), row.reason()});
+  }
+  return grid;
+}
+
+}  // namespace counters::formats

@@ -1,0 +1,22 @@
+// The parts of a run's view, one for each kind of workload.
+#pragma once
+
+#include <span>
+
+#include "metric_cells.hpp"
+
+namespace counters::formats {
+
+using Cases = std::span<const v1::Case* const>;
+
+/// `median of 12 samples ± 95% interval (2 set aside)`. Requires a case.
+std::string describe_samples(Cases cases);
+/// Exact, or empty for a missing number.
+std::string number_field(bool is_present, double value);
+
+void add_sum_tables(const v1::Run& run, Cases measured, MetricCells& cells, Document& document);
+void add_command_tables(Cases measured, MetricCells& cells, Document& document);
+void add_comparison(const v1::Run& run, MetricCells& cells, Document& document);
+Grid comparison_records(const v1::Run& run);
+
+}  // namespace counters::formats

@@ -1,0 +1,154 @@
+#include "analysis/comparison.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "analysis/recorder.hpp"
+#include "formats/json.hpp"
+#include "formats/views.hpp"
+#include "support/text_format.hpp"
+
+namespace counters::analysis {
+namespace {
+
+using Comparison = v1::Comparison;
+
+class Comparing : public testing::Test {
+ protected:
+  /// Each figure wobbles by `noise` from round to round, differently for each command.
+  void add_command(std::vector<Figure> figures, double noise = 0.001, int rounds = 40) {
+    const int side = run_.cases_size();
+    run_.mutable_spec()->mutable_command()->add_commands();
+    v1::Case& added = *run_.add_cases();
+    added.set_name("side" + std::to_string(side));
+    (*added.mutable_parameters())["side"] = added.name();
+    Recorder recorder(added);
+    for (int round = 0; round < rounds; ++round) {
+      std::vector<Figure> sample = figures;
+      for (Figure& figure : sample) {
+        if (figure.value) *figure.value *= 1 + noise * std::sin(round * (1 + side) + side);
+      }
+      recorder.add(sample).set_round(round);
+    }
+    recorder.summarize();
+  }
+
+  void add_times(std::initializer_list<double> milliseconds, double noise = 0.001,
+                 int rounds = 40) {
+    for (const double ms : milliseconds) {
+      add_command({{"wall-time", "ns", ms * 1e6, v1::SOFTWARE}}, noise, rounds);
+    }
+  }
+
+  Comparison compare(const std::string& spec = "metric: 'wall-time'") {
+    *run_.mutable_spec()->mutable_command()->mutable_compare() =
+        from_text<v1::CompareSpec>("margin: 0.01 " + spec);
+    return *run_.mutable_comparison() = compare_cases(run_);
+  }
+
+  std::vector<v1::Verdict> verdicts(const std::string& spec = "metric: 'wall-time'") {
+    const Comparison comparison = compare(spec);
+    std::vector<v1::Verdict> found(comparison.rows_size());
+    std::ranges::transform(comparison.rows(), found.begin(), &Comparison::Row::verdict);
+    return found;
+  }
+
+  std::string text() const { return formats::to_text(formats::describe(run_)); }
+
+  v1::Run run_;
+};
+
+TEST_F(Comparing, AChangeMustPassTheMarginAndTheGravestVerdictCounts) {
+  add_times({100, 100.5, 98, 102});
+  EXPECT_THAT(verdicts(), testing::ElementsAre(v1::SAME, v1::BETTER, v1::WORSE));
+  EXPECT_EQ(compare().verdict(), v1::WORSE);
+  EXPECT_NEAR(compare().geomean(), std::cbrt(1.005 * 0.98 * 1.02), 2e-4);
+  EXPECT_THAT(text(), testing::ContainsRegex("-2.0%.* faster"));
+}
+
+TEST_F(Comparing, TensOfMicrosecondsAreNoRegression) {
+  add_times({1, 1.059, 1.2});
+  EXPECT_THAT(verdicts(), testing::ElementsAre(v1::SAME, v1::WORSE));
+  run_.mutable_cases()->RemoveLast();
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.02").gate(), Comparison::PASSED);
+}
+
+TEST_F(Comparing, NoiseIsInconclusiveAndSaysWhatCouldHaveBeenSeen) {
+  add_times({100, 101}, 0.2);
+  const Comparison comparison = compare("metric: 'wall-time' fail_above: 0.02");
+  EXPECT_EQ(comparison.verdict(), v1::INCONCLUSIVE);
+  EXPECT_EQ(comparison.gate(), Comparison::UNDECIDED);
+  EXPECT_GT(comparison.rows(0).resolution(), 0.05);
+  EXPECT_THAT(text(), testing::HasSubstr("could show a change of"));
+}
+
+TEST_F(Comparing, TheGateAsksAboutItsOwnLimit) {
+  add_times({100, 103});
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.02").gate(), Comparison::EXCEEDED);
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.03").gate(), Comparison::UNDECIDED);
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.05").gate(), Comparison::PASSED);
+  EXPECT_FALSE(compare().has_gate());
+}
+
+TEST_F(Comparing, MoreCommandsNeedMoreEvidenceEach) {
+  add_times({100, 200}, 0.001, 13);
+  EXPECT_EQ(compare().verdict(), v1::WORSE);
+  add_times({100, 100, 100}, 0.001, 13);
+  EXPECT_THAT(compare().rows(0).reason(), testing::HasSubstr("13 pairs are too few"));
+  EXPECT_LT(compare().rows(0).p(), 0.002);
+}
+
+TEST_F(Comparing, ZeroAgainstZeroIsTheSameAndSomethingAgainstZeroHasNoRatio) {
+  add_command({{"a", "", 0, v1::SOFTWARE}, {"b", "", 0, v1::SOFTWARE}, {"c", "", 5, v1::SOFTWARE}});
+  add_command({{"a", "", 0, v1::SOFTWARE}, {"b", "", 5, v1::SOFTWARE}, {"c", "", 0, v1::SOFTWARE}});
+  EXPECT_THAT(verdicts("metric: 'a'"), testing::ElementsAre(v1::SAME, v1::WORSE, v1::BETTER));
+  const Comparison comparison = compare("metric: 'b' fail_above: 10");
+  EXPECT_FALSE(comparison.rows(1).has_ratio() || comparison.rows(2).has_ratio());
+  EXPECT_FALSE(comparison.has_geomean());
+  EXPECT_EQ(comparison.gate(), Comparison::EXCEEDED);
+  EXPECT_THAT(formats::to_json(comparison), testing::Not(testing::ContainsRegex("NaN|Infinity")));
+}
+
+TEST_F(Comparing, ACountIsNeverSetAgainstAnEstimateOrAnotherScope) {
+  add_command({{"cycles", "", 1e9, v1::HARDWARE},
+               {"faults", "", 9, v1::SOFTWARE, v1::USER},
+               {.name = "instructions", .reason = "no PMU"}});
+  add_command({{"cycles", "", 2e9, v1::ESTIMATED},
+               {"faults", "", 9, v1::SOFTWARE, v1::ALL},
+               {.name = "instructions", .reason = "no PMU"}});
+  EXPECT_THAT(verdicts("metric: 'cycles'"), testing::Each(v1::INCOMPARABLE));
+  EXPECT_EQ(compare("metric: 'cycles' fail_above: 0.02").gate(), Comparison::UNDECIDED);
+  EXPECT_THAT(text(), testing::HasSubstr("one side is HARDWARE"));
+}
+
+TEST_F(Comparing, SaysWhatMoved) {
+  const auto add = [&](double instructions, double ipc, double hz, double waiting_ns) {
+    const double cpu_ns = instructions / ipc / hz * 1e9;
+    add_command({{"wall-time", "ns", cpu_ns + waiting_ns, v1::SOFTWARE},
+                 {"task-clock", "ns", cpu_ns, v1::SOFTWARE},
+                 {"instructions:u", "", instructions, v1::HARDWARE},
+                 {"ipc", "", ipc, v1::HARDWARE},
+                 {"frequency", "Hz", hz, v1::HARDWARE}},
+                0);
+  };
+  add(1e9, 2, 3e9, 1e6);
+  add(1.2e9, 2, 3e9, 1e6);
+  add(1e9, 1.5, 3e9, 1e6);
+  add(1e9, 2, 2e9, 1e6);
+  add(1e9, 2, 3e9, 90e6);
+  std::vector<std::string> factors;
+  const Comparison comparison = compare();
+  for (const Comparison::Row& row : comparison.rows()) {
+    for (const Comparison::Cause& cause : row.causes()) {
+      factors.push_back(cause.factor());
+      EXPECT_NEAR(cause.share(), 1, 0.01);
+    }
+  }
+  EXPECT_THAT(factors, testing::ElementsAre("instructions", "cycles per instruction", "clock speed",
+                                            "waiting"));
+  EXPECT_EQ(comparison.rows(8).verdict(), v1::WORSE) << "a lower IPC";
+}
+
+}  // namespace
+}  // namespace counters::analysis
