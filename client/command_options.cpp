@@ -58,6 +58,11 @@ v1::Command command_of_line(const std::string& line, bool shell) {
 v1::Command command_of_arguments(const std::vector<std::string>& words, bool shell) {
   if (shell) return command_of_line(fmt::format("{}", fmt::join(words, " ")), true);
   if (words.empty()) throw Failure(v1::Error::INVALID, "the command is empty");
+  const std::size_t equals = words[0].find_first_of("=/");
+  if (equals != std::string::npos && words[0][equals] == '=' && words[0].find(' ') > equals) {
+    throw Failure(v1::Error::INVALID, "{}=... before a command is shell syntax; set it with --env",
+                  words[0].substr(0, equals));
+  }
   // One word that names no file may be a whole command in quotes, as compare takes them.
   const bool is_line = words.size() == 1 && access(words[0].c_str(), F_OK) != 0;
   return is_line ? command_of_line(words[0], false) : command_of(words);
@@ -79,7 +84,8 @@ void describe_commands(const CommandOptions& options, const std::vector<v1::Comm
   for (std::size_t index = 0; index < commands.size(); ++index) {
     v1::Command& command = *spec.add_commands() = commands[index];
     if (!options.names.empty()) command.set_name(options.names[index]);
-    if (options.prepares.empty()) continue;
+    if (options.prepares.empty() || options.prepares[index % options.prepares.size()].empty())
+      continue;
     *command.mutable_prepare() =
         command_of_line(options.prepares[index % options.prepares.size()], options.shell);
   }

@@ -24,8 +24,9 @@ void LocalExecution::start(const v1::Lease& lease) {
 v1::Run LocalExecution::measure(const v1::Lease& lease, std::stop_token stop) {
   // Only a table leaves room on standard output for anything else.
   const int output = arguments_.format == Format::kTable ? STDOUT_FILENO : STDERR_FILENO;
-  const engine::CommandSetting setting{arguments_.environment, lease.run_id(), link_.socket(),
-                                       arguments_.show_output ? output : -1, std::move(stop)};
+  const engine::CommandSetting setting{arguments_.environment, lease.run_id(),
+                                       link_.socket(),         arguments_.show_output ? output : -1,
+                                       std::move(stop),        from_proto(lease.duration())};
   const engine::Place place{{lease.cpus().begin(), lease.cpus().end()},
                             {lease.siblings().begin(), lease.siblings().end()}};
   try {

@@ -46,6 +46,8 @@ int print_run(const v1::Response& response, Format format, Printed printed) {
   } else {
     print_result(run, format);
   }
+  const std::string troubles = formats::to_markdown(formats::describe_troubles(run));
+  if (format == Format::kMarkdown && !troubles.empty()) print_text("\n" + troubles);
   for (const v1::Warning& warning : run.warnings()) print_warning(warning.message());
   std::istringstream lines(run.error().message());
   std::string line;

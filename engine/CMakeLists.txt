@@ -46,6 +46,8 @@ set(COUNTERS_SANITIZE OFF)
 counters_build_options(counters-launcher)
 set_target_properties(counters-launcher PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/counters)
-# Without the shared C++ runtime, a fork has fewer mappings to copy.
-target_link_options(counters-launcher PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,now)
+# Without shared libraries a fork has less to copy, and starts smaller.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static COUNTERS_CAN_LINK_STATICALLY)
+target_link_options(counters-launcher PRIVATE $<$<BOOL:${COUNTERS_CAN_LINK_STATICALLY}>:-static>)
 add_dependencies(counters-worker counters-launcher)

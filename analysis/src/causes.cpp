@@ -23,23 +23,22 @@ ComparedRow* find_row(std::vector<ComparedRow>& rows, const std::string& event) 
 
 }  // namespace
 
-void add_causes(std::vector<ComparedRow>& rows) {
+void add_causes(const ComparedRow& cpu, std::vector<ComparedRow>& rows) {
   ComparedRow* const wall = find_row(rows, kWallTime);
-  const ComparedRow* const cpu = find_row(rows, "task-clock");
-  if (wall == nullptr || cpu == nullptr) return;
+  if (wall == nullptr || !cpu.has_ratio()) return;
   if (wall->verdict() != v1::WORSE && wall->verdict() != v1::BETTER) return;
   const auto add = [&](const char* factor, double share) {
     if (share < kShareWorthNaming || !std::isfinite(share)) return;
     v1::Comparison::Cause& cause = *wall->add_causes();
     cause.set_factor(factor);
-    cause.set_share(share);
+    cause.set_share(std::min(share, 1.0));  // Another factor may pull the other way.
   };
   // On several cores CPU time can exceed wall time; it then counts as filling all of it.
-  const double busy_before = std::min(cpu->base(), wall->base());
-  const double busy_after = std::min(busy_before * cpu->ratio(), wall->base() * wall->ratio());
+  const double busy_before = std::min(cpu.base(), wall->base());
+  const double busy_after = std::min(busy_before * cpu.ratio(), wall->base() * wall->ratio());
   const double cpu_share = (busy_after - busy_before) / (wall->base() * (wall->ratio() - 1));
   const auto share_of = [&](double ratio) {
-    return cpu_share * std::log(ratio) / std::log(cpu->ratio());
+    return cpu_share * std::log(ratio) / std::log(cpu.ratio());
   };
   const ComparedRow* const instructions = find_row(rows, "instructions");
   const ComparedRow* const ipc = find_row(rows, kIpc);

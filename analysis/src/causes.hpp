@@ -8,7 +8,8 @@
 
 namespace counters::analysis {
 
-/// `rows` are those of one pair of cases. Adds causes to that of wall time, if it changed.
-void add_causes(std::vector<v1::Comparison::Row>& rows);
+/// `rows` are those of one pair of cases, and `cpu` is their CPU time. Adds causes to the row of
+/// wall time, if that changed.
+void add_causes(const v1::Comparison::Row& cpu, std::vector<v1::Comparison::Row>& rows);
 
 }  // namespace counters::analysis

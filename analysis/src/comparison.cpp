@@ -76,6 +76,24 @@ std::optional<std::string> find_mismatch(const v1::Metric& base, const v1::Metri
                      v1::Source_Name(changed.source()), v1::Scope_Name(changed.scope()));
 }
 
+double cpu_time_of(const v1::Case& of) {
+  return metric_of(of, kUserTime).median() + metric_of(of, kSystemTime).median();
+}
+
+/// User plus system time, which unlike task-clock includes each exit; a region has only the latter.
+Comparison::Row busy_row(const v1::Case& base, const v1::Case& changed) {
+  std::vector<Pair> pairs = pairs_of(base, changed, kUserTime);
+  const std::vector<Pair> system = pairs_of(base, changed, kSystemTime);
+  for (std::size_t index = 0; index < std::min(pairs.size(), system.size()); ++index) {
+    pairs[index].base += system[index].base;
+    pairs[index].changed += system[index].changed;
+  }
+  if (pairs.empty()) pairs = pairs_of(base, changed, "task-clock");
+  Comparison::Row row;
+  if (!pairs.empty()) judge_pairs(pairs, {}, row);
+  return row;
+}
+
 Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const std::string& metric,
                          const Rule& rule) {
   const v1::Metric& before = metric_of(base, metric);
@@ -88,7 +106,12 @@ Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const st
   row.set_unit(before.unit());
   row.set_source(weakest(before.source(), after.source()));
   const std::vector<Pair> pairs = pairs_of(base, changed, metric);
-  if (const std::optional<std::string> mismatch = find_mismatch(before, after)) {
+  std::optional<std::string> mismatch = find_mismatch(before, after);
+  if ((metric == kUserTime || metric == kSystemTime) &&
+      std::min(cpu_time_of(base), cpu_time_of(changed)) < kLeastTickedNs) {
+    mismatch = "below 0.1 s the kernel's ticks cannot split user from system time; use task-clock";
+  }
+  if (mismatch) {
     if (before.has_median()) row.set_base(before.median());
     if (after.has_median()) row.set_new_(after.median());
     row.set_verdict(v1::INCOMPARABLE);
@@ -109,7 +132,7 @@ void add_rows(const v1::Case& base, const v1::Case& changed, const v1::CompareSp
     rows.push_back(make_row(base, changed, metric, rule_for(base, metric, spec, commands)));
     rows.back().set_decides(metric == spec.metric() && !is_region(base));
   }
-  add_causes(rows);
+  add_causes(busy_row(base, changed), rows);
   comparison.mutable_rows()->Add(rows.begin(), rows.end());
 }
 
@@ -175,6 +198,7 @@ v1::Comparison compare_cases(const v1::Run& run) {
   const std::size_t commands = run.spec().command().commands_size();
   Comparison comparison;
   comparison.set_metric(spec.metric());
+  comparison.set_cores(run.cases(0).cpus_size());
   comparison.set_confidence(1 - kComparisonAlpha);
   *comparison.mutable_warnings() = run.warnings();
   const v1::Case& baseline = run.cases(0);

@@ -55,6 +55,7 @@ void judge_pairs(const std::vector<Pair>& pairs, const Rule& rule, v1::Compariso
   row.set_base(median_of(pairs, &Pair::base));
   row.set_new_(median_of(pairs, &Pair::changed));
   row.set_p(test.p());
+  if (rule.floor > 0) row.set_floor(rule.floor);
   row.set_margin(with_floor(rule.margin, rule, row.base()));
   if ((row.base() > 0) == (row.new_() > 0) && is_ratio(estimate)) {
     row.set_ratio(std::exp(estimate));
@@ -72,8 +73,7 @@ void judge_pairs(const std::vector<Pair>& pairs, const Rule& rule, v1::Compariso
       row.has_resolution() && 1 - row.low() <= row.margin() && row.high() - 1 <= row.margin();
   if ((interval.low > 0 || interval.high < 0) && passes_margin) {
     row.set_verdict((interval.low > 0) == rule.higher_is_better ? v1::BETTER : v1::WORSE);
-  } else if (is_within_margin ||
-             (row.base() == 0 && row.new_() == 0 && std::isfinite(interval.low))) {
+  } else if (is_within_margin) {
     row.set_verdict(v1::SAME);
   } else {
     row.set_verdict(v1::INCONCLUSIVE);

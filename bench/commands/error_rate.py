@@ -109,7 +109,8 @@ def main() -> int:
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        short, long = map(statistics.median, hyperfine_times(folder, command(1e6), command(4e6)))
+        short, long = (statistics.median(times)
+                       for times in hyperfine_times(folder, command(1e6), command(4e6)))
         steps = round(1e6 + 3e6 * (PROGRAM_SECONDS - short) / (long - short), -3)
         print(f"{steps:.0f} steps take {PROGRAM_SECONDS * 1000:.0f} ms here")
         missed = [part for part in ([arguments.only] if arguments.only else parts)

@@ -164,6 +164,14 @@ void HeldRun::take_result(v1::Response response) {
   // A result that arrived whole is kept, even if a cancel or the timeout came close behind it.
   if (!response.has_run()) return finish(ending_.value_or(Ending{v1::FAILED, response.error()}));
   v1::Run& measured = *response.mutable_run();
+  if (measured.error().code() == v1::Error::STOPPED) {
+    Ending ending = ending_.value_or(Ending{v1::INTERRUPTED, measured.error()});
+    if (ending.error && ending.error->code() == v1::Error::TIMEOUT) {
+      ending.error->mutable_message()->append("; " + measured.error().message());
+      ending.error->set_output(measured.error().output());
+    }
+    return finish(ending);
+  }
   run_.mutable_host()->Swap(measured.mutable_host());
   run_.mutable_cases()->Swap(measured.mutable_cases());
   run_.mutable_warnings()->Swap(measured.mutable_warnings());

@@ -77,7 +77,7 @@ void add_usage(const rusage& usage, std::int64_t sign, Usage& total) {
   require(chdir(strings[0]) == 0, Step::kDirectory);
   const int input = open(strings[1], O_RDONLY | O_NOCTTY | O_CLOEXEC);
   require(input >= 0 && dup2(input, STDIN_FILENO) == STDIN_FILENO, Step::kInput);
-  dup2(kRegions, kRegionsInCommand);
+  dup2(kRegions, regions_in_command());
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -93,11 +93,13 @@ class Execution {
  public:
   explicit Execution(int child_signals) : child_signals_(child_signals) {}
 
-  /// False if the engine or the lease went first.
-  bool wait_for(pid_t command, const Start& start) {
+  /// False if the engine, the lease or the time went first.
+  bool wait_for(pid_t command, const Start& start, std::int64_t deadline_ns) {
     for (;;) {
       pollfd watched[] = {{child_signals_, POLLIN}, {kControl, POLLRDHUP}, {kLease, POLLRDHUP}};
-      poll(watched, 3, -1);
+      const std::int64_t left_ms = (deadline_ns - monotonic_ns()) / 1'000'000;
+      if (left_ms < 0) return false;
+      poll(watched, 3, static_cast<int>(std::min<std::int64_t>(left_ms + 1, INT32_MAX)));
       const std::int64_t now_ns = monotonic_ns();
       if (watched[1].revents != 0 || watched[2].revents != 0) return false;
       signalfd_siginfo ignored{};
@@ -113,6 +115,7 @@ class Execution {
     add_usage(start.usage, -1, outcome_.usage);
     outcome_.failed_step = start.failed_step;
     outcome_.error = start.error;
+    outcome_.forked_rss_bytes = start.usage.ru_maxrss * 1024;
     return outcome_;
   }
 
@@ -167,7 +170,7 @@ bool serve_request(int child_signals, Start& start) {
     return send_whole(kControl, &failure, sizeof failure);
   }
   Execution execution(child_signals);
-  const bool has_ended = execution.wait_for(command, start);
+  const bool has_ended = execution.wait_for(command, start, request.deadline_ns);
   const Outcome outcome = execution.finish(start);
   // A child that died before its release leaves the conversation out of step.
   return has_ended && start.was_released && send_whole(kControl, &outcome, sizeof outcome);

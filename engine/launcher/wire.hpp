@@ -5,6 +5,7 @@
 // launcher then sends an Outcome.
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <cerrno>
@@ -17,13 +18,20 @@ namespace counters::launcher {
 inline constexpr int kControl = 3;
 inline constexpr int kLease = 4;  ///< Held until every descendant is gone; its end ends them.
 inline constexpr int kRegions = 5;
-/// Where a command finds kRegions: above what shell scripts use.
-inline constexpr int kRegionsInCommand = 199;
+
+/// Where a command finds kRegions: above what shell scripts use, if the limit allows.
+inline int regions_in_command() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur > 199 ? 199 : static_cast<int>(limit.rlim_cur) - 1;
+}
 
 /// The strings end in zero bytes: directory, input, program, the arguments, the environment.
 struct Request {
   std::uint32_t arguments = 0;
   std::uint32_t string_bytes = 0;
+  std::int64_t deadline_ns =
+      0;  ///< On the monotonic clock. It holds even if the engine is suspended.
 };
 
 struct Usage {
@@ -41,7 +49,8 @@ struct Outcome {
   std::int64_t wall_ns = 0;
   std::int64_t queued_ns = -1;  ///< Its first thread's wait for a CPU; negative if unknown.
   std::int64_t max_rss_bytes = 0;
-  Usage usage;  ///< Of all its processes, from the exec on.
+  std::int64_t forked_rss_bytes = 0;  ///< Before the exec, which no peak can lie below.
+  Usage usage;                        ///< Of all its processes, from the exec on.
 };
 
 /// False if the peer has gone.

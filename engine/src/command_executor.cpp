@@ -2,8 +2,6 @@
 
 #include <sys/wait.h>
 
-#include <boost/algorithm/string.hpp>
-
 #include "counters/machine.hpp"
 #include "proto/runs.hpp"
 #include "spawn.hpp"
@@ -19,7 +17,7 @@ std::vector<std::string> command_environment(const CommandPlan& plan,
     std::erase_if(variables, [&](const std::string& each) { return each.starts_with(name + "="); });
     variables.push_back(name + "=" + value);
   };
-  set("COUNTERS_REGIONS_FD", std::to_string(launcher::kRegionsInCommand));
+  set("COUNTERS_REGIONS_FD", std::to_string(launcher::regions_in_command()));
   set("COUNTERS_REGIONS_EVENTS", plan.events);
   set(kEnclosingRunVariable, setting.run_id);
   return variables;
@@ -27,23 +25,10 @@ std::vector<std::string> command_environment(const CommandPlan& plan,
 
 [[noreturn]] void report_bad_end(const std::string& what, const Launcher::Execution& execution,
                                  const char* remedy) {
-  constexpr std::size_t kLines = 20;
-  std::string message = fmt::format("{} {}{}", shortened(what, 200),
-                                    describe_status(execution.outcome.status), remedy);
-  const std::string tail = boost::trim_right_copy(execution.error_tail);
-  std::vector<std::string> lines;
-  if (!tail.empty()) boost::split(lines, tail, [](char c) { return c == '\n'; });
-  if (!lines.empty()) message += "; its standard error ends:";
-  for (std::size_t line = lines.size() - std::min(lines.size(), kLines); line < lines.size();
-       ++line) {
-    message += "\n" + printable(boost::replace_all_copy(boost::trim_right_copy(lines[line]), "\t",
-                                                        "    "));
-  }
-  CommandFailure failure;
-  failure.error.set_code(v1::Error::WORKLOAD);
-  failure.error.set_message(message);
-  failure.error.set_output(execution.error_tail);
-  throw CommandFailure(std::move(failure));
+  throw CommandFailure(v1::Error::WORKLOAD,
+                       fmt::format("{} {}{}", shortened(what, 200),
+                                   describe_status(execution.outcome.status), remedy),
+                       execution.error_tail);
 }
 
 double cpu_ns_of(const launcher::Outcome& outcome) {
@@ -67,12 +52,15 @@ std::optional<double> off_cpu_share(const launcher::Outcome& outcome, double cor
 std::vector<analysis::Figure> usage_figures(const launcher::Outcome& outcome) {
   const double user_ns =
       std::clamp(static_cast<double>(outcome.usage.user_ns), 0.0, cpu_ns_of(outcome));
-  const char* note = cpu_ns_of(outcome) < 100e6
+  const char* note = cpu_ns_of(outcome) < kLeastTickedNs
                          ? "split by the kernel's ticks, so at this length only their sum is exact"
                          : "";
+  constexpr std::int64_t kRssAccuracy = 128 << 10;
+  const bool is_at_floor = outcome.max_rss_bytes <= outcome.forked_rss_bytes + kRssAccuracy;
   return {{kUserTime, "ns", user_ns, v1::SOFTWARE, v1::USER, "", note},
           {kSystemTime, "ns", cpu_ns_of(outcome) - user_ns, v1::SOFTWARE, v1::KERNEL, "", note},
-          {kMaxRss, "bytes", static_cast<double>(outcome.max_rss_bytes), v1::SOFTWARE}};
+          {kMaxRss, "bytes", static_cast<double>(outcome.max_rss_bytes), v1::SOFTWARE, v1::ALL, "",
+           is_at_floor ? "at most this much: a process starts at its parent's size" : ""}};
 }
 
 }  // namespace
@@ -111,7 +99,8 @@ CommandExecutor::Pass CommandExecutor::execute(Side& side, std::size_t pass) {
       {Nanoseconds(outcome.wall_ns), Nanoseconds(static_cast<std::int64_t>(cpu_ns_of(outcome))),
        static_cast<std::uint64_t>(usage.minor_faults),
        static_cast<std::uint64_t>(usage.major_faults),
-       static_cast<std::uint64_t>(usage.waits + usage.preemptions)});
+       static_cast<std::uint64_t>(usage.waits + usage.preemptions),
+       static_cast<std::uint64_t>(outcome.max_rss_bytes)});
   if (outcome.status != 0 && !ignores_failure_) {
     report_bad_end(side.command.display, execution, " (--ignore-failure accepts that)");
   }

@@ -12,12 +12,6 @@
 
 namespace counters::engine {
 
-/// A command that ended badly. The message ends with the last lines of its standard error.
-struct CommandFailure : std::exception {
-  const char* what() const noexcept override { return error.message().c_str(); }
-  v1::Error error;
-};
-
 class CommandExecutor : public Executor {
  public:
   /// Pins the calling thread. Throws a WORKLOAD Failure if a program is missing.

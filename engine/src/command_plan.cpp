@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <set>
 
 #include "counters/counters.hpp"
 #include "proto/command_line.hpp"
@@ -95,7 +95,7 @@ CommandPlan::CommandPlan(v1::RunSpec request) : spec(std::move(request)) {
 
 std::vector<v1::Case> CommandPlan::cases() const {
   std::vector<v1::Case> named;
-  std::map<std::string, int> uses;
+  std::set<std::string> taken;
   for (const v1::Command& command : spec.command().commands()) {
     v1::Case& each = named.emplace_back();
     const bool has_name = !command.name().empty();
@@ -103,7 +103,9 @@ std::vector<v1::Case> CommandPlan::cases() const {
     const std::string key =
         has_name ? name : command.display() + " in " + quote_argument(spec.command().directory());
     // A command may be compared with itself.
-    const std::string suffix = ++uses[name] > 1 ? fmt::format(" ({})", uses[name]) : "";
+    std::string suffix;
+    for (int use = 2; !taken.insert(name + suffix).second; ++use)
+      suffix = fmt::format(" ({})", use);
     each.set_name(name + suffix);
     each.set_key(key + suffix);
     (*each.mutable_parameters())["command"] = command.display();

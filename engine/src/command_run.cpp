@@ -79,7 +79,6 @@ v1::Run measure_commands(const v1::RunSpec& spec, const Place& place, const Comm
   } catch (const CommandFailure& failure) {
     error = failure.error;
   } catch (const Failure& failure) {
-    if (failure.code() == v1::Error::STOPPED) throw;
     error = to_error(failure);
   }
   run = empty;

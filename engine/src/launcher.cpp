@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string.hpp>
 
 #include "../launcher/descendants.hpp"
 #include "proto/command_line.hpp"
@@ -19,6 +19,8 @@ namespace counters::engine {
 namespace {
 
 constexpr off_t kMostRegionBytes = 16 << 20;
+/// The service normally ends a run that is out of time, and says why.
+constexpr std::chrono::milliseconds kServiceFirst{250};
 
 /// Searched once, so that no execution pays for the search.
 std::string find_program(const std::string& name, const Path& directory,
@@ -69,22 +71,40 @@ void pin_to(const std::vector<int>& cpus) {
 
 }  // namespace
 
+CommandFailure::CommandFailure(v1::Error::Code code, const std::string& message,
+                               const std::string& error_tail) {
+  constexpr std::size_t kLines = 20;
+  const std::string tail = boost::trim_right_copy(error_tail);
+  std::vector<std::string> lines;
+  if (!tail.empty()) boost::split(lines, tail, [](char c) { return c == '\n'; });
+  std::string text = message + (lines.empty() ? "" : "; its standard error ends:");
+  for (std::size_t line = lines.size() - std::min(lines.size(), kLines); line < lines.size();
+       ++line) {
+    text += "\n" +
+            printable(boost::replace_all_copy(boost::trim_right_copy(lines[line]), "\t", "    "));
+  }
+  error.set_code(code);
+  error.set_message(text);
+  error.set_output(error_tail);
+}
+
 Launch::Launch(const v1::Command& command, const std::string& in_directory,
                const std::string& from_input, const std::vector<std::string>& environment)
     : display(command.display()),
       directory(in_directory),
       input(from_input.empty() ? "/dev/null" : from_input),
-      program(find_program(command.arguments(0), directory, environment)) {
-  std::string strings = directory + '\0' + input + '\0' + program + '\0';
+      program(find_program(command.arguments(0), directory, environment)),
+      arguments(command.arguments_size()),
+      strings(directory + '\0' + input + '\0' + program + '\0') {
   for (const std::string& argument : command.arguments()) strings += argument + '\0';
   for (const std::string& variable : environment) strings += variable + '\0';
-  const launcher::Request header{static_cast<std::uint32_t>(command.arguments_size()),
-                                 static_cast<std::uint32_t>(strings.size())};
-  request = std::string(reinterpret_cast<const char*>(&header), sizeof header) + strings;
 }
 
 Launcher::Launcher(const Place& place, const CommandSetting& setting)
-    : regions_(memfd_create("regions", MFD_CLOEXEC)), lease_(setting.lease), stop_(setting.stop) {
+    : regions_(memfd_create("regions", MFD_CLOEXEC)),
+      lease_(setting.lease),
+      deadline_(std::chrono::steady_clock::now() + setting.lease_duration + kServiceFirst),
+      stop_(setting.stop) {
   std::vector<int> leased = place.cpus;
   leased.insert(leased.end(), place.siblings.begin(), place.siblings.end());
   if (setting.output < 0) error_tail_.emplace(leased);
@@ -111,12 +131,15 @@ Launcher::~Launcher() {
   if (reaps_orphans_) launcher::end_descendants([](const rusage&) {});
 }
 
-void Launcher::report_loss() const {
+void Launcher::report_loss(const Launch& launch) {
   pollfd lease{lease_, POLLRDHUP};
-  if (stop_.stop_requested() || poll(&lease, 1, 0) > 0) {
-    throw Failure(v1::Error::STOPPED, "the run was stopped, or lost its lease");
+  if (!stop_.stop_requested() && poll(&lease, 1, 0) <= 0 &&
+      std::chrono::steady_clock::now() < deadline_) {
+    throw Failure(v1::Error::WORKLOAD, "the launcher was killed, and with it the command");
   }
-  throw Failure(v1::Error::WORKLOAD, "the launcher was killed, and with it the command");
+  throw CommandFailure(v1::Error::STOPPED,
+                       "the lease ended during " + shortened(launch.display, 200),
+                       error_tail_ ? error_tail_->take() : "");
 }
 
 std::optional<std::string> Launcher::take_regions() const {
@@ -132,16 +155,20 @@ Launcher::Execution Launcher::execute(const Launch& launch,
                                       const std::function<void(pid_t)>& before_exec) {
   const int control = control_.get();
   pid_t pid = 0;
-  if (!launcher::send_whole(control, launch.request.data(), launch.request.size()) ||
+  const launcher::Request request{launch.arguments,
+                                  static_cast<std::uint32_t>(launch.strings.size()),
+                                  Nanoseconds(deadline_.time_since_epoch()).count()};
+  if (!launcher::send_whole(control, &request, sizeof request) ||
+      !launcher::send_whole(control, launch.strings.data(), launch.strings.size()) ||
       !launcher::receive_whole(control, &pid, sizeof pid)) {
-    report_loss();
+    report_loss(launch);
   }
   if (pid < 0) throw Failure(v1::Error::WORKLOAD, "cannot start a process: {}", errno_text(-pid));
   before_exec(pid);
   Execution execution;
   if (!launcher::send_whole(control, "", 1) ||
       !launcher::receive_whole(control, &execution.outcome, sizeof execution.outcome)) {
-    report_loss();
+    report_loss(launch);
   }
   if (execution.outcome.failed_step != launcher::Step::kNone) {
     report_failed_start(launch, execution.outcome);

@@ -11,6 +11,14 @@
 
 namespace counters::engine {
 
+/// A command that ended badly.
+struct CommandFailure : std::exception {
+  /// The message gets the last lines of `error_tail`.
+  CommandFailure(v1::Error::Code code, const std::string& message, const std::string& error_tail);
+  const char* what() const noexcept override { return error.message().c_str(); }
+  v1::Error error;
+};
+
 /// A command whose program has been found, ready to be sent.
 struct Launch {
   /// Throws a WORKLOAD Failure if there is no such program.
@@ -18,7 +26,8 @@ struct Launch {
          const std::vector<std::string>& environment);
 
   std::string display, directory, input, program;
-  std::string request;
+  std::uint32_t arguments;
+  std::string strings;
 };
 
 class Launcher {
@@ -35,16 +44,17 @@ class Launcher {
   ~Launcher();
 
   /// Calls `before_exec` with the process's id. Throws a WORKLOAD Failure if it could not be
-  /// started, and STOPPED if the run was stopped or its lease ended.
+  /// started, and a STOPPED CommandFailure if the run was stopped or its lease ended.
   Execution execute(const Launch& launch, const std::function<void(pid_t)>& before_exec);
 
  private:
-  [[noreturn]] void report_loss() const;
+  [[noreturn]] void report_loss(const Launch& launch);
   std::optional<std::string> take_regions() const;
 
   std::optional<ErrorTail> error_tail_;
   Descriptor control_, regions_;
   int lease_;
+  std::chrono::steady_clock::time_point deadline_;
   pid_t pid_ = 0;
   bool reaps_orphans_ = false;
   std::stop_token stop_;

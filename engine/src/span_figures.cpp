@@ -38,7 +38,6 @@ bool stayed_in_user_space(const SpanTotals& span) {
 }
 
 Figure estimate_cycles(const Figure& uncounted, v1::Scope scope, const SpanTotals& span) {
-  constexpr double kLeastTickedNs = 100e6;
   Figure cycles{.name = uncounted.name, .reason = uncounted.reason};
   const bool needs_ticks = scope == v1::USER && !stayed_in_user_space(span);
   if (scope == v1::KERNEL) return cycles;

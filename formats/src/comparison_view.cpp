@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/numbers.hpp"
 #include "proto/runs.hpp"
 #include "run_parts.hpp"
 
@@ -67,12 +68,18 @@ Grid change_grid(const v1::Run& run, std::span<const ComparisonRow* const> rows,
   return grid;
 }
 
-std::string verdict_line(const ComparisonRow& row) {
+/// The share, or the row's floor where that is more.
+std::string applied_limit(const ComparisonRow& row, double share) {
+  if (row.floor() <= share * row.base()) return fmt::format("{:g}%", 100 * share);
+  return quantity(row.floor(), row.unit()) + " (the least that counts for a command)";
+}
+
+std::string verdict_line(const ComparisonRow& row, double margin) {
   const std::string start =
       fmt::format("{}: {}", v1::Verdict_Name(row.verdict()), heading_of(row.metric()));
   if (row.has_reason()) return fmt::format("{}; {}.", start, row.reason());
   if (row.verdict() == v1::SAME) {
-    return fmt::format("{} is within {:.2g}% of the baseline's.", start, 100 * row.margin());
+    return fmt::format("{} is within {} of the baseline's.", start, applied_limit(row, margin));
   }
   if (!row.has_ratio())
     return fmt::format("{} is {}; against 0 there is no ratio.", start, verdict_word(row));
@@ -93,8 +100,12 @@ void add_gate(const v1::Run& run, Document& document) {
   const char* answer = "could be neither shown nor ruled out";
   if (run.comparison().gate() == v1::Comparison::PASSED) answer = "is ruled out";
   if (run.comparison().gate() == v1::Comparison::EXCEEDED) answer = "is shown";
-  document.emplace_back(fmt::format("Worse by more than {:g}% {}.",
-                                    100 * run.spec().command().compare().fail_above(), answer));
+  const auto& rows = run.comparison().rows();
+  const auto deciding = std::ranges::find_if(rows, &ComparisonRow::decides);
+  if (deciding == rows.end()) return;
+  document.emplace_back(
+      fmt::format("Worse by more than {} {}.",
+                  applied_limit(*deciding, run.spec().command().compare().fail_above()), answer));
 }
 
 }  // namespace
@@ -115,7 +126,8 @@ void add_comparison(const v1::Run& run, MetricCells& cells, Document& document) 
                                  set_aside > 0 ? fmt::format(" ({} set aside)", set_aside) : ""),
                      change_grid(run, {first, last}, cells)});
     for (; first != last; ++first) {
-      if ((*first)->decides()) document.emplace_back(verdict_line(**first));
+      if ((*first)->decides())
+        document.emplace_back(verdict_line(**first, run.spec().command().compare().margin()));
       if (!(*first)->causes().empty()) document.emplace_back(causes_line(**first));
     }
   }
@@ -129,10 +141,10 @@ void add_comparison(const v1::Run& run, MetricCells& cells, Document& document) 
 
 Grid comparison_records(const v1::Run& run) {
   Grid grid{{{"run"}, {"label"}, {"base_case"}, {"new_case"}, {"metric"}, {"unit"}, {"source"}}};
-  for (const char* heading : {"base", "new", "ratio", "low", "high", "p", "pairs"}) {
+  for (const char* heading : {"base", "new", "ratio", "low", "high", "p", "pairs", "cores"}) {
     grid.columns.push_back({heading, Column::kRight});
   }
-  grid.columns.insert(grid.columns.end(), {{"verdict"}, {"reason"}});
+  grid.columns.insert(grid.columns.end(), {{"verdict"}, {"decides"}, {"reason"}});
   for (const ComparisonRow& row : run.comparison().rows()) {
     grid.rows.push_back(
         {run.id(), run.label(), row.base_case(), row.new_case(), row.metric(), row.unit(),
@@ -140,7 +152,8 @@ Grid comparison_records(const v1::Run& run) {
          number_field(row.has_new_(), row.new_()), number_field(row.has_ratio(), row.ratio()),
          number_field(row.has_low(), row.low()), number_field(row.has_high(), row.high()),
          number_field(row.has_p(), row.p()), std::to_string(row.pairs()),
-         v1::Verdict_Name(row.verdict()), row.reason()});
+         std::to_string(run.comparison().cores()), v1::Verdict_Name(row.verdict()),
+         row.decides() ? "yes" : "no", row.reason()});
   }
   return grid;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "formats/numbers.hpp"
 #include "formats/views.hpp"
@@ -64,8 +65,17 @@ Document describe(const v1::Run& run) {
   return document;
 }
 
+Document describe_troubles(const v1::Run& run) {
+  Document document;
+  for (const v1::Warning& warning : run.warnings())
+    document.emplace_back("Warning: " + warning.message());
+  std::istringstream lines(run.has_error() ? "Error: " + run.error().message() : "");
+  for (std::string line; std::getline(lines, line);) document.emplace_back(line);
+  return document;
+}
+
 Grid records(const v1::Run& run) {
-  if (run.has_comparison()) return comparison_records(run);
+  if (run.spec().command().has_compare()) return comparison_records(run);
   Grid grid{{{"run"},
              {"label"},
              {"case"},
@@ -77,6 +87,7 @@ Grid records(const v1::Run& run) {
              {"low", Column::kRight},
              {"high", Column::kRight},
              {"samples", Column::kRight},
+             {"cores", Column::kRight},
              {"source"},
              {"scope"},
              {"reason"}}};
@@ -87,13 +98,13 @@ Grid records(const v1::Run& run) {
         const auto found = metrics->find(name);
         if (found == metrics->end()) continue;
         const v1::Metric& metric = found->second;
-        grid.rows.push_back({run.id(), run.label(), each.name(), each.key(), phase, name,
-                             metric.unit(), number_field(metric.has_median(), metric.median()),
-                             number_field(metric.has_low(), metric.low()),
-                             number_field(metric.has_high(), metric.high()),
-                             std::to_string(metric.samples()), v1::Source_Name(metric.source()),
-                             metric.has_scope() ? v1::Scope_Name(metric.scope()) : "",
-                             metric.reason()});
+        grid.rows.push_back(
+            {run.id(), run.label(), each.name(), each.key(), phase, name, metric.unit(),
+             number_field(metric.has_median(), metric.median()),
+             number_field(metric.has_low(), metric.low()),
+             number_field(metric.has_high(), metric.high()), std::to_string(metric.samples()),
+             std::to_string(each.cpus_size()), v1::Source_Name(metric.source()),
+             metric.has_scope() ? v1::Scope_Name(metric.scope()) : "", metric.reason()});
       }
     }
   }

@@ -16,21 +16,32 @@ constexpr std::string_view kLostCounters =
     "the counters missed much of the CPU time, as they do for a set-uid program; run it as its "
     "owner, or measure a copy without that bit";
 
-/// The kernel's own account also has part of each exec and exit: about 0.1 ms a process, and up to
-/// a fifth of the whole for giving back memory. Each process makes at least one switch.
-bool misses_much(detail::Nanoseconds counted, const ProcessUsage& usage) {
-  constexpr std::chrono::microseconds kExecAndExit{200};
-  const detail::Nanoseconds missed = usage.cpu_time - counted;
-  const auto most_processes = static_cast<std::int64_t>(usage.context_switches + 1);
-  return counted.count() == 0 || missed > usage.cpu_time * 2 / 3 + kExecAndExit ||
-         missed > usage.cpu_time * 3 / 10 + kExecAndExit * most_processes;
+/// The kernel's own account of CPU time also has part of each exec and exit, and its faults include
+/// those that it takes for a program. A loss is a gap that neither explains.
+bool misses_much(detail::Nanoseconds counted, std::optional<double> counted_faults,
+                 const ProcessUsage& usage) {
+  constexpr double kProcessNs = 500e3;
+  constexpr double kFreeingNsPerByte = 0.25;
+  constexpr double kFewestFaultsOfAProcess = 10;
+  const auto used_ns = static_cast<double>(usage.cpu_time.count());
+  const double missed_ns = used_ns - static_cast<double>(counted.count());
+  const auto faults = static_cast<double>(usage.minor_faults + usage.major_faults);
+  const double most_processes =
+      1 + std::min(static_cast<double>(usage.context_switches), faults / kFewestFaultsOfAProcess);
+  const double of_exits_ns =
+      most_processes * (kProcessNs + kFreeingNsPerByte * static_cast<double>(usage.max_rss_bytes));
+  const bool misses_faults = counted_faults && *counted_faults < 0.75 * faults - 15;
+  return counted.count() == 0 || missed_ns > of_exits_ns + 0.05 * used_ns ||
+         (misses_faults && missed_ns > 0.3 * used_ns);
 }
 
 }  // namespace
 
 struct ProcessCounter::Impl {
+  // The last event is this class's own, to tell whether the others were lost.
   Impl(std::string_view events, detail::System& used)
-      : system(used), plan(detail::open_events(events, Flags::kNoUserReads, used)) {
+      : system(used),
+        plan(detail::open_events(std::string(events) + ",page-faults", Flags::kNoUserReads, used)) {
     // The plan's own events stay open, as the first event of a system is slow to open each time.
     plan.watches_all_core_kinds = false;
     pass_of.resize(plan.groups.size(), kEveryPass);
@@ -125,10 +136,11 @@ Reading ProcessCounter::detach(const ProcessUsage& usage) {
   totals.usage = {usage.minor_faults, usage.major_faults, usage.context_switches};
   const std::optional<detail::Nanoseconds> enabled = self.read(totals);
   self.opened.clear();
-  self.is_lost = enabled && misses_much(*enabled, usage);
-
   std::vector<Value> values = detail::values_of(self.plan, totals, std::nullopt);
-  for (std::size_t index = 0; index < self.plan.events.size(); ++index) {
+  const std::size_t asked = self.plan.events.size() - 1;
+  self.is_lost = enabled && misses_much(*enabled, values[asked].value, usage);
+  values.erase(values.begin() + static_cast<std::ptrdiff_t>(asked));
+  for (std::size_t index = 0; index < asked; ++index) {
     const std::string gap = self.find_gap(self.plan.events[index]);
     if (!gap.empty()) values[index] = detail::stand_in(self.plan.events[index].blank, totals, gap);
   }

@@ -74,6 +74,32 @@ TEST_F(Comparing, TensOfMicrosecondsAreNoRegression) {
   EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.02").gate(), Comparison::PASSED);
 }
 
+TEST_F(Comparing, TheOutputNamesTheFloorWhereItApplies) {
+  add_times({1, 1.05});
+  compare("metric: 'wall-time' fail_above: 0.02");
+  EXPECT_THAT(text(), testing::HasSubstr("Worse by more than 80.0 us (the least that counts"));
+}
+
+TEST_F(Comparing, UserAndSystemTimeOfShortCommandsGetNoVerdict) {
+  for (const double ns : {1e6, 2e6}) {
+    add_command({{"user-time", "ns", ns, v1::SOFTWARE}, {"system-time", "ns", 0, v1::SOFTWARE}});
+  }
+  EXPECT_THAT(verdicts("metric: 'system-time'"), testing::Each(v1::INCOMPARABLE));
+  EXPECT_THAT(text(), testing::HasSubstr("task-clock"));
+}
+
+TEST_F(Comparing, TimeSpentExitingIsNotWaiting) {
+  for (const double exit_ns : {1e6, 90e6}) {
+    add_command({{"wall-time", "ns", 100e6 + exit_ns, v1::SOFTWARE},
+                 {"user-time", "ns", 100e6, v1::SOFTWARE},
+                 {"system-time", "ns", exit_ns, v1::SOFTWARE},
+                 {"task-clock", "ns", 100e6, v1::SOFTWARE}});
+  }
+  const Comparison comparison = compare();
+  ASSERT_EQ(comparison.rows(0).causes_size(), 1);
+  EXPECT_EQ(comparison.rows(0).causes(0).factor(), "CPU time");
+}
+
 TEST_F(Comparing, NoiseIsInconclusiveAndSaysWhatCouldHaveBeenSeen) {
   add_times({100, 101}, 0.2);
   const Comparison comparison = compare("metric: 'wall-time' fail_above: 0.02");

@@ -136,6 +136,27 @@ TEST_P(Simulation, LookingAfterEveryPairKeepsTheLevel) {
   EXPECT_LE(misses, 30);
 }
 
+TEST_P(Simulation, AChangeJustPastTheMarginIsHardlyEverCalledTheSame) {
+  int misses = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    misses += compare({GetParam(), std::uint64_t(trial)}, 1.011, 400).verdict() == v1::SAME ? 1 : 0;
+  }
+  EXPECT_LE(misses, 1);
+}
+
+TEST(CountsThatAreOftenZero, AreNotTheSameAsZeroBecauseAnEarlyMedianIs) {
+  std::mt19937 random(10);
+  for (int trial = 0; trial < 100; ++trial) {
+    std::vector<Pair> pairs;
+    while (pairs.size() < 30) {
+      pairs.push_back({0, random() % 100 < 65 ? 10.0 : 0.0});
+      v1::Comparison::Row row;
+      judge_pairs(pairs, {}, row);
+      ASSERT_NE(row.verdict(), v1::SAME);
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Troubles, Simulation,
                          testing::Values("Drift", "HeavyTails", "TwoModes", "Autocorrelation",
                                          "Bursts", "OrderEffect"),

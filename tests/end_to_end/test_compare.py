@@ -14,7 +14,7 @@ def test_a_comparison_has_a_verdict_and_is_stored_like_a_run(either):
     assert comparison["verdict"] == time["verdict"] == "WORSE" and time["metric"] == "wall-time"
     assert (time["base_case"], time["new_case"]) == ("old", "new")
     assert 1 < time["low"] <= time["ratio"] == comparison["geomean"] <= time["high"]
-    assert time["p"] <= 0.002 and time["causes"]
+    assert comparison["cores"] == 1 and time["p"] <= 0.002 and time["causes"]
 
     run = either.json("show", comparison["id"])
     old, new = run["cases"]
@@ -63,6 +63,12 @@ def test_regions_of_one_name_are_compared(site):
     row, = (row for row in comparison["rows"]
             if (row["new_case"], row["metric"]) == ("b/outer/inner", "page-faults"))
     assert (row["base_case"], row["verdict"], row["decides"]) == ("a/outer/inner", "WORSE", False)
+
+
+def test_markdown_carries_the_warnings(site):
+    page = site.ctl("compare", "true", "false", "--ignore-failure", "-r", 2, "--format", "markdown",
+                    "--prepare", "true", "--prepare", "").stdout
+    assert "Warning: false failed in" in page
 
 
 def test_a_comparison_can_be_detached(served):

@@ -24,6 +24,20 @@ def test_a_timeout_ends_the_tree(either):
     assert either.descendants("sleep") == []
 
 
+def test_a_timeout_says_what_hung(either):
+    hanging = ("sh", "-c", "echo why >&2; sleep 9")
+    result = either.ctl("run", "--timeout", "2s", "--", *hanging, status=1)
+    assert "during sh -c" in result.stderr and "\n  why" in result.stderr
+
+
+def test_a_timeout_holds_while_the_client_is_suspended(site):
+    client = start_tree(site, "--timeout", "3s")
+    client.send_signal(signal.SIGSTOP)
+    until(lambda: not site.descendants("sleep"))
+    client.send_signal(signal.SIGCONT)
+    finish(client, 1)
+
+
 def test_ctrl_c_ends_the_tree(either):
     client = start_tree(either)
     os.killpg(client.pid, signal.SIGINT)

@@ -3,6 +3,7 @@ import base64
 import json
 import os
 import re
+import resource
 import shutil
 import statistics
 import subprocess
@@ -151,6 +152,7 @@ def test_failure_can_be_accepted_but_not_a_missing_program_or_failed_set_up(site
     (["run", "--prepare", "rm *.o", "--", "true"], "add --shell"),
     (["compare", "true", "true > x"], "add --shell"),
     (["run", "./program"], "counterctl run -- ./program"),
+    (["run", "--", "KEY=secret", "true"], "KEY=... before a command"),
     (["run", "--"], "the command is empty"),
     (["run"], "give one workload"),
     (["run", "--size", "1K", "--", "true"], "--size does not apply"),
@@ -180,6 +182,12 @@ def test_marked_regions_become_cases(site):
     assert re.search(r"^outer/inner +6 ", site.ctl("show", "last").stdout, re.M)
 
 
+def test_regions_arrive_under_a_low_limit_on_descriptors(site):
+    run = site.json(*ONCE, "--", WORKLOAD, "regions", 1,
+                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128)))
+    assert len(run["cases"]) == 3
+
+
 def test_garbage_in_place_of_regions_is_a_warning(site):
     run = site.json(*ONCE, "--", "bash", "-c", 'echo "{" >&$COUNTERS_REGIONS_FD')
     assert "regions-incomplete" in [warning["code"] for warning in run["warnings"]]
@@ -199,6 +207,21 @@ def test_a_set_uid_program_is_reported_not_under_counted(site, line):
     assert "counters-lost" in [warning["code"] for warning in run["warnings"]]
     assert median(run["cases"][0], "page-faults") > 20000
     assert "median" not in run["cases"][0]["metrics"]["instructions"]
+
+
+@needs_root
+@counts_faults
+def test_a_set_uid_program_is_noticed_beside_more_work_that_was_counted(site):
+    program = shutil.copy(WORKLOAD, site.folder / "set-uid")
+    line = f"{WORKLOAD} spin 300000000; ./set-uid spin 200000000; :"
+
+    def warnings():
+        return [each["code"] for each in site.json(*ONCE, "--shell", "--", line)["warnings"]]
+
+    assert "counters-lost" not in warnings()
+    os.chown(program, NOBODY, NOBODY)
+    program.chmod(0o4755)
+    assert "counters-lost" in warnings() or os.statvfs(site.folder).f_flag & os.ST_NOSUID
 
 
 def test_an_unprivileged_user_can_measure(unprivileged):

@@ -48,13 +48,26 @@ TEST_F(CountingAProcess, MoreEventsThanCountersTakePassesAndAreNotScaled) {
 
 TEST_F(CountingAProcess, CountersThatMissedTheWorkGiveNoLowFigure) {
   ProcessCounter counter = open(kDefaultEvents);
-  for (const Nanoseconds counted : {0ms, 1ms, 6ms}) {
+  for (const Nanoseconds counted : {0ms, 1ms, 8ms}) {
     const Reading reading = execute(counter, 0, counted);
     EXPECT_TRUE(counter.lost_counters());
     EXPECT_TRUE(lacks(reading, "instructions", "set-uid"));
     EXPECT_TRUE(reads(reading, "page-faults", 50, Source::kSoftware));
     EXPECT_TRUE(reads(reading, "task-clock", 10e6, Source::kSoftware));
   }
+}
+
+TEST_F(CountingAProcess, TimeSpentFreeingMemoryAtExitIsNoLoss) {
+  ProcessCounter counter = open(kDefaultEvents);
+  counter.attach(1234);
+  kernel_.exec();
+  kernel_.fault(17'000);
+  kernel_.run(20ms);
+  counter.detach({.cpu_time = 45ms,
+                  .minor_faults = 17'010,
+                  .context_switches = 20,
+                  .max_rss_bytes = 64 << 20});
+  EXPECT_FALSE(counter.lost_counters());
 }
 
 TEST_F(CountingAProcess, ThatMayNotBeWatchedFallsBack) {

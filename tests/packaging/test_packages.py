@@ -94,7 +94,7 @@ def test_the_daemon_uses_the_packaged_worker(unpacked):
             worker.chmod(0o644)
             refused = subprocess.run(command, cwd=unpacked.folder, env=unpacked.environment,
                                      text=True, capture_output=True)
-            assert f"cannot start the worker {worker}" in refused.stderr
+            assert f"cannot start {worker}" in refused.stderr
         finally:
             worker.chmod(0o755)
             daemon.terminate()

@@ -20,11 +20,11 @@ struct CommandSetting {
   /// For their standard output; standard error is then this process's. Without it both are dropped.
   int output = -1;
   std::stop_token stop;
+  Nanoseconds lease_duration = std::chrono::years(100);
 };
 
 /// A run with its state, host, cases, warnings and comparison. A command that is missing or fails
-/// gives a FAILED run without figures. Throws a STOPPED Failure if it is stopped or loses its
-/// lease.
+/// gives a FAILED run without figures, and so does a stop or a lost lease, with the code STOPPED.
 v1::Run measure_commands(const v1::RunSpec& spec, const Place& place, const CommandSetting& setting,
                          const ProgressSink& progress);
 

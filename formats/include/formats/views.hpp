@@ -8,6 +8,8 @@ namespace counters::formats {
 
 /// Without the warnings and the error, which are no results.
 Document describe(const v1::Run& run);
+/// Those two, for a page that is read without the terminal beside it.
+Document describe_troubles(const v1::Run& run);
 Document describe(const v1::RunSummary& summary);
 Document describe(const v1::RunList& list);
 Document describe(const v1::Status& status);

@@ -19,6 +19,7 @@ namespace counters {
 struct ProcessUsage {
   std::chrono::nanoseconds wall_time{}, cpu_time{};
   std::uint64_t minor_faults = 0, major_faults = 0, context_switches = 0;
+  std::uint64_t max_rss_bytes = 0;  ///< Of the largest process.
 };
 
 /// Counts one process after another. Not thread-safe.

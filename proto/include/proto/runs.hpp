@@ -18,6 +18,9 @@ inline constexpr char kSystemTime[] = "system-time";
 inline constexpr char kMaxRss[] = "max-rss";
 inline constexpr char kCalls[] = "calls";
 
+/// The kernel splits user from system time by its ticks, so a shorter time is not split reliably.
+inline constexpr double kLeastTickedNs = 100e6;
+
 /// Set for a measured command, to the id of its run.
 inline constexpr char kEnclosingRunVariable[] = "COUNTERS_ENCLOSING_RUN";
 
