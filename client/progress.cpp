@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 std::string progress_line(const v1::Progress& progress, bool with_bar) {
   constexpr int kBarColumns = 20;
-  const std::string activity = printable(progress.activity());
+  std::string activity = printable(progress.activity());
   if (progress.has_queue_position()) {
     return fmt::format("queued at place {}, {}", progress.queue_position(), activity);
   }

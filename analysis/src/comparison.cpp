@@ -15,7 +15,7 @@
 namespace counters::analysis {
 namespace {
 
-using Comparison = v1::Comparison;
+using v1::Comparison;
 
 /// Two copies of one program can differ by this much for good, by where their pages lie.
 constexpr double kProcessFloorNs = 80'000;

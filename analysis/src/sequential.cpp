@@ -84,7 +84,7 @@ double SequentialTest::estimate() const {
 }
 
 Interval SequentialTest::interval(double alpha) const {
-  if (differences_.size() < fewest(alpha)) return {-INFINITY, INFINITY};
+  if (differences_.size() < fewest(alpha)) return {-HUGE_VAL, HUGE_VAL};
   // Out there every score is at its bound.
   const double reach = std::ranges::max(scales_) + kPrecision;
   const double least = std::ranges::min(differences_) - reach;

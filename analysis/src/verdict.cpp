@@ -82,7 +82,7 @@ void judge_pairs(const std::vector<Pair>& pairs, const Rule& rule, v1::Compariso
 }
 
 v1::Comparison::Gate gate_of(const v1::Comparison::Row& row, const Rule& rule, double limit) {
-  using Comparison = v1::Comparison;
+  using v1::Comparison;
   if (!row.has_low() || !row.has_high()) {
     // Against zero, any change is beyond every limit.
     if (row.verdict() == v1::BETTER || row.verdict() == v1::SAME) return Comparison::PASSED;

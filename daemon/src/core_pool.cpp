@@ -198,7 +198,8 @@ void CorePool::report_waiting(const std::map<Ticket, bool>& locked_out) {
 // An exclusive run holds every core, but leaves the service those that it does not run on.
 void CorePool::step_aside() const {
   std::vector<int> cpus = own_cpus_;
-  for (const auto& [ticket, grant] : scheduler_.running()) {
+  for (const auto& running : scheduler_.running()) {
+    const Grant& grant = running.second;
     std::erase_if(cpus, [&](int cpu) {
       return std::ranges::count(grant.cpus, cpu) + std::ranges::count(grant.siblings, cpu) > 0;
     });

@@ -25,7 +25,7 @@ HeldRun* Runs::held(const std::string& id) {
   return found == held_.end() ? nullptr : &found->second;
 }
 
-HeldRun& Runs::hold(v1::Run run, User owner) {
+HeldRun& Runs::hold(v1::Run&& run, User owner) {
   const std::string id = run.id();
   poll_soon();
   held_.erase(id);

@@ -35,7 +35,7 @@ class Runs {
     int polls = 0;
   };
 
-  HeldRun& hold(v1::Run run, User owner);
+  HeldRun& hold(v1::Run&& run, User owner);
   void release(const std::string& id);
   void recover(const Store::Row& row);
   void abandon(const std::string& id, const Connection& client);

@@ -142,7 +142,7 @@ void Service::stop_on_signals(const std::vector<int>& signals) {
   impl_->context.loop.on_signal(signals, [this] { impl_->context.loop.stop(); });
 }
 
-void Service::every(Nanoseconds interval, std::function<void()> tick) {
+void Service::every(Nanoseconds interval, const std::function<void()>& tick) {
   impl_->repeat(interval, tick);
 }
 

@@ -17,7 +17,7 @@ using Comparison = v1::Comparison;
 class Comparing : public testing::Test {
  protected:
   /// Each figure wobbles by `noise` from round to round, differently for each command.
-  void add_command(std::vector<Figure> figures, double noise = 0.001, int rounds = 40) {
+  void add_command(const std::vector<Figure>& figures, double noise = 0.001, int rounds = 40) {
     const int side = run_.cases_size();
     run_.mutable_spec()->mutable_command()->add_commands();
     v1::Case& added = *run_.add_cases();

@@ -4,6 +4,7 @@ file(GLOB examples ${PROJECT_SOURCE_DIR}/examples/embedding/*.c*)
 add_library(embedding_examples OBJECT EXCLUDE_FROM_ALL ${examples})
 target_link_libraries(embedding_examples PRIVATE counters::counters benchmark::benchmark)
 counters_build_options(embedding_examples)
+set_target_properties(embedding_examples PROPERTIES UNITY_BUILD OFF)
 
 # These tests build and run other projects, which neither get the sanitizers nor cross-compile.
 if(COUNTERS_SANITIZE OR CMAKE_CROSSCOMPILING OR NOT COUNTERS_INSTALL)

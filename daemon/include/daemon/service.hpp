@@ -22,7 +22,7 @@ class Service {
   void serve(Descriptor socket, User user);
   void stop_on_signals(const std::vector<int>& signals);
   /// Calls `tick` from the loop, which shows that the loop is alive.
-  void every(Nanoseconds interval, std::function<void()> tick);
+  void every(Nanoseconds interval, const std::function<void()>& tick);
 
   /// Until a signal or, for an embedded service, until its clients have gone.
   void run();
