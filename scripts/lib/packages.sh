@@ -9,8 +9,8 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(
-  ccache dpkg-dev file git groff-base libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev linux-perf
-  python3-protobuf python3-pytest valgrind
+  ccache dpkg-dev file git groff-base libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev
+  linux-perf python3-protobuf python3-pytest valgrind
 )
 
 # Runs a command line as root, asking for a password only where someone can type it.

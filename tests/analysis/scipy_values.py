@@ -1,6 +1,6 @@
 """Prints the values that sequential_test.cpp expects, computed with NumPy and SciPy.
 
-It follows the rule as docs/compare.md states it, and shares no code with the product.
+It follows the rule as docs/method.md states it, and shares no code with the product.
 """
 import numpy as np
 from scipy import optimize, special, stats

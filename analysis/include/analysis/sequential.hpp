@@ -1,5 +1,5 @@
 // A test and an interval for the centre of paired differences that stay valid however often they
-// are looked at, and whenever sampling stops. docs/compare.md gives the rule and its assumptions.
+// are looked at, and whenever sampling stops. docs/method.md gives the rule and its assumptions.
 #pragma once
 
 #include <cstddef>
