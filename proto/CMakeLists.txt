@@ -2,7 +2,8 @@ find_package(Protobuf REQUIRED)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
-set(schemas counters/v1/run.proto counters/v1/service.proto counters/worker/worker.proto)
+set(schemas counters/v1/history.proto counters/v1/run.proto counters/v1/service.proto
+  counters/v1/spec.proto counters/worker/worker.proto)
 list(TRANSFORM schemas REPLACE "(.*)\\.proto" "${generated_dir}/\\1.pb.cc" OUTPUT_VARIABLE sources)
 list(TRANSFORM schemas REPLACE "(.*)\\.proto" "${generated_dir}/\\1.pb.h" OUTPUT_VARIABLE headers)
 add_custom_command(OUTPUT ${sources} ${headers}
@@ -13,7 +14,16 @@ add_custom_command(OUTPUT ${sources} ${headers}
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
 
 counters_library(counters_proto
-  SOURCES ${sources} src/command_line.cpp src/descriptor.cpp src/framing.cpp src/process.cpp src/quantities.cpp src/runs.cpp src/text.cpp
+  SOURCES
+    ${sources}
+    src/command_line.cpp
+    src/descriptor.cpp
+    src/foreign_runs.cpp
+    src/framing.cpp
+    src/process.cpp
+    src/quantities.cpp
+    src/runs.cpp
+    src/text.cpp
   PUBLIC protobuf::libprotobuf fmt::fmt)
 target_include_directories(counters_proto SYSTEM PUBLIC ${generated_dir})
 target_compile_definitions(counters_proto PUBLIC COUNTERS_VERSION="${PROJECT_VERSION}")

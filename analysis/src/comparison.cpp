@@ -24,13 +24,13 @@ double alpha_for(std::size_t commands) {
   return kComparisonAlpha / static_cast<double>(commands - 1);
 }
 
-bool is_region(const v1::Case& of) { return of.parameters().contains("region"); }
+
 
 Rule rule_for(const v1::Case& base, const std::string& metric, const v1::CompareSpec& spec,
               std::size_t commands) {
   Rule rule{.alpha = alpha_for(commands),
             .margin = spec.margin(),
-            .higher_is_better = metric == kIpc || metric == kThroughput || metric == kFrequency};
+            .higher_is_better = is_higher_better(metric, metric_of(base, metric))};
   if (is_region(base)) return rule;
   if (metric_of(base, metric).unit() == "ns") rule.floor = kProcessFloorNs;
   if (metric.starts_with("cycles") || metric.starts_with("cpu-cycles")) {
@@ -41,7 +41,7 @@ Rule rule_for(const v1::Case& base, const std::string& metric, const v1::Compare
 
 std::vector<Pair> pairs_of(const v1::Case& base, const v1::Case& changed,
                            const std::string& metric) {
-  const auto kept_values = [&](const v1::Case& of) {
+  const auto by_rounds = [&](const v1::Case& of) {
     std::map<std::uint32_t, double> by_round;
     for (const v1::Sample& sample : of.samples()) {
       const auto value = sample.values().find(metric);
@@ -51,9 +51,9 @@ std::vector<Pair> pairs_of(const v1::Case& base, const v1::Case& changed,
     }
     return by_round;
   };
-  const std::map<std::uint32_t, double> others = kept_values(changed);
+  const std::map<std::uint32_t, double> others = by_rounds(changed);
   std::vector<Pair> pairs;
-  for (const auto& [round, value] : kept_values(base)) {
+  for (const auto& [round, value] : by_rounds(base)) {
     if (const auto other = others.find(round); other != others.end()) {
       pairs.push_back({value, other->second});
     }

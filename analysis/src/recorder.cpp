@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/median.hpp"
+#include "proto/runs.hpp"
 
 namespace counters::analysis {
 namespace {
@@ -66,12 +67,7 @@ void Recorder::summarize() const {
   case_->clear_metric_order();
   const std::size_t kept = std::ranges::count(case_->samples(), false, &v1::Sample::has_set_aside);
   for (const Figure& kind : kinds_) {
-    std::vector<double> values;
-    for (const v1::Sample& sample : case_->samples()) {
-      const auto value = sample.values().find(kind.name);
-      if (!sample.has_set_aside() && value != sample.values().end())
-        values.push_back(value->second);
-    }
+    std::vector<double> values = kept_values(*case_, kind.name);
     // Whether an estimate can be made depends on the sample, so a part of them would be biased.
     const bool is_partial = !values.empty() && values.size() < kept;
     if (is_partial && kind.source == v1::ESTIMATED) values.clear();

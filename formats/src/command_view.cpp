@@ -50,7 +50,7 @@ Grid region_grid(Cases regions, MetricCells& cells) {
 void add_command_tables(Cases measured, MetricCells& cells, Document& document) {
   std::vector<const v1::Case*> regions;
   for (const v1::Case* const& each : measured) {
-    if (each->parameters().contains("region")) {
+    if (is_region(*each)) {
       regions.push_back(each);
       continue;
     }

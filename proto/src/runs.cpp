@@ -19,6 +19,10 @@ std::string describe(const v1::SumSpec& sum) {
 }
 
 std::string describe(const v1::RunSpec& spec) {
+  if (spec.has_imported()) {
+    return fmt::format("{} results from {}", spec.imported().tool(), shortened(spec.imported().file(), 60));
+  }
+  if (spec.has_suite()) return "suite " + shortened(spec.suite().file(), 60);
   if (!spec.has_command()) return describe(spec.sum());
   std::vector<std::string> names;
   for (const v1::Command& command : spec.command().commands()) {
@@ -30,6 +34,31 @@ std::string describe(const v1::RunSpec& spec) {
 }  // namespace
 
 bool is_finished(v1::State state) { return state != v1::QUEUED && state != v1::RUNNING; }
+
+bool executes_commands(const v1::RunSpec& spec) { return spec.has_command() || spec.has_suite(); }
+
+bool is_region(const v1::Case& of) { return of.parameters().contains("region"); }
+
+// A suite fails if one benchmark does, and the others still count.
+bool has_usable_figures(const v1::Run& run, const v1::Case& of) {
+  const bool is_usable = run.state() == v1::DONE ||
+                         (run.state() == v1::FAILED && run.error().code() == v1::Error::WORKLOAD);
+  return is_usable && !of.has_failure() && !of.metrics().empty();
+}
+
+bool is_higher_better(const std::string& name, const v1::Metric& metric) {
+  if (metric.has_higher_is_better()) return metric.higher_is_better();
+  return name == kIpc || name == kThroughput || name == kFrequency;
+}
+
+std::vector<double> kept_values(const v1::Case& of, const std::string& metric) {
+  std::vector<double> values;
+  for (const v1::Sample& sample : of.samples()) {
+    const auto value = sample.values().find(metric);
+    if (!sample.has_set_aside() && value != sample.values().end()) values.push_back(value->second);
+  }
+  return values;
+}
 
 std::string short_id(const std::string& id) { return id.substr(0, 12); }
 

@@ -4,8 +4,8 @@
 # shellcheck disable=SC2034  # Used by the scripts that source this file.
 BUILD_PACKAGES=(
   cmake g++ libboost-dev libcli11-dev libfmt-dev libhwloc-dev libhwy-dev libpfm4-dev
-  libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev ninja-build nlohmann-json3-dev
-  pkg-config protobuf-compiler
+  libjs-chart.js libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev
+  ninja-build nlohmann-json3-dev pkg-config protobuf-compiler
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(

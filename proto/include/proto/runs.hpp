@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "counters/v1/run.pb.h"
 
@@ -25,6 +26,14 @@ inline constexpr double kLeastTickedNs = 100e6;
 inline constexpr char kEnclosingRunVariable[] = "COUNTERS_ENCLOSING_RUN";
 
 bool is_finished(v1::State state);
+/// Whether the workload is a user's commands, alone or as a suite.
+bool executes_commands(const v1::RunSpec& spec);
+bool is_region(const v1::Case& of);
+/// Whether the case's figures may stand in a history or for a label.
+bool has_usable_figures(const v1::Run& run, const v1::Case& of);
+bool is_higher_better(const std::string& name, const v1::Metric& metric);
+/// The metric's value in each sample that has one and is not set aside.
+std::vector<double> kept_values(const v1::Case& of, const std::string& metric);
 
 /// Enough of an id to name a run among millions.
 std::string short_id(const std::string& id);

@@ -1,0 +1,18 @@
+// What a run that was made elsewhere has to meet before it is compared or stored.
+#pragma once
+
+#include "counters/v1/run.pb.h"
+
+namespace counters {
+
+inline constexpr int kMostImportedCases = 20'000;
+inline constexpr std::size_t kLongestCaseName = 512;
+inline constexpr std::size_t kLongestLabel = 256;
+
+/// Throws an INVALID Failure that says what is wrong.
+void check_foreign_run(const v1::Run& run);
+
+/// An id that depends on nothing but `text`.
+std::string id_from(const std::string& text);
+
+}  // namespace counters
