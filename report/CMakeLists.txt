@@ -1,0 +1,28 @@
+find_package(nlohmann_json 3.9 REQUIRED)
+# A script suits every architecture, so a cross build takes the host's.
+find_file(COUNTERS_CHART_JS chart.min.js REQUIRED NO_CMAKE_FIND_ROOT_PATH
+  PATHS /usr/share /usr/local/share PATH_SUFFIXES javascript/chart.js
+  DOC "Chart.js 3.9 as one script, to embed in reports (Debian: libjs-chart.js)")
+
+counters_library(counters_report
+  SOURCES
+    src/assets.cpp
+    src/clock_plot.cpp
+    src/distribution_plots.cpp
+    src/history_plots.cpp
+    src/page.cpp
+    src/plot.cpp
+    src/ratio_plots.cpp
+    src/report.cpp
+    src/throughput_plot.cpp
+  PUBLIC counters_proto
+  PRIVATE counters_formats nlohmann_json::nlohmann_json)
+
+# The compiler does not report what the assembler reads. This file stays out of the unity build,
+# since ccache caches no file that embeds others.
+set(asset_dir ${CMAKE_CURRENT_SOURCE_DIR}/assets)
+file(GLOB assets ${asset_dir}/*)
+set_source_files_properties(src/assets.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON
+  OBJECT_DEPENDS "${COUNTERS_CHART_JS};${assets}"
+  COMPILE_DEFINITIONS "COUNTERS_CHART_JS=\"${COUNTERS_CHART_JS}\";COUNTERS_ASSET_DIR=\"${asset_dir}\"")

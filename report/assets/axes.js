@@ -1,0 +1,143 @@
+// Numbers as text, and the axes that the plots share.
+'use strict';
+
+const UNITS = new Map([
+  ['ns', [1000, [' ns', ' us', ' ms', ' s']]],
+  ['Hz', [1000, [' Hz', ' kHz', ' MHz', ' GHz']]],
+  ['bytes/s', [1000, [' B/s', ' kB/s', ' MB/s', ' GB/s', ' TB/s']]],
+  ['bytes', [1024, [' B', ' KiB', ' MiB', ' GiB', ' TiB']]],
+  ['size', [1024, ['', 'K', 'M', 'G', 'T']]],
+]);
+
+/** The divisor and the suffix for values of about this size. */
+function prefixFor(size, unit) {
+  const [step, suffixes] = UNITS.get(unit) ??
+      [1000, ['', 'k', 'M', 'G', 'T', 'P'].map(prefix => unit ? `${prefix} ${unit}` : prefix)];
+  let power = 0;
+  while (power + 1 < suffixes.length && Math.abs(size) >= step ** (power + 1)) ++power;
+  return [step ** power, suffixes[power]];
+}
+
+/** With `digits` significant ones, or else with as many as it takes, up to four. */
+function quantity(value, unit, digits) {
+  if (value === null) return 'n/a';
+  const [divisor, suffix] = prefixFor(value, unit);
+  const rounded = (value / divisor).toPrecision(digits ?? 4);
+  return (digits && !rounded.includes('e') ? rounded : Number(rounded)) + suffix;
+}
+
+function withInterval(text, {low, high}, format) {
+  return low === null || high === null ? text : `${text} (${format(low)} to ${format(high)})`;
+}
+
+const signed = (value, text) => (value > 0 ? '+' : '') + text;
+
+/** As the tables give a change. */
+function percentChange(ratio) {
+  const percent = 100 * (ratio - 1);
+  const size = Math.abs(percent);
+  return signed(percent, percent.toFixed(size === 0 || size >= 100 ? 0 : size < 1 ? 2 : 1)) + '%';
+}
+
+/** With dots in place of its middle, as names tend to differ at both ends. */
+function shorten(name, most) {
+  const letters = [...name];
+  if (letters.length <= most) return name;
+  const head = Math.ceil((most - 1) / 2);
+  return [...letters.slice(0, head), '…', ...letters.slice(head + 1 - most)].join('');
+}
+
+const isNarrow = chart => chart.width < 560;
+const lowest = values => values.reduce((a, b) => Math.min(a, b), Infinity);
+const highest = values => values.reduce((a, b) => Math.max(a, b), -Infinity);
+
+/** Ticks at those of `valuesOf(scale)` that are in its range. */
+const ticksAt = valuesOf => scale => {
+  scale.ticks = valuesOf(scale).filter(value => value >= scale.min && value <= scale.max)
+      .map(value => ({value}));
+};
+
+/** Multiples of 1, 2 or 5 times a power of ten, at most about `count` of them. */
+function roundSteps(min, max, count) {
+  const decade = 10 ** Math.floor(Math.log10((max - min) / count));
+  const step = decade * [1, 2, 5, 10].find(factor => (max - min) / (factor * decade) <= count);
+  const first = Math.ceil(min / step);
+  return Array.from({length: Math.floor(max / step) - first + 1}, (_, at) => (first + at) * step);
+}
+
+/** Each of `factors` times the powers of `base` around the range, at most about `count`. */
+function powerSteps({min, max}, base, factors, count) {
+  const first = Math.floor(Math.log(min) / Math.log(base));
+  const last = Math.ceil(Math.log(max) / Math.log(base));
+  const stride = Math.ceil((last - first) * factors.length / count) || 1;
+  if (stride > 1 && factors.length > 1) return powerSteps({min, max}, base, [1], count);
+  return Array.from({length: last - first + 1}, (_, at) => first + at)
+      .filter(power => power % stride === 0)
+      .flatMap(power => factors.map(factor => factor * base ** power));
+}
+
+const tickCount = scale => Math.max(3, scale.isHorizontal() ? scale.chart.width / 120 : 7);
+
+function axis(title, callback, options) {
+  return {
+    type: 'linear',
+    title: {display: Boolean(title), text: title},
+    ticks: {callback, maxRotation: 0, autoSkipPadding: 12},
+    ...options,
+  };
+}
+
+/** All its ticks have one prefix, and the decimals that tell them apart. */
+function quantityAxis(title, unit, options) {
+  const label = (value, _, ticks) => {
+    const [divisor, suffix] = prefixFor(highest(ticks.map(tick => Math.abs(tick.value))), unit);
+    const step = ticks.length > 1 ? (ticks[1].value - ticks[0].value) / divisor : 1;
+    const decimals = Math.min(12, Math.max(0, Math.ceil(-Math.log10(step) - 1e-6)));
+    return (value / divisor).toFixed(decimals) + suffix;
+  };
+  const afterBuildTicks = ticksAt(scale => roundSteps(scale.min, scale.max, tickCount(scale)));
+  return axis(title, label, {afterBuildTicks, ...options});
+}
+
+function logAxis(title, unit, min, max) {
+  const steps = scale => max / min < 5 ? roundSteps(min, max, tickCount(scale))
+                                       : powerSteps(scale, 10, [1, 2, 5], 2 * tickCount(scale));
+  return axis(`${title}, log scale`, value => quantity(value, unit),
+              {type: 'logarithmic', min, max, afterBuildTicks: ticksAt(steps)});
+}
+
+/** Of ratios: as percentages near 1, and as factors far from it. */
+function ratioAxis(title, min, max, type) {
+  const isNear = max / min < 4 || type === 'linear';
+  const steps = scale => isNear
+      ? roundSteps(min - 1, max - 1, tickCount(scale)).map(share => 1 + share)
+      : powerSteps(scale, max / min > 1000 ? 10 : 2, [1], tickCount(scale) + 2);
+  const label = value => {
+    if (isNear) return signed(value - 1, Number((100 * (value - 1)).toPrecision(4))) + '%';
+    return value < 1 ? `1/${Math.round(1 / value)}x` : `${value}x`;
+  };
+  return axis(title, label, {type, min, max, afterBuildTicks: ticksAt(steps)});
+}
+
+/** Row 0 is at the top. */
+function rowAxis(labels, options) {
+  return {
+    type: 'linear',
+    reverse: true,
+    min: -0.5,
+    max: labels.length - 0.5,
+    grid: {display: false, drawBorder: false},
+    afterBuildTicks: ticksAt(() => labels.map((_, row) => row)),
+    ticks: {
+      autoSkip: false,
+      callback(row) { return shorten(labels[row], Math.max(12, Math.floor(this.chart.width / 26))); },
+    },
+    ...options,
+  };
+}
+
+/** A second label for each row, on the right, where there is room for it. */
+function noteAxis(labels) {
+  const callback = function(row) { return this.chart.width < 420 ? '' : labels[row]; };
+  return rowAxis(labels, {position: 'right', ticks: {autoSkip: false, callback}});
+}

@@ -1,0 +1,69 @@
+// A Chart.js plug-in for what is no data point. Its options, in the axes' units:
+//   segments  [{x: [from, to], y: [from, to], color, width}]   intervals and medians
+//   boxes     [{x: [from, to], y: [from, to], color}]
+//   rules     [{x, label, color, solid}]                       vertical, labelled above the plot
+'use strict';
+
+function pixelsOf({scales, chartArea}, mark) {
+  const within = (scale, value, from, to) => {
+    const pixel = scale.getPixelForValue(Math.min(Math.max(value, scale.min), scale.max));
+    return Math.min(Math.max(pixel, from), to);
+  };
+  return [mark.x.map(x => within(scales.x, x, chartArea.left, chartArea.right)),
+          mark.y.map(y => within(scales.y, y, chartArea.top, chartArea.bottom))];
+}
+
+function strokeLine(context, [x1, x2], [y1, y2], {color, width = 1.5, dash = []}) {
+  context.strokeStyle = color;
+  context.lineWidth = width;
+  context.setLineDash(dash);
+  context.beginPath();
+  context.moveTo(x1, y1);
+  context.lineTo(x2, y2);
+  context.stroke();
+}
+
+/** A label that would cover the one before it is left out. */
+function drawRules(chart, rules) {
+  const {ctx: context, chartArea: {top, bottom}, scales: {x: scale}} = chart;
+  context.font = Chart.helpers.toFont(Chart.defaults.font).string;
+  context.textBaseline = 'bottom';
+  context.textAlign = 'left';
+  let free = 0;
+  for (const rule of rules.filter(({x}) => x >= scale.min && x <= scale.max)) {
+    const x = scale.getPixelForValue(rule.x);
+    const color = rule.color ?? Chart.defaults.color;
+    strokeLine(context, [x, x], [top, bottom], {color, width: 1, dash: rule.solid ? [] : [4, 4]});
+    if (!rule.label) continue;
+    const {width} = context.measureText(rule.label);
+    const start = Math.max(0, Math.min(rule.starts ? x : x - width / 2, chart.width - width));
+    if (start < free) continue;
+    context.fillStyle = color;
+    context.fillText(rule.label, start, top - 3);
+    free = start + width + 6;
+  }
+}
+
+// Chart.js wraps a plug-in's options in proxies, which are slow for thousands of marks.
+const marksOf = chart => chart.config.options.plugins.marks;
+
+const marksPlugin = {
+  id: 'marks',
+  beforeDatasetsDraw(chart) {
+    chart.ctx.save();
+    for (const box of marksOf(chart).boxes ?? []) {
+      const [[x1, x2], [y1, y2]] = pixelsOf(chart, box);
+      chart.ctx.fillStyle = box.color;
+      chart.ctx.fillRect(x1, y1, x2 - x1, y2 - y1);
+    }
+    drawRules(chart, marksOf(chart).rules ?? []);
+    chart.ctx.restore();
+  },
+  afterDatasetsDraw(chart) {
+    chart.ctx.save();
+    for (const segment of marksOf(chart).segments ?? []) {
+      strokeLine(chart.ctx, ...pixelsOf(chart, segment), segment);
+    }
+    chart.ctx.restore();
+  },
+};

@@ -1,0 +1,159 @@
+#include "page.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "assets.hpp"
+#include "proto/text.hpp"
+
+namespace counters::report {
+namespace {
+
+using Blocks = std::span<const formats::Block>;
+
+constexpr std::size_t kMostUnscrolledRows = 40;
+
+// The generator comes early, as counterctl looks for it before it replaces a file.
+constexpr char kHead[] = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="generator" content="counterctl">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:;
+  script-src 'unsafe-inline'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+)";
+
+std::string html_text(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
+      escaped += c;
+    } else {
+      escaped += fmt::format("&#{};", static_cast<int>(c));
+    }
+  }
+  return escaped;
+}
+
+/// Nothing for no text.
+std::string text_element(std::string_view tag, std::string_view text) {
+  return text.empty() ? "" : fmt::format("<{0}>{1}</{0}>\n", tag, html_text(text));
+}
+
+void make_printable(Json& data) {
+  if (data.is_string()) data = printable(data.get_ref<const std::string&>());
+  if (!data.is_structured()) return;
+  for (Json& part : data) make_printable(part);
+}
+
+/// Only a `<` can end a script element or change how it is parsed, and JSON has it only in strings.
+std::string script_json(Json data) {
+  make_printable(data);
+  std::string escaped;
+  for (const char c : data.dump()) escaped += c == '<' ? "\\u003c" : std::string_view(&c, 1);
+  return escaped;
+}
+
+std::string table_cell(std::string_view tag, const formats::Column& column, std::string_view text) {
+  const char* style = "";
+  if (column.layout == formats::Column::kRight) style = " class=number";
+  if (column.layout == formats::Column::kWrapped) style = " class=prose";
+  return fmt::format("<{0}{1}>{2}</{0}>", tag, style, html_text(text));
+}
+
+std::string table_html(const formats::Grid& grid) {
+  std::string html = fmt::format("<div class=\"table{}\" tabindex=0><table>\n<thead><tr>",
+                                 grid.rows.size() > kMostUnscrolledRows ? " long" : "");
+  for (const formats::Column& column : grid.columns) {
+    html += table_cell("th", column, column.heading);
+  }
+  html += "</tr></thead>\n<tbody>\n";
+  for (const std::vector<std::string>& row : grid.rows) {
+    html += "<tr>";
+    for (std::size_t at = 0; at < std::min(row.size(), grid.columns.size()); ++at) {
+      html += table_cell("td", grid.columns[at], row[at]);
+    }
+    html += "</tr>\n";
+  }
+  return html + "</tbody></table></div>\n";
+}
+
+bool is_table(const formats::Block& block) { return std::holds_alternative<formats::Grid>(block); }
+
+bool is_blank_line(const formats::Block& block) {
+  return !is_table(block) && std::get<std::string>(block).empty();
+}
+
+/// Blank lines separate parts, and what precedes a part's first table is its heading.
+std::string blocks_html(Blocks blocks) {
+  std::string html;
+  while (!blocks.empty()) {
+    const Blocks part(blocks.begin(), std::ranges::find_if(blocks, is_blank_line));
+    blocks = blocks.subspan(std::min(part.size() + 1, blocks.size()));
+    if (part.empty()) continue;
+    html += "<div class=part>\n";
+    for (const formats::Block& block : part) {
+      const bool is_heading = &block == part.data() && std::ranges::any_of(part, is_table);
+      html += is_table(block) ? table_html(std::get<formats::Grid>(block))
+                              : text_element(is_heading ? "h3" : "p", std::get<std::string>(block));
+    }
+    html += "</div>\n";
+  }
+  return html;
+}
+
+std::string section_html(const PlotSection& section) {
+  if (section.plots.empty()) return "";
+  std::string html =
+      "<section>\n" + text_element("h2", section.heading) + text_element("p", section.introduction);
+  const bool has_columns = section.are_small && section.plots.size() > 1;
+  html += has_columns ? "<div class=\"plots small\">\n" : "<div class=plots>\n";
+  for (const Plot& plot : section.plots) {
+    html += fmt::format(
+        "<figure>\n{0}<div class=plot><canvas role=img aria-label=\"{1}\">{1}</canvas></div>\n"
+        "<script type=\"application/json\">{2}</script>\n{3}</figure>\n",
+        text_element("h3", plot.title), html_text(plot.alternative), script_json(plot.data),
+        text_element("figcaption", plot.caption));
+  }
+  return html + "</div>\n</section>\n";
+}
+
+/// The paragraphs before the first blank line, unless they belong to a table.
+Blocks opening_lines(Blocks blocks) {
+  const Blocks opening(blocks.begin(), std::ranges::find_if(blocks, is_blank_line));
+  return std::ranges::any_of(opening, is_table) ? Blocks() : opening;
+}
+
+std::string header_html(const Page& page, Blocks opening) {
+  std::string html = "<header>\n<p class=kind>" + html_text(page.kind);
+  if (page.verdict != v1::VERDICT_UNSPECIFIED) {
+    html += fmt::format(" <strong class=\"verdict {0}\">{0}</strong>",
+                        html_text(v1::Verdict_Name(page.verdict)));
+  }
+  return html + "</p>\n" + text_element("h1", page.title) + blocks_html(opening) + "</header>\n";
+}
+
+}  // namespace
+
+std::string to_html(const Page& page) {
+  const Blocks opening = opening_lines(page.figures);
+  const std::string figures = blocks_html(Blocks(page.figures).subspan(opening.size()));
+  std::string html = kHead + text_element("title", page.kind + ": " + page.title);
+  html += fmt::format("<style>\n{}</style>\n</head>\n<body>\n", &counters_report_style[0]);
+  html += header_html(page, opening) + "<main>\n";
+  if (!page.troubles.empty()) html += "<aside>\n" + blocks_html(page.troubles) + "</aside>\n";
+  html += "<noscript><p>The plots need JavaScript. The tables do not.</p></noscript>\n";
+  html += section_html(page.overview);
+  if (!figures.empty())
+    html += "<section id=figures>\n<h2>Figures</h2>\n" + figures + "</section>\n";
+  for (const PlotSection& section : page.details) html += section_html(section);
+  html += "</main>\n<footer>Written by counterctl " COUNTERS_VERSION
+          ", and drawn with Chart.js.</footer>\n";
+  return html + fmt::format("<script>\n{}</script>\n<script>\n{}</script>\n</body>\n</html>\n",
+                            &counters_report_chart_js[0], &counters_report_script[0]);
+}
+
+}  // namespace counters::report

@@ -1,0 +1,24 @@
+// The only place where text becomes HTML, and so where all of it is escaped.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/document.hpp"
+#include "plot.hpp"
+
+namespace counters::report {
+
+struct Page {
+  std::string kind;  ///< Run, Comparison or History.
+  std::string title;
+  v1::Verdict verdict = v1::VERDICT_UNSPECIFIED;
+  formats::Document troubles;
+  PlotSection overview;              ///< Above the figures.
+  formats::Document figures;         ///< Its opening lines go under the title.
+  std::vector<PlotSection> details;  ///< Below them.
+};
+
+std::string to_html(const Page& page);
+
+}  // namespace counters::report

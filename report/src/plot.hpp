@@ -1,0 +1,44 @@
+// A plot as words and data. assets/plots.js draws it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "counters/v1/run.pb.h"
+
+namespace counters::report {
+
+using Json = nlohmann::json;
+
+struct Plot {
+  std::string title;
+  std::string caption;      ///< What was left out, and other facts that the picture lacks.
+  std::string alternative;  ///< For those who cannot see it.
+  Json data;                ///< Its `kind` selects the function that draws it.
+};
+
+struct PlotSection {
+  std::string heading;
+  std::string introduction;  ///< How to read the plots.
+  std::vector<Plot> plots;
+  bool are_small = false;  ///< Two fit side by side.
+};
+
+/// Null for a missing value, which is drawn as a gap.
+Json number_or_null(bool is_present, double value);
+
+/// The metric's name, and its source unless that measured it directly: `cycles (estimated)`.
+std::string axis_title(const std::string& metric, v1::Source source);
+
+/// `1 sample`, `2,000 samples`.
+std::string counted(std::size_t count, std::string_view noun);
+
+/// At most `most` evenly spaced indices below `count`, with the first and the last.
+std::vector<std::size_t> even_indices(std::size_t count, std::size_t most);
+
+/// At most `most` indices in order: the lowest and the highest value of each stretch.
+std::vector<std::size_t> envelope_indices(std::span<const double> values, std::size_t most);
+
+}  // namespace counters::report

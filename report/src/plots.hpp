@@ -1,0 +1,34 @@
+// The plots of each result. A section is empty where the result has nothing for it.
+#pragma once
+
+#include <functional>
+
+#include "counters/v1/history.pb.h"
+#include "plot.hpp"
+
+namespace counters::report {
+
+using ComparedRows = std::vector<const v1::Comparison::Row*>;
+
+/// The case of that name on that side, or null.
+using CaseFinder = std::function<const v1::Case*(std::uint32_t side, const std::string& name)>;
+
+/// Of a sum: against size, or a bar for each variant if there is one size.
+PlotSection throughput_section(const v1::Run& run);
+PlotSection clock_section(const v1::Run& run);
+
+/// Of cases that are not compared with each other.
+PlotSection distribution_section(const v1::Run& run);
+/// A plot for each benchmark, with a row for each side.
+PlotSection distribution_section(const v1::Comparison& comparison, const CaseFinder& find);
+
+/// One for each benchmark and new side.
+ComparedRows deciding_rows(const v1::Comparison& comparison);
+/// Of a suite or of separate results: every benchmark's deciding metric.
+PlotSection benchmark_ratio_section(const v1::Comparison& comparison);
+/// Of commands that were compared: every metric.
+PlotSection metric_ratio_section(const v1::Comparison& comparison);
+
+PlotSection history_section(const v1::History& history);
+
+}  // namespace counters::report
