@@ -21,8 +21,9 @@ counters_library(counters_report
 # The compiler does not report what the assembler reads. This file stays out of the unity build,
 # since ccache caches no file that embeds others.
 set(asset_dir ${CMAKE_CURRENT_SOURCE_DIR}/assets)
-file(GLOB assets ${asset_dir}/*)
+file(GLOB assets CONFIGURE_DEPENDS ${asset_dir}/*)
 set_source_files_properties(src/assets.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   OBJECT_DEPENDS "${COUNTERS_CHART_JS};${assets}"
-  COMPILE_DEFINITIONS "COUNTERS_CHART_JS=\"${COUNTERS_CHART_JS}\";COUNTERS_ASSET_DIR=\"${asset_dir}\"")
+  COMPILE_DEFINITIONS
+    "COUNTERS_CHART_JS=\"${COUNTERS_CHART_JS}\";COUNTERS_ASSET_DIR=\"${asset_dir}\"")

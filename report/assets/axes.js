@@ -1,5 +1,7 @@
-// Numbers as text, and the axes that the plots share.
+// Numbers as text, and the axes that the plots share. The scripts are joined, with this one first.
 'use strict';
+
+const ROOM_FOR_AXIS = 90;  // In pixels, with the legend.
 
 const UNITS = new Map([
   ['ns', [1000, [' ns', ' us', ' ms', ' s']]],
@@ -30,6 +32,11 @@ function withInterval(text, {low, high}, format) {
   return low === null || high === null ? text : `${text} (${format(low)} to ${format(high)})`;
 }
 
+function medianText(point, unit) {
+  const format = value => quantity(value, unit, 4);
+  return withInterval(format(point.median), point, format);
+}
+
 const signed = (value, text) => (value > 0 ? '+' : '') + text;
 
 /** As the tables give a change. */
@@ -53,8 +60,9 @@ const highest = values => values.reduce((a, b) => Math.max(a, b), -Infinity);
 
 /** Ticks at those of `valuesOf(scale)` that are in its range. */
 const ticksAt = valuesOf => scale => {
-  scale.ticks = valuesOf(scale).filter(value => value >= scale.min && value <= scale.max)
-      .map(value => ({value}));
+  scale.ticks = valuesOf(scale)
+                    .filter(value => value >= scale.min && value <= scale.max)
+                    .map(value => ({value}));
 };
 
 /** Multiples of 1, 2 or 5 times a power of ten, at most about `count` of them. */
@@ -76,7 +84,7 @@ function powerSteps({min, max}, base, factors, count) {
       .flatMap(power => factors.map(factor => factor * base ** power));
 }
 
-const tickCount = scale => Math.max(3, scale.isHorizontal() ? scale.chart.width / 120 : 7);
+const tickCount = scale => Math.max(4, scale.isHorizontal() ? scale.chart.width / 120 : 7);
 
 function axis(title, callback, options) {
   return {
@@ -100,18 +108,20 @@ function quantityAxis(title, unit, options) {
 }
 
 function logAxis(title, unit, min, max) {
-  const steps = scale => max / min < 5 ? roundSteps(min, max, tickCount(scale))
-                                       : powerSteps(scale, 10, [1, 2, 5], 2 * tickCount(scale));
-  return axis(`${title}, log scale`, value => quantity(value, unit),
-              {type: 'logarithmic', min, max, afterBuildTicks: ticksAt(steps)});
+  const steps = scale => max / min < 5 ? roundSteps(min, max, tickCount(scale)) :
+                                         powerSteps(scale, 10, [1, 2, 5], 2 * tickCount(scale));
+  return axis(
+      `${title}, log scale`, value => quantity(value, unit),
+      {type: 'logarithmic', min, max, afterBuildTicks: ticksAt(steps)});
 }
 
 /** Of ratios: as percentages near 1, and as factors far from it. */
 function ratioAxis(title, min, max, type) {
   const isNear = max / min < 4 || type === 'linear';
-  const steps = scale => isNear
-      ? roundSteps(min - 1, max - 1, tickCount(scale)).map(share => 1 + share)
-      : powerSteps(scale, max / min > 1000 ? 10 : 2, [1], tickCount(scale) + 2);
+  const steps = scale => isNear ?
+      roundSteps(min - 1, max - 1, tickCount(scale) - (type === 'linear' ? 0 : 0.7))
+          .map(share => 1 + share) :
+      powerSteps(scale, max / min > 1000 ? 10 : 2, [1], tickCount(scale) + 2);
   const label = value => {
     if (isNear) return signed(value - 1, Number((100 * (value - 1)).toPrecision(4))) + '%';
     return value < 1 ? `1/${Math.round(1 / value)}x` : `${value}x`;
@@ -119,25 +129,54 @@ function ratioAxis(title, min, max, type) {
   return axis(title, label, {type, min, max, afterBuildTicks: ticksAt(steps)});
 }
 
-/** Row 0 is at the top. */
-function rowAxis(labels, options) {
+function textWidth({ctx: context}, text) {
+  context.font = Chart.helpers.toFont(Chart.defaults.font).string;
+  return context.measureText(text).width;
+}
+
+/** With dots in place of the start that all share, but for its last few letters. */
+function withoutSharedStart(names) {
+  const letters = names.map(name => [...name]);
+  const shared = letters[0].findIndex((letter, at) => letters.some(other => other[at] !== letter));
+  const cut = Math.min(shared, ...letters.map(name => name.length - 8)) - 3;
+  return cut > 1 ? letters.map(name => '…' + name.slice(cut).join('')) : names;
+}
+
+/** Short enough for an axis. What tells them apart is the last to go. */
+function fitted(names, chart) {
+  const fit = name => {
+    let most = 60;
+    while (most > 4 && textWidth(chart, shorten(name, most)) > 0.36 * chart.width) most -= 2;
+    return shorten(name, most);
+  };
+  return names.every(name => fit(name) === name) ? names : withoutSharedStart(names).map(fit);
+}
+
+/** Row 0 is at the top. `labelsFor(chart)` gives a label for each row. */
+function labelledRows(count, labelsFor, options) {
+  let labels = [];
   return {
     type: 'linear',
     reverse: true,
     min: -0.5,
-    max: labels.length - 0.5,
+    max: count - 0.5,
     grid: {display: false, drawBorder: false},
-    afterBuildTicks: ticksAt(() => labels.map((_, row) => row)),
-    ticks: {
-      autoSkip: false,
-      callback(row) { return shorten(labels[row], Math.max(12, Math.floor(this.chart.width / 26))); },
+    ticks: {autoSkip: false, callback: row => labels[row]},
+    afterBuildTicks(scale) {
+      labels = labelsFor(scale.chart);
+      scale.ticks = labels.map((_, value) => ({value}));
+    },
+    // Chart.js would cut labels off at a quarter of the width.
+    afterFit(scale) {
+      scale.width = highest([0, ...labels.map(label => 14 + textWidth(scale.chart, label))]);
     },
     ...options,
   };
 }
 
+const rowAxis = (names, options) =>
+    labelledRows(names.length, chart => fitted(names, chart), options);
+
 /** A second label for each row, on the right, where there is room for it. */
-function noteAxis(labels) {
-  const callback = function(row) { return this.chart.width < 420 ? '' : labels[row]; };
-  return rowAxis(labels, {position: 'right', ticks: {autoSkip: false, callback}});
-}
+const noteAxis = notes =>
+    labelledRows(notes.length, chart => chart.width < 460 ? [] : notes, {position: 'right'});

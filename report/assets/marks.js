@@ -1,16 +1,24 @@
-// A Chart.js plug-in for what is no data point. Its options, in the axes' units:
+// Data points, and a Chart.js plug-in for all other marks. Its options, in the axes' units:
 //   segments  [{x: [from, to], y: [from, to], color, width}]   intervals and medians
 //   boxes     [{x: [from, to], y: [from, to], color}]
-//   rules     [{x, label, color, solid}]                       vertical, labelled above the plot
-'use strict';
+//   rules     [{x, label, color, solid, starts}]               vertical, labelled above the plot
+
+const faded = (color, alpha) => Chart.helpers.color(color).alpha(alpha).rgbString();
+const hasInterval = ({low, high}) => low !== null && high !== null;
+
+function dots(label, data, color, options) {
+  return {label, data, borderColor: color, backgroundColor: color, pointRadius: 3.5, ...options};
+}
 
 function pixelsOf({scales, chartArea}, mark) {
   const within = (scale, value, from, to) => {
     const pixel = scale.getPixelForValue(Math.min(Math.max(value, scale.min), scale.max));
     return Math.min(Math.max(pixel, from), to);
   };
-  return [mark.x.map(x => within(scales.x, x, chartArea.left, chartArea.right)),
-          mark.y.map(y => within(scales.y, y, chartArea.top, chartArea.bottom))];
+  return [
+    mark.x.map(x => within(scales.x, x, chartArea.left, chartArea.right)),
+    mark.y.map(y => within(scales.y, y, chartArea.top, chartArea.bottom))
+  ];
 }
 
 function strokeLine(context, [x1, x2], [y1, y2], {color, width = 1.5, dash = []}) {

@@ -1,5 +1,15 @@
 // Draws each figure from the JSON inside it, and again when the colour scheme changes.
-'use strict';
+
+// From a plot's data and the theme to {height, datasets, scales, marks, legend}. Each point has a
+// `tip`: a title, and further lines.
+const PLOTS = {
+  throughput: throughputPlot,
+  bars: barsPlot,
+  distribution: distributionPlot,
+  clock: clockPlot,
+  ratios: ratiosPlot,
+  history: historyPlot,
+};
 
 function readTheme() {
   const style = getComputedStyle(document.body);
@@ -36,7 +46,7 @@ function drawFigure(figure, theme) {
   const data = JSON.parse(figure.querySelector('script').textContent);
   const plot = PLOTS[data.kind](data, theme);
   const datasets = plot.datasets.filter(dataset => dataset.data.length > 0)
-      .map(dataset => ({clip: false, ...dataset}));
+                       .map(dataset => ({clip: false, ...dataset}));
   const canvas = figure.querySelector('canvas');
   Chart.getChart(canvas)?.destroy();
   canvas.parentElement.style.height = `${plot.height}px`;
@@ -58,7 +68,8 @@ function drawFigure(figure, theme) {
           display: plot.legend ?? datasets.length > 1,
           position: 'bottom',
           onClick: null,
-          labels: {usePointStyle: true, boxHeight: 8, sort: (a, b) => a.datasetIndex - b.datasetIndex},
+          labels:
+              {usePointStyle: true, boxHeight: 8, sort: (a, b) => a.datasetIndex - b.datasetIndex},
         },
       },
     },

@@ -7,6 +7,7 @@
   asm(".pushsection .rodata\n.global " #symbol "\n" #symbol ":\n" files ".byte 0\n.popsection")
 
 COUNTERS_TEXT(counters_report_chart_js, COUNTERS_FILE(COUNTERS_CHART_JS));
-COUNTERS_TEXT(counters_report_script, COUNTERS_ASSET("axes.js") COUNTERS_ASSET("marks.js")
-                                          COUNTERS_ASSET("plots.js") COUNTERS_ASSET("page.js"));
+COUNTERS_TEXT(counters_report_script,
+              COUNTERS_ASSET("axes.js") COUNTERS_ASSET("marks.js") COUNTERS_ASSET("run_plots.js")
+                  COUNTERS_ASSET("change_plots.js") COUNTERS_ASSET("page.js"));
 COUNTERS_TEXT(counters_report_style, COUNTERS_ASSET("page.css"));

@@ -137,7 +137,7 @@ PlotSection clock_section(const v1::Run& run) {
     plot.caption += " Thinned to the slowest and the fastest sample of each stretch.";
   }
   return {"Clock speed over the run",
-          "Samples that were disturbed are set aside, and are in no figure.",
+          "Samples that were disturbed are set aside, and count in no median or verdict.",
           {std::move(plot)}};
 }
 

@@ -1,4 +1,4 @@
-// A plot as words and data. assets/plots.js draws it.
+// A plot as words and data. The scripts in assets/ draw it.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -65,7 +65,7 @@ std::string diff_page(const v1::Comparison& comparison, const std::vector<v1::Ru
       .title = shortened(fmt::format("{}", fmt::join(comparison.sides(), " vs ")), kLongestTitle),
       .verdict = comparison.verdict(),
       .overview = benchmark_ratio_section(comparison),
-      .figures = {/*c*/}};
+      .figures = formats::describe(comparison)};
   for (const v1::Warning& warning : comparison.warnings()) {
     page.troubles.emplace_back("Warning: " + warning.message());
   }
@@ -77,7 +77,7 @@ std::string history_page(const v1::History& history) {
   return to_html({.kind = "History",
                   .title = shortened(history.name(), kLongestTitle),
                   .overview = history_section(history),
-                  .figures = {/*h*/}});
+                  .figures = formats::describe(history)});
 }
 
 }  // namespace counters::report

@@ -1,0 +1,132 @@
+// Ratios and histories. page.js says what a plot function returns.
+
+const verdictLooks = theme => ({
+  WORSE: [theme.worse, {pointStyle: 'triangle', pointRadius: 5.5}],
+  BETTER: [theme.better, {pointStyle: 'rectRot', pointRadius: 5.5}],
+  SAME: [theme.neutral, {pointRadius: 4}],
+  INCONCLUSIVE:
+      [theme.neutral, {pointRadius: 4, backgroundColor: theme.page, pointBorderWidth: 1.5}],
+  INCOMPARABLE: [theme.neutral, {pointStyle: 'crossRot', pointRadius: 5, pointBorderWidth: 1.5}],
+});
+
+/** Intervals may leave the axis, so that a very wide one does not flatten the rest. */
+function ratioRange(rows) {
+  const logs = [0, ...rows.map(row => Math.log(row.ratio))];
+  const bounds = rows.flatMap(row => [row.low, row.high]).filter(bound => bound > 0).map(Math.log);
+  const reach = Math.max(0.1, 0.5 * (highest(logs) - lowest(logs)));
+  const low = Math.max(lowest([...logs, ...bounds, -0.01]), lowest(logs) - reach);
+  const high = Math.min(highest([...logs, ...bounds, 0.01]), highest(logs) + reach);
+  return [Math.exp(low - 0.04 * (high - low)), Math.exp(high + 0.04 * (high - low))];
+}
+
+function ratiosPlot(plot, theme) {
+  const looks = verdictLooks(theme);
+  const rows =
+      plot.rows.map((row, y) => ({...row, y, color: looks[row.verdict]?.[0] ?? theme.neutral}));
+  const note = row => `${percentChange(row.ratio)} ${row.verdict.toLowerCase()}`;
+  const point = row => ({
+    x: row.ratio,
+    y: row.y,
+    tip: [
+      row.name,
+      withInterval(note(row), row, percentChange),
+      `${quantity(row.base, row.unit, 3)} → ${quantity(row.new, row.unit, 3)}`,
+    ]
+  });
+  const datasets = Object.entries(looks).map(
+      ([verdict, [color, look]]) => dots(
+          verdict.toLowerCase(), rows.filter(row => row.verdict === verdict).map(point), color,
+          plot.named ? look : {...look, pointRadius: 2.5}));
+  const x = ratioAxis(`${plot.axis}, log scale`, ...ratioRange(rows), 'logarithmic');
+  const rules = [{x: 1, solid: true}];
+  if (plot.geomean) rules.push({x: plot.geomean, label: `geomean ${percentChange(plot.geomean)}`});
+  const half = plot.named ? 0.32 : 0.5;
+  return {
+    height: ROOM_FOR_AXIS + 20 + (plot.named ? 24 * rows.length : 260),
+    datasets,
+    legend: true,
+    scales: {
+      x,
+      y: plot.named ? rowAxis(rows.map(row => row.name)) : labelledRows(rows.length, () => []),
+      ...(plot.named && {notes: noteAxis(rows.map(note))}),
+    },
+    marks: {
+      rules,
+      boxes: rows.map(
+          ({ratio, y, color}) =>
+              ({x: [1, ratio], y: [y - half, y + half], color: faded(color, 0.25)})),
+      segments: rows.filter(row => plot.named && hasInterval(row))
+                    .map(({low, high, y, color}) => ({x: [low, high], y: [y, y], color})),
+    },
+  };
+}
+
+function historyAxes({points, unit, axis: title}) {
+  const medians = points.map(point => point.median);
+  const room =
+      Math.max(0.25 * (highest(medians) - lowest(medians)), 0.02 * Math.abs(highest(medians))) || 1;
+  const names = new Map(points.map(point => [point.x, point.name]));
+  const steps = scale => {
+    const stride = Math.ceil(points.length / tickCount(scale));
+    return points.filter((_, at) => at % stride === 0).map(point => point.x);
+  };
+  const floor = lowest(medians) < 0 ? -Infinity : 0;
+  return {
+    x: axis(
+        '', function(x) { return shorten(names.get(x), isNarrow(this.chart) ? 11 : 16); },
+        {min: -0.5, max: points.at(-1).x + 0.5, afterBuildTicks: ticksAt(steps)}),
+    y: quantityAxis(
+        title, unit, {min: Math.max(floor, lowest(medians) - room), max: highest(medians) + room}),
+  };
+}
+
+function changeText({ratio, verdict}) {
+  return `${ratio === null ? '' : percentChange(ratio)} ${verdict.toLowerCase()}`.trim();
+}
+
+/** A flat line for each level, with a gap at each change. */
+function levelLines(changes, {min, max}, theme) {
+  const edges = [min, ...changes.map(change => change.x - 0.5), max];
+  const levels = changes.length ? [changes[0].before, ...changes.map(change => change.after)] : [];
+  const data = levels.flatMap(
+      (y, at) => [{x: edges[at], y}, {x: edges[at + 1], y}, {x: edges[at + 1], y: null}]);
+  const look = {showLine: true, borderWidth: 2, pointStyle: 'line', order: 1};
+  return dots('level', data, theme.text, {...look, pointRadius: 0, pointHoverRadius: 0});
+}
+
+function historyPlot(plot, theme) {
+  const {points, changes, unit} = plot;
+  const looks = verdictLooks(theme);
+  const point = each => ({
+    x: each.x,
+    y: each.median,
+    tip: [
+      each.name,
+      medianText(each, unit),
+      `${each.commit} ${each.time}`.trim(),
+      ...changes.filter(change => change.x === each.x).map(changeText),
+    ]
+  });
+  const starts = verdict => changes.filter(change => change.verdict === verdict)
+                                .map(change => point(points.find(each => each.x === change.x)));
+  const rule = change =>
+      ({x: change.x - 0.5, label: changeText(change), color: looks[change.verdict]?.[0]});
+  const interval = ({x, low, high}) =>
+      ({x: [x, x], y: [low, high], color: faded(theme.neutral, 0.5), width: 1});
+  const line = {showLine: true, borderWidth: 1, pointRadius: points.length > 150 ? 1 : 2.5};
+  const ring = {pointRadius: 7, backgroundColor: 'transparent', pointBorderWidth: 1.5};
+  const apart = plot.standsApart ? [point(points.at(-1))] : [];
+  const scales = historyAxes(plot);
+  return {
+    height: 320,
+    datasets: [
+      dots('median', points.map(point), theme.neutral, {...line, order: 2}),
+      levelLines(changes, scales.x, theme),
+      dots('change for the worse', starts('WORSE'), ...looks.WORSE),
+      dots('change for the better', starts('BETTER'), ...looks.BETTER),
+      dots('stands apart, unconfirmed', apart, theme.text, ring),
+    ],
+    scales,
+    marks: {rules: changes.map(rule), segments: points.filter(hasInterval).map(interval)},
+  };
+}

@@ -1,0 +1,174 @@
+// Throughput, sample distributions and clock speed. page.js says what a plot function returns.
+
+const SHAPES = ['circle', 'rect', 'triangle', 'rectRot', 'rect', 'circle', 'rectRot', 'triangle'];
+
+const keptDots = (data, theme) => dots(
+    'kept', data, faded(theme.better, 0.7),
+    {pointRadius: data.length > 400 ? 1.6 : 2.4, pointBorderWidth: 0, order: 1});
+const setAsideDots = (data, theme) => dots(
+    'set aside', data, theme.worse,
+    {pointStyle: 'crossRot', pointRadius: 4, pointBorderWidth: 1.5});
+
+/** Every other curve is dashed and hollow, so that two that coincide both show. */
+const curveLook = index => ({
+  showLine: true,
+  borderWidth: 2,
+  pointRadius: 4,
+  pointBorderWidth: 1.5,
+  pointStyle: SHAPES[index % 8],
+  ...(index % 2 && {borderDash: [7, 5], backgroundColor: 'transparent', pointRadius: 5.5}),
+});
+
+function throughputPlot({series, caches, unit, axis: title}, theme) {
+  const sizes = series[0].points.map(point => point.size);
+  const medians = series.flatMap(each => each.points.map(point => point.median)).filter(Boolean);
+  const near = caches.filter(({size}) => size >= sizes[0] / 8 && size <= sizes.at(-1) * 8);
+  const reach = [...sizes, ...near.map(cache => cache.size)];
+  const colorOf = index => theme.series[index % theme.series.length];
+  const datasets = series.map(
+      ({name, points}, index) => dots(
+          name,
+          points.map(point => ({
+                       x: point.size,
+                       y: point.median,
+                       tip: [`${name} at ${quantity(point.size, 'size')}`, medianText(point, unit)],
+                     })),
+          colorOf(index), curveLook(index)));
+  const x = axis('size in bytes, log scale', size => quantity(size, 'size'), {
+    type: 'logarithmic',
+    min: lowest(reach) / 1.3,
+    max: highest(reach) * 1.3,
+    afterBuildTicks: ticksAt(scale => powerSteps(scale, 2, [1], 1.5 * tickCount(scale) + 2)),
+  });
+  const y = logAxis(title, unit, lowest(medians) / 1.3, highest(medians) * 1.3);
+  const segments = series.flatMap(
+      ({points}, index) => points.filter(hasInterval)
+                               .map(
+                                   ({size, low, high}) =>
+                                       ({x: [size, size], y: [low, high], color: colorOf(index)})));
+  const rules = near.map(({size, name}) => ({x: size, label: name}));
+  return {height: 400, datasets, scales: {x, y}, marks: {segments, rules}};
+}
+
+function barsPlot({series, unit, axis: title}, theme) {
+  const rows = series.map(({name, points}, y) => ({name, y, ...points[0]}));
+  const data = rows.map(row => ({x: row.median, y: row.y, tip: [row.name, medianText(row, unit)]}));
+  return {
+    height: 60 + 30 * rows.length,
+    datasets: [dots('median', data, theme.better, {type: 'bar', indexAxis: 'y', barThickness: 18})],
+    scales: {
+      x: quantityAxis(
+          title, unit, {min: 0, max: 1.03 * highest(rows.map(row => row.high ?? row.median))}),
+      y: rowAxis(rows.map(row => row.name), {offset: false}),
+      notes: noteAxis(rows.map(row => quantity(row.median, unit, 3))),
+    },
+    marks: {
+      segments: rows.filter(hasInterval)
+                    .map(({low, high, y}) => ({x: [low, high], y: [y, y], color: theme.text})),
+    },
+  };
+}
+
+/** Where most of each row lies, with room around it. One stall must not flatten all the rest. */
+function usualRange(rows) {
+  const reaches = rows.flatMap(({kept, setAside, scale}) => {
+    const all = [...kept, ...setAside.map(sample => sample.value)];
+    if (kept.length < 8) return all.map(value => value / scale);
+    const [low, high] = [0.1, 0.9].map(share => kept[Math.round(share * (kept.length - 1))]);
+    const room = Math.max(2 * (high - low), 0.02 * Math.abs(high));
+    return [Math.max(lowest(all), low - room) / scale, Math.min(highest(all), high + room) / scale];
+  });
+  return [lowest(reaches), highest(reaches)];
+}
+
+/** From -0.5 to 0.5, and even for any stretch of indices, by the golden ratio. */
+const scatter = index => (0.5 + index * 0.618034) % 1 - 0.5;
+
+/** Spreads sorted values across their row, the wider the more neighbours they have. */
+function swarmOffsets(values, positionOf) {
+  const positions = values.map(positionOf);
+  const crowds =
+      positions.map(at => positions.filter(other => Math.abs(other - at) < 0.012).length);
+  const widest = Math.max(6, highest(crowds));
+  return crowds.map((crowd, at) => 0.76 * scatter(at) * Math.sqrt((crowd - 1) / widest));
+}
+
+function distributionAxis({relative, axis: title, rows}, low, high) {
+  if (!relative && low > 0 && high / low > 8)
+    return logAxis(title, rows[0].unit, low / 1.2, high * 1.2);
+  const room = 0.04 * (high - low || Math.abs(high) || 1);
+  return relative ? ratioAxis(title, low - room, high + room, 'linear') :
+                    quantityAxis(title, rows[0].unit, {min: low - room, max: high + room});
+}
+
+function quartileMarks(rows, theme) {
+  const span = (row, from, to) => ({
+    x: [row.quartiles[from] / row.scale, row.quartiles[to] / row.scale],
+    y: [row.y - 0.42, row.y + 0.42],
+  });
+  return {
+    boxes: rows.map(row => ({...span(row, 0, 2), color: faded(theme.neutral, 0.22)})),
+    segments: rows.map(row => ({...span(row, 1, 1), color: theme.text, width: 2})),
+  };
+}
+
+function distributionPlot(plot, theme) {
+  const rows =
+      plot.rows.map((row, y) => ({...row, y, scale: plot.relative && row.quartiles?.[1] || 1}));
+  const x = distributionAxis(plot, ...usualRange(rows));
+  const warp = x.type === 'logarithmic' ? Math.log : Number;
+  const point = (row, value, offset, reason) => ({
+    x: Math.min(Math.max(value / row.scale, x.min), x.max),
+    y: row.y + offset,
+    isBeyond: value / row.scale < x.min || value / row.scale > x.max,
+    tip: [row.name, quantity(value, row.unit, 4), ...(reason ? [`set aside: ${reason}`] : [])],
+  });
+  const kept = rows.flatMap(
+      row => swarmOffsets(row.kept, value => warp(value / row.scale) / (warp(x.max) - warp(x.min)))
+                 .map((offset, at) => point(row, row.kept[at], offset)));
+  const setAside = rows.flatMap(
+      row =>
+          row.setAside.map(({value, reason}, at) => point(row, value, 0.5 * scatter(at), reason)));
+  const arrows = (label, points, color, backgroundColor) =>
+      dots(label, points.filter(each => each.isBeyond), color, {
+        pointStyle: 'triangle',
+        backgroundColor,
+        pointRotation: ({raw}) => raw?.x === x.min ? -90 : 90
+      });
+  return {
+    height: ROOM_FOR_AXIS + Math.max(96, 36 * rows.length),
+    datasets: [
+      keptDots(kept.filter(each => !each.isBeyond), theme),
+      setAsideDots(setAside.filter(each => !each.isBeyond), theme),
+      arrows('kept, off scale', kept, theme.better, theme.better),
+      arrows('set aside, off scale', setAside, theme.worse, 'transparent'),
+    ],
+    scales: {
+      x,
+      y: rowAxis(rows.map(row => row.name)),
+      notes: noteAxis(rows.map(row => quantity(row.quartiles?.[1] ?? null, row.unit, 3))),
+    },
+    marks: quartileMarks(rows.filter(row => row.quartiles), theme),
+  };
+}
+
+function clockPlot({kept, setAside, stages, count, unit, axis: title}, theme) {
+  const point = ({x, y, name, reason}) =>
+      ({x, y, tip: [name, quantity(y, unit, 4), ...(reason ? [`set aside: ${reason}`] : [])]});
+  const speeds = [...kept, ...setAside].map(each => each.y);
+  // Room of at least 2% keeps a steady clock from looking wild.
+  const room = Math.max(0.05 * (highest(speeds) - lowest(speeds)), 0.02 * highest(speeds));
+  const steps = scale => roundSteps(0, count, tickCount(scale)).filter(Number.isInteger);
+  return {
+    height: 300,
+    datasets: [keptDots(kept.map(point), theme), setAsideDots(setAside.map(point), theme)],
+    scales: {
+      x: axis(
+          'sample, round by round', value => value.toLocaleString('en'),
+          {min: 0, max: count + 1, afterBuildTicks: ticksAt(steps)}),
+      y: quantityAxis(title, unit, {min: lowest(speeds) - room, max: highest(speeds) + room}),
+    },
+    marks:
+        {rules: stages.map(({x, name}) => ({x: x - 0.5, label: shorten(name, 16), starts: true}))},
+  };
+}
