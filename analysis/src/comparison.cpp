@@ -1,16 +1,14 @@
 #include "analysis/comparison.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "analysis/figure.hpp"
 #include "analysis/sequential.hpp"
 #include "analysis/verdict.hpp"
 #include "causes.hpp"
 #include "proto/runs.hpp"
+#include "rows.hpp"
 
 namespace counters::analysis {
 namespace {
@@ -20,15 +18,13 @@ using v1::Comparison;
 /// Two copies of one program can differ by this much for good, by where their pages lie.
 constexpr double kProcessFloorNs = 80'000;
 
-double alpha_for(std::size_t commands) {
-  return kComparisonAlpha / static_cast<double>(commands - 1);
+double alpha_for(std::size_t commands, const v1::CompareSpec& spec) {
+  return kComparisonAlpha / static_cast<double>((commands - 1) * std::max(spec.suite_size(), 1U));
 }
-
-
 
 Rule rule_for(const v1::Case& base, const std::string& metric, const v1::CompareSpec& spec,
               std::size_t commands) {
-  Rule rule{.alpha = alpha_for(commands),
+  Rule rule{.alpha = alpha_for(commands, spec),
             .margin = spec.margin(),
             .higher_is_better = is_higher_better(metric, metric_of(base, metric))};
   if (is_region(base)) return rule;
@@ -61,25 +57,6 @@ std::vector<Pair> pairs_of(const v1::Case& base, const v1::Case& changed,
   return pairs;
 }
 
-/// A count that was scaled on one side is still the same count.
-std::optional<std::string> find_mismatch(const v1::Metric& base, const v1::Metric& changed) {
-  if (!base.has_median() || !changed.has_median()) {
-    const v1::Metric& missing = base.has_median() ? changed : base;
-    return missing.has_reason() ? missing.reason() : "one side does not have the metric";
-  }
-  const auto kind = [](const v1::Metric& of) {
-    return of.source() == v1::SCALED ? v1::HARDWARE : of.source();
-  };
-  if (kind(base) == kind(changed) && base.scope() == changed.scope()) return std::nullopt;
-  return fmt::format("one side is {} in scope {}, the other {} in scope {}",
-                     v1::Source_Name(base.source()), v1::Scope_Name(base.scope()),
-                     v1::Source_Name(changed.source()), v1::Scope_Name(changed.scope()));
-}
-
-double cpu_time_of(const v1::Case& of) {
-  return metric_of(of, kUserTime).median() + metric_of(of, kSystemTime).median();
-}
-
 /// User plus system time, which unlike task-clock includes each exit; a region has only the latter.
 Comparison::Row busy_row(const v1::Case& base, const v1::Case& changed) {
   std::vector<Pair> pairs = pairs_of(base, changed, kUserTime);
@@ -96,24 +73,9 @@ Comparison::Row busy_row(const v1::Case& base, const v1::Case& changed) {
 
 Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const std::string& metric,
                          const Rule& rule) {
-  const v1::Metric& before = metric_of(base, metric);
-  const v1::Metric& after = metric_of(changed, metric);
-  Comparison::Row row;
-  row.set_name(changed.name());
-  row.set_base_case(base.name());
-  row.set_new_case(changed.name());
-  row.set_metric(metric);
-  row.set_unit(before.unit());
-  row.set_source(weakest(before.source(), after.source()));
+  Comparison::Row row = begin_row(base, changed, metric);
   const std::vector<Pair> pairs = pairs_of(base, changed, metric);
-  std::optional<std::string> mismatch = find_mismatch(before, after);
-  if ((metric == kUserTime || metric == kSystemTime) &&
-      std::min(cpu_time_of(base), cpu_time_of(changed)) < kLeastTickedNs) {
-    mismatch = "below 0.1 s the kernel's ticks cannot split user from system time; use task-clock";
-  }
-  if (mismatch) {
-    if (before.has_median()) row.set_base(before.median());
-    if (after.has_median()) row.set_new_(after.median());
+  if (const std::optional<std::string> mismatch = find_mismatch(base, changed, metric)) {
     row.set_verdict(v1::INCOMPARABLE);
     row.set_reason(*mismatch);
   } else if (pairs.empty()) {
@@ -125,57 +87,40 @@ Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const st
   return row;
 }
 
-void add_rows(const v1::Case& base, const v1::Case& changed, const v1::CompareSpec& spec,
-              std::size_t commands, Comparison& comparison) {
+std::vector<Comparison::Row> rows_of(const v1::Case& base, const v1::Case& changed,
+                                     const v1::CompareSpec& spec, std::size_t commands) {
   std::vector<Comparison::Row> rows;
   for (const std::string& metric : base.metric_order()) {
     rows.push_back(make_row(base, changed, metric, rule_for(base, metric, spec, commands)));
     rows.back().set_decides(metric == spec.metric() && !is_region(base));
   }
   add_causes(busy_row(base, changed), rows);
-  comparison.mutable_rows()->Add(rows.begin(), rows.end());
+  return rows;
 }
 
-template <typename Value>
-Value gravest(const std::vector<Value>& values, std::initializer_list<Value> from_gravest) {
-  return *std::find_first_of(from_gravest.begin(), from_gravest.end() - 1, values.begin(),
-                             values.end());
-}
-
-void conclude(const v1::Case& baseline, const v1::CompareSpec& spec, std::size_t commands,
-              Comparison& comparison) {
-  std::vector<v1::Verdict> verdicts;
-  std::vector<Comparison::Gate> gates;
-  double logarithms = 0;
-  bool has_ratios = true;
+void conclude(const v1::CompareSpec& spec, bool is_whole, Comparison& comparison) {
+  std::vector<v1::Verdict> verdicts(is_whole ? 0 : 1, v1::INCOMPARABLE);
+  std::vector<Comparison::Gate> gates(is_whole ? 0 : 1, Comparison::UNDECIDED);
   for (const Comparison::Row& row : comparison.rows()) {
     if (!row.decides()) continue;
     verdicts.push_back(row.verdict());
-    gates.push_back(
-        gate_of(row, rule_for(baseline, spec.metric(), spec, commands), spec.fail_above()));
-    has_ratios = has_ratios && row.has_ratio();
-    if (has_ratios) logarithms += std::log(row.ratio());
+    gates.push_back(gate_of(row, spec.fail_above()));
   }
-  if (verdicts.empty()) {
-    verdicts = {v1::INCOMPARABLE};
-    gates = {Comparison::UNDECIDED};
-    has_ratios = false;
-  }
+  if (verdicts.empty()) verdicts = {v1::INCOMPARABLE};
+  comparison.set_metric(spec.metric());
+  comparison.set_confidence(1 - kComparisonAlpha);
   comparison.set_verdict(
       gravest(verdicts, {v1::WORSE, v1::INCOMPARABLE, v1::INCONCLUSIVE, v1::BETTER, v1::SAME}));
-  if (has_ratios) {
-    comparison.set_geomean(std::exp(logarithms / static_cast<double>(verdicts.size())));
-  }
-  if (spec.has_fail_above()) {
-    comparison.set_gate(
-        gravest(gates, {Comparison::EXCEEDED, Comparison::UNDECIDED, Comparison::PASSED}));
-  }
+  add_totals(comparison);
+  if (!spec.has_fail_above()) return;
+  comparison.set_fail_above(spec.fail_above());
+  comparison.set_gate(gravest_gate(gates));
 }
 
 }  // namespace
 
-std::size_t fewest_pairs(std::size_t commands) {
-  return SequentialTest::fewest(alpha_for(commands));
+std::size_t fewest_pairs(std::size_t commands, const v1::CompareSpec& spec) {
+  return SequentialTest::fewest(alpha_for(commands, spec));
 }
 
 bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& spec) {
@@ -188,8 +133,7 @@ bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& s
       return metric_of(base, kWallTime).has_median() && metric_of(*changed, kWallTime).has_median();
     }
     return row.verdict() != v1::INCONCLUSIVE &&
-           (!spec.has_fail_above() ||
-            gate_of(row, rule, spec.fail_above()) != Comparison::UNDECIDED);
+           (!spec.has_fail_above() || gate_of(row, spec.fail_above()) != Comparison::UNDECIDED);
   });
 }
 
@@ -197,24 +141,35 @@ v1::Comparison compare_cases(const v1::Run& run) {
   const v1::CompareSpec& spec = run.spec().command().compare();
   const std::size_t commands = run.spec().command().commands_size();
   Comparison comparison;
-  comparison.set_metric(spec.metric());
   comparison.set_cores(run.cases(0).cpus_size());
-  comparison.set_confidence(1 - kComparisonAlpha);
   *comparison.mutable_warnings() = run.warnings();
-  const v1::Case& baseline = run.cases(0);
-  const auto is_baselines = [&](const v1::Case& each) {
-    return parameter_of(each, "side") == parameter_of(baseline, "side");
+  std::vector<std::string> sides;
+  for (const v1::Case& each : run.cases()) {
+    if (!is_region(each)) sides.push_back(parameter_of(each, "side"));
+  }
+  const auto side_of = [&](const v1::Case& each) {
+    return static_cast<std::uint32_t>(std::ranges::find(sides, parameter_of(each, "side")) -
+                                      sides.begin());
   };
   for (const v1::Case& changed : run.cases()) {
     for (const v1::Case& base : run.cases()) {
-      if (is_baselines(base) && !is_baselines(changed) && is_region(base) == is_region(changed) &&
-          parameter_of(base, "region") == parameter_of(changed, "region")) {
-        add_rows(base, changed, spec, commands, comparison);
+      if (side_of(base) != 0 || side_of(changed) == 0 || is_region(base) != is_region(changed) ||
+          parameter_of(base, "region") != parameter_of(changed, "region")) {
+        continue;
+      }
+      for (Comparison::Row& row : rows_of(base, changed, spec, commands)) {
+        row.set_side(side_of(changed));
+        *comparison.add_rows() = std::move(row);
       }
     }
   }
-  conclude(baseline, spec, commands, comparison);
+  conclude(spec, true, comparison);
   return comparison;
+}
+
+void conclude_suite(const v1::CompareSpec& spec, v1::Comparison& comparison) {
+  conclude(spec, comparison.unmatched().empty(), comparison);
+  sort_by_change(comparison);
 }
 
 }  // namespace counters::analysis

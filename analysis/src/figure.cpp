@@ -12,6 +12,11 @@ v1::Source weakest(v1::Source a, v1::Source b) {
   return v1::SOFTWARE;  // A clock does not weaken a count: cycles over time is still HARDWARE.
 }
 
+bool is_same_kind(v1::Source a, v1::Source b) {
+  const auto kind = [](v1::Source of) { return of == v1::SCALED ? v1::HARDWARE : of; };
+  return kind(a) == kind(b);
+}
+
 Figure derive_ipc(const Figure& instructions, const Figure& cycles) {
   Figure ipc{.name = kIpc};
   if (!instructions.value || !cycles.value) {

@@ -27,8 +27,8 @@ Interval student_interval(const std::vector<double>& sorted) {
   for (const double value : sorted) mean += (in_logs ? std::log(value) : value) / count;
   for (const double value : sorted)
     squares += std::pow((in_logs ? std::log(value) : value) - mean, 2);
-  const double half_width = boost::math::quantile(boost::math::students_t(count - 1), 1 - kTail) *
-                            std::sqrt(squares / (count - 1) / count);
+  const double half_width =
+      student_bound(2 * kTail, count - 1) * std::sqrt(squares / (count - 1) / count);
   Interval interval{mean - half_width, mean + half_width};
   if (in_logs) interval = {std::exp(interval.low), std::exp(interval.high)};
   if (sorted.front() >= 0) interval.low = std::max(interval.low, 0.0);
@@ -49,10 +49,21 @@ double quantile(std::vector<double> values, double share) {
 double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
 
 double robust_deviation(std::vector<double> values) {
-  constexpr double kNormalScale = 1.4826;
   const double middle = median(values);
-  for (double& value : values) value = std::abs(value - middle);
+  for (double& value : values) value -= middle;
+  return deviation_from_zero(std::move(values));
+}
+
+double deviation_from_zero(std::vector<double> values) {
+  constexpr double kNormalScale = 1.4826;
+  for (double& value : values) value = std::abs(value);
   return kNormalScale * median(std::move(values));
+}
+
+double normal_bound(double alpha) { return std::sqrt(2) * boost::math::erfc_inv(alpha); }
+
+double student_bound(double alpha, double degrees_of_freedom) {
+  return -boost::math::quantile(boost::math::students_t(degrees_of_freedom), alpha / 2);
 }
 
 std::optional<Interval> median_interval(std::vector<double> values) {

@@ -27,8 +27,8 @@ double median_of(const std::vector<Pair>& pairs, double Pair::*side) {
   return median(std::move(values));
 }
 
-double with_floor(double share, const Rule& rule, double base) {
-  return base > 0 ? std::max(share, rule.floor / base) : share;
+double with_floor(double share, const v1::Comparison::Row& row) {
+  return row.base() > 0 ? std::max(share, row.floor() / row.base()) : share;
 }
 
 void explain_inconclusive(const Interval& interval, const Rule& rule, v1::Comparison::Row& row) {
@@ -55,8 +55,9 @@ void judge_pairs(const std::vector<Pair>& pairs, const Rule& rule, v1::Compariso
   row.set_base(median_of(pairs, &Pair::base));
   row.set_new_(median_of(pairs, &Pair::changed));
   row.set_p(test.p());
+  row.set_higher_is_better(rule.higher_is_better);
   if (rule.floor > 0) row.set_floor(rule.floor);
-  row.set_margin(with_floor(rule.margin, rule, row.base()));
+  row.set_margin(with_floor(rule.margin, row));
   if ((row.base() > 0) == (row.new_() > 0) && is_ratio(estimate)) {
     row.set_ratio(std::exp(estimate));
     if (is_ratio(interval.low)) row.set_low(std::exp(interval.low));
@@ -81,7 +82,7 @@ void judge_pairs(const std::vector<Pair>& pairs, const Rule& rule, v1::Compariso
   }
 }
 
-v1::Comparison::Gate gate_of(const v1::Comparison::Row& row, const Rule& rule, double limit) {
+v1::Comparison::Gate gate_of(const v1::Comparison::Row& row, double limit) {
   using v1::Comparison;
   if (!row.has_low() || !row.has_high()) {
     // Against zero, any change is beyond every limit.
@@ -92,8 +93,8 @@ v1::Comparison::Gate gate_of(const v1::Comparison::Row& row, const Rule& rule, d
   const double low = row.has_low() ? row.low() : 0;
   const double high = row.has_high() ? row.high() : INFINITY;
   const Interval worsening =
-      rule.higher_is_better ? Interval{1 - high, 1 - low} : Interval{low - 1, high - 1};
-  const double allowed = with_floor(limit, rule, row.base());
+      row.higher_is_better() ? Interval{1 - high, 1 - low} : Interval{low - 1, high - 1};
+  const double allowed = with_floor(limit, row);
   if (worsening.low > allowed) return Comparison::EXCEEDED;
   return worsening.high <= allowed ? Comparison::PASSED : Comparison::UNDECIDED;
 }

@@ -30,7 +30,7 @@ void check_case(const v1::Case& each) {
     throw Failure(v1::Error::INVALID, "a case needs a key, and a name of 1 to {} bytes",
                   kLongestCaseName);
   }
-  check_time(each.revision().committed());
+  check_revision(each.revision());
   const auto check_number = [&](const std::string& metric, double value) {
     if (std::isfinite(value)) return;
     throw Failure(v1::Error::INVALID, "{} of {} is not a finite number", metric, each.name());
@@ -47,22 +47,31 @@ void check_case(const v1::Case& each) {
 
 }  // namespace
 
+void check_label(const std::string& label) {
+  if (label.size() <= kLongestLabel && printable(label) == label) return;
+  throw Failure(v1::Error::INVALID, "a label has at most {} bytes, and no control characters",
+                kLongestLabel);
+}
+
+void check_revision(const v1::Revision& revision) {
+  require(revision.commit().size() <= kLongestLabel, "the commit's name is too long");
+  check_time(revision.committed());
+}
+
 void check_foreign_run(const v1::Run& run) {
-  require(run.id().size() == 32 && run.id().find_first_not_of("0123456789abcdef") == std::string::npos,
-          "a run's id is 32 hexadecimal digits");
+  require(
+      run.id().size() == 32 && run.id().find_first_not_of("0123456789abcdef") == std::string::npos,
+      "a run's id is 32 hexadecimal digits");
   require(v1::State_IsValid(run.state()) && run.state() != v1::STATE_UNSPECIFIED &&
               is_finished(run.state()),
           "the run has not ended");
-  if (run.label().size() > kLongestLabel || printable(run.label()) != run.label()) {
-    throw Failure(v1::Error::INVALID, "a label has at most {} bytes, and no control characters",
-                  kLongestLabel);
-  }
+  check_label(run.label());
+  check_revision(run.revision());
   if (run.cases_size() > kMostImportedCases) {
     throw Failure(v1::Error::INVALID, "{} benchmarks are past the limit of {} for one run",
                   run.cases_size(), kMostImportedCases);
   }
-  for (const auto* time :
-       {&run.submitted(), &run.started(), &run.finished(), &run.revision().committed()}) {
+  for (const auto* time : {&run.submitted(), &run.started(), &run.finished()}) {
     check_time(*time);
   }
   std::ranges::for_each(run.cases(), check_case);

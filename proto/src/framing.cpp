@@ -32,7 +32,6 @@ v1::Response parse_response(const std::string& bytes) {
 
 template <typename Carrier>
 std::string frame_parts(std::string_view bytes, v1::Part* (Carrier::*part)()) {
-  constexpr std::size_t kPartBytes = kMaxFrameBytes - 64;  // Room for the tags and lengths.
   std::string frames;
   for (std::size_t at = 0; at == 0 || at < bytes.size(); at += kPartBytes) {
     Carrier carrier;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "proto/quantities.hpp"
 #include "proto/text.hpp"
 
@@ -20,7 +22,8 @@ std::string describe(const v1::SumSpec& sum) {
 
 std::string describe(const v1::RunSpec& spec) {
   if (spec.has_imported()) {
-    return fmt::format("{} results from {}", spec.imported().tool(), shortened(spec.imported().file(), 60));
+    return fmt::format("{} results from {}", spec.imported().tool(),
+                       shortened(spec.imported().file(), 60));
   }
   if (spec.has_suite()) return "suite " + shortened(spec.suite().file(), 60);
   if (!spec.has_command()) return describe(spec.sum());
@@ -49,6 +52,19 @@ bool has_usable_figures(const v1::Run& run, const v1::Case& of) {
 bool is_higher_better(const std::string& name, const v1::Metric& metric) {
   if (metric.has_higher_is_better()) return metric.higher_is_better();
   return name == kIpc || name == kThroughput || name == kFrequency;
+}
+
+std::string default_metric(const std::vector<std::string>& names) {
+  for (const char* time : {kWallTime, "task-clock", "cpu-clock"}) {
+    if (std::ranges::count(names, time) > 0) return time;
+  }
+  return names.empty() ? kWallTime : names.front();
+}
+
+double margin_of(const v1::CompareSpec& spec) {
+  constexpr double kDefault = 0.01;
+  if (spec.has_margin()) return spec.margin();
+  return spec.has_fail_above() ? std::min(kDefault, spec.fail_above()) : kDefault;
 }
 
 std::vector<double> kept_values(const v1::Case& of, const std::string& metric) {

@@ -8,7 +8,7 @@
 namespace counters::analysis {
 
 /// The fewest rounds that can give a verdict on `commands`, the baseline included.
-std::size_t fewest_pairs(std::size_t commands);
+std::size_t fewest_pairs(std::size_t commands, const v1::CompareSpec& spec);
 
 /// Whether more samples of `commands`, of which the first is the baseline, would be wasted: each
 /// has its verdict and its answer to the gate, or can never have one. Requires their metrics.
@@ -16,5 +16,8 @@ bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& s
 
 /// Every metric of every command, and of the regions that it shares with the baseline.
 v1::Comparison compare_cases(const v1::Run& run);
+
+/// Sets the verdict, gate and totals from the rows and failures of a suite's benchmarks.
+void conclude_suite(const v1::CompareSpec& spec, v1::Comparison& comparison);
 
 }  // namespace counters::analysis

@@ -20,6 +20,12 @@ double median(std::vector<double> values);
 
 /// The median absolute deviation, scaled to equal the standard deviation of normal data.
 double robust_deviation(std::vector<double> values);
+/// The same about 0, in place of their median.
+double deviation_from_zero(std::vector<double> values);
+
+// How far from 0 a value of these distributions lies, either way, with a chance of `alpha`.
+double normal_bound(double alpha);
+double student_bound(double alpha, double degrees_of_freedom);
 
 /// A 95% interval of the median. From kFewestForRankInterval values on it comes from their ranks
 /// and assumes no distribution. Below, it assumes log-normal values. One value gives none.

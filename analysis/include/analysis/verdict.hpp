@@ -25,6 +25,6 @@ struct Rule {
 void judge_pairs(const std::vector<Pair>& pairs, const Rule& rule, v1::Comparison::Row& row);
 
 /// Whether the judged row is worse by more than `limit`, a share.
-v1::Comparison::Gate gate_of(const v1::Comparison::Row& row, const Rule& rule, double limit);
+v1::Comparison::Gate gate_of(const v1::Comparison::Row& row, double limit);
 
 }  // namespace counters::analysis

@@ -11,6 +11,7 @@
 namespace counters {
 
 inline constexpr std::size_t kMaxFrameBytes = std::size_t{1} << 20;
+inline constexpr std::size_t kPartBytes = kMaxFrameBytes - 64;  ///< Room for the tags and lengths.
 
 /// Throws Failure if `message` is larger than a frame.
 std::string frame(const google::protobuf::MessageLite& message);

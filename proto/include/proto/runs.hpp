@@ -32,6 +32,10 @@ bool is_region(const v1::Case& of);
 /// Whether the case's figures may stand in a history or for a label.
 bool has_usable_figures(const v1::Run& run, const v1::Case& of);
 bool is_higher_better(const std::string& name, const v1::Metric& metric);
+/// The time, or what comes nearest among `names`.
+std::string default_metric(const std::vector<std::string>& names);
+/// With its default.
+double margin_of(const v1::CompareSpec& spec);
 /// The metric's value in each sample that has one and is not set aside.
 std::vector<double> kept_values(const v1::Case& of, const std::string& metric);
 

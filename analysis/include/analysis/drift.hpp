@@ -1,0 +1,39 @@
+// How far a figure may move between separate runs of the same code. docs/diff.md gives the reasons.
+// An allowance is the logarithm of a ratio.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counters/v1/run.pb.h"
+
+namespace counters::analysis {
+
+/// The chance that any row of one metric raises a false alarm.
+inline constexpr double kDiffAlpha = 0.05;
+inline constexpr std::size_t kFewestRunsForDrift = 10;
+
+enum class Nature {
+  kExact,     ///< One sample is enough.
+  kSteady,    ///< It varies, but with the program rather than the machine.
+  kDrifting,  ///< Times, and whatever is not known to be steady.
+};
+
+Nature nature_of(const std::string& name, const v1::Metric& metric);
+
+/// The values' robust deviation over their median; 0 if that is 0. Requires a value.
+double relative_spread(const std::vector<double>& values);
+
+/// From the medians of earlier runs, in order, for one of `rows`. Empty if they are too few.
+std::optional<double> learned_drift(const std::vector<double>& medians, std::size_t rows);
+
+/// From the samples alone: their relative spread, and the time that they cover.
+double assumed_drift(double spread, double seconds, std::size_t rows);
+
+double seconds_covered(const v1::Case& of);
+
+/// How much longer `changed` would take for its clock speed and its waits for a CPU alone.
+double slowdown_by_evidence(const v1::Case& base, const v1::Case& changed);
+
+}  // namespace counters::analysis

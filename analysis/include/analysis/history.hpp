@@ -1,0 +1,20 @@
+// From the stored summaries of a case to one metric's series and their changes.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "counters/v1/history.pb.h"
+
+namespace counters::analysis {
+
+struct HistoryOptions {
+  std::string metric;            ///< Default: the time.
+  std::optional<double> margin;  ///< Default: 1%, or 0.1% for a count.
+  bool merges_hosts = false;     ///< Hosts of one CPU model make one series.
+};
+
+/// Throws an INVALID Failure if no run has the metric.
+v1::History make_history(const v1::CaseSummaries& summaries, const HistoryOptions& options);
+
+}  // namespace counters::analysis

@@ -1,0 +1,199 @@
+#include "analysis/diff.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "analysis/drift.hpp"
+#include "analysis/verdict.hpp"
+#include "proto/failure.hpp"
+#include "proto/runs.hpp"
+#include "rows.hpp"
+#include "separate_rows.hpp"
+
+namespace counters::analysis {
+namespace {
+
+using v1::Comparison;
+
+class Differ {
+ public:
+  Differ(const std::vector<Side>& sides, const DiffOptions& options) : options_(options) {
+    for (const Side& side : sides) result_.add_sides(side.name);
+    for (std::uint32_t side = 1; side < sides.size(); ++side) {
+      add_side(side, match_benchmarks(sides.front().runs, sides[side].runs));
+    }
+    choose_metric();
+  }
+
+  Comparison judge(const HistoryOf& history_of) && {
+    for (const std::string& metric : metrics_) add_rows(metric, history_of);
+    sort_by_change(result_);
+    add_totals(result_);
+    conclude();
+    hide_small_changes();
+    return std::move(result_);
+  }
+
+ private:
+  void warn(const char* code, const std::string& message) {
+    if (!warned_.insert(message).second) return;
+    v1::Warning& warning = *result_.add_warnings();
+    warning.set_code(code);
+    warning.set_message(message);
+  }
+
+  /// False if the benchmark has figures.
+  bool list_failure(const Benchmark& of, std::uint32_t side) {
+    if (has_usable_figures(*of.run, *of.measured)) return false;
+    list_unmatched(of.measured->name(), side,
+                   of.measured->has_failure()
+                       ? of.measured->failure()
+                       : fmt::format("its run is {}", v1::State_Name(of.run->state())));
+    return true;
+  }
+
+  void list_unmatched(const std::string& name, std::uint32_t side,
+                      const std::optional<std::string>& failure = std::nullopt) {
+    if (!listed_.emplace(name, side).second) return;
+    Comparison::Unmatched& listed = *result_.add_unmatched();
+    listed.set_name(name);
+    listed.set_side(side);
+    if (failure) listed.set_failure(*failure);
+  }
+
+  void warn_of_differences(const Match& match) {
+    const int before = match.base.measured->cpus_size();
+    const int after = match.changed.measured->cpus_size();
+    if (before != after && before > 0 && after > 0) {
+      warn("cores-differ", fmt::format("one side ran on {} cores, another on {}", before, after));
+    }
+  }
+
+  void add_side(std::uint32_t side, const Matching& matching) {
+    for (const Benchmark& each : matching.only_base) {
+      const bool had_figures = !list_failure(each, 0);
+      list_unmatched(each.measured->name(), side);
+      has_lost_one_ = has_lost_one_ || (had_figures && !is_region(*each.measured));
+    }
+    for (const Benchmark& each : matching.only_changed) {
+      list_failure(each, side);
+      list_unmatched(each.measured->name(), 0);
+    }
+    for (const Match& match : matching.matches) {
+      const bool lacks_base = list_failure(match.base, 0);
+      const bool lacks_changed = list_failure(match.changed, side);
+      has_lost_one_ = has_lost_one_ || (lacks_changed && !lacks_base);
+      if (lacks_base || lacks_changed) continue;
+      matches_.emplace_back(side, match);
+      warn_of_differences(match);
+    }
+    if (matching.base_suffix != matching.changed_suffix) {
+      const auto procs = [](const std::string& suffix) {
+        return suffix.empty() ? "1 or is not named" : suffix.substr(1);
+      };
+      warn("suffix-ignored",
+           fmt::format(
+               "names were matched without Go's suffix: GOMAXPROCS is {} in {}, and {} in {}",
+               procs(matching.base_suffix), result_.sides(0), procs(matching.changed_suffix),
+               result_.sides(int(side))));
+    }
+    if (matching.matches.empty()) {
+      warn("nothing-shared", fmt::format("{} and {} share no benchmark; to compare different "
+                                         "commands, give them the same name",
+                                         result_.sides(0), result_.sides(int(side))));
+    }
+  }
+
+  void choose_metric() {
+    std::set<std::string> seen;
+    std::vector<std::string> with_values;
+    for (const auto& [side, match] : matches_) {
+      for (const v1::Case* each : {match.base.measured, match.changed.measured}) {
+        for (const std::string& name : each->metric_order()) {
+          if (seen.insert(name).second) metrics_.push_back(name);
+          if (metric_of(*each, name).has_median()) with_values.push_back(name);
+        }
+      }
+    }
+    const std::string& asked = options_.verdicts.metric();
+    result_.set_metric(asked.empty() ? default_metric(with_values) : asked);
+    if (matches_.empty() || seen.contains(result_.metric())) return;
+    throw Failure(v1::Error::INVALID, "no benchmark has the metric {}; they have {}",
+                  result_.metric(), fmt::join(metrics_, ", "));
+  }
+
+  void add_rows(const std::string& metric, const HistoryOf& history_of) {
+    std::vector<Match> having;
+    std::vector<std::uint32_t> sides;
+    for (const auto& [side, match] : matches_) {
+      const bool is_known = match.base.measured->metrics().contains(metric) ||
+                            match.changed.measured->metrics().contains(metric);
+      if (!is_known) continue;
+      having.push_back(match);
+      sides.push_back(side);
+    }
+    auto side = sides.begin();
+    for (Comparison::Row& row :
+         judge_separate(having, metric, margin_of(options_.verdicts), history_of)) {
+      row.set_side(*side++);
+      row.set_decides(metric == result_.metric() && !row.region());
+      *result_.add_rows() = std::move(row);
+    }
+  }
+
+  void conclude() {
+    const v1::CompareSpec& spec = options_.verdicts;
+    std::vector<v1::Verdict> verdicts;
+    // A benchmark that has gone may have crashed, which no gate is to pass.
+    std::vector<Comparison::Gate> gates(has_lost_one_ ? 1 : 0, Comparison::UNDECIDED);
+    for (const Comparison::Row& row : result_.rows()) {
+      if (!row.decides()) continue;
+      if (!row.optimised_away()) verdicts.push_back(row.verdict());
+      gates.push_back(gate_of(row, spec.fail_above()));
+    }
+    if (verdicts.empty()) verdicts = {v1::INCOMPARABLE};
+    // Times that did not change are INCONCLUSIVE here, so that must not outrank a gain.
+    result_.set_verdict(
+        gravest(verdicts, {v1::WORSE, v1::INCOMPARABLE, v1::BETTER, v1::INCONCLUSIVE, v1::SAME}));
+    result_.set_confidence(1 - kDiffAlpha);
+    if (!spec.has_fail_above()) return;
+    result_.set_fail_above(spec.fail_above());
+    result_.set_gate(gravest_gate(gates));
+  }
+
+  void hide_small_changes() {
+    std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> hidden;
+    google::protobuf::RepeatedPtrField<Comparison::Row> all;
+    all.Swap(result_.mutable_rows());
+    for (Comparison::Row& row : all) {
+      if (!row.has_ratio() || std::abs(row.ratio() - 1) >= options_.threshold) {
+        *result_.add_rows() = std::move(row);
+      } else if (!row.region()) {
+        ++hidden[{row.side(), row.metric()}];
+      }
+    }
+    for (Comparison::Total& total : *result_.mutable_totals()) {
+      total.set_hidden(hidden[{total.side(), total.metric()}]);
+    }
+  }
+
+  const DiffOptions& options_;
+  Comparison result_;
+  std::vector<std::pair<std::uint32_t, Match>> matches_;  ///< With the new side's index.
+  std::vector<std::string> metrics_;
+  std::set<std::string> warned_;
+  std::set<std::pair<std::string, std::uint32_t>> listed_;
+  bool has_lost_one_ = false;
+};
+
+}  // namespace
+
+v1::Comparison diff_sides(const std::vector<Side>& sides, const DiffOptions& options,
+                          const HistoryOf& history_of) {
+  return Differ(sides, options).judge(history_of);
+}
+
+}  // namespace counters::analysis

@@ -1,0 +1,146 @@
+#include "rows.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "analysis/figure.hpp"
+#include "proto/runs.hpp"
+
+namespace counters::analysis {
+namespace {
+
+using v1::Comparison;
+
+double cpu_time_of(const v1::Case& of) {
+  return metric_of(of, kUserTime).median() + metric_of(of, kSystemTime).median();
+}
+
+class GeometricMean {
+ public:
+  void add(double value) {
+    logarithms_ += std::log(value);
+    ++count_;
+  }
+  /// Empty without a value, or with one of 0.
+  std::optional<double> value() const {
+    if (count_ == 0 || !std::isfinite(logarithms_)) return std::nullopt;
+    return std::exp(logarithms_ / count_);
+  }
+
+ private:
+  double logarithms_ = 0, count_ = 0;
+};
+
+struct Tally {
+  Comparison::Total total;
+  GeometricMean base, changed, ratio;
+};
+
+bool is_in_means(const Comparison::Row& row) {
+  return row.has_ratio() && !row.region() && !row.optimised_away();
+}
+
+void count_row(const Comparison::Row& row, Tally& tally) {
+  Comparison::Total& total = tally.total;
+  total.set_side(row.side());
+  total.set_metric(row.metric());
+  if (row.verdict() == v1::BETTER) total.set_better(total.better() + 1);
+  if (row.verdict() == v1::WORSE) total.set_worse(total.worse() + 1);
+  if (row.verdict() == v1::SAME) total.set_same(total.same() + 1);
+  if (row.verdict() == v1::INCONCLUSIVE) total.set_inconclusive(total.inconclusive() + 1);
+  if (row.verdict() == v1::INCOMPARABLE) total.set_incomparable(total.incomparable() + 1);
+  if (!is_in_means(row)) return;
+  tally.base.add(row.base());
+  tally.changed.add(row.new_());
+  tally.ratio.add(row.ratio());
+}
+
+double worsening_of(const Comparison::Row& row) {
+  if (row.has_ratio()) return std::log(row.ratio()) * (row.higher_is_better() ? -1 : 1);
+  constexpr double kBeyondAnyRatio = 1e6;
+  if (row.verdict() == v1::WORSE) return kBeyondAnyRatio;
+  return row.verdict() == v1::BETTER ? -kBeyondAnyRatio : -INFINITY;
+}
+
+}  // namespace
+
+Comparison::Row begin_row(const v1::Case& base, const v1::Case& changed,
+                          const std::string& metric) {
+  const v1::Metric& before = metric_of(base, metric);
+  const v1::Metric& after = metric_of(changed, metric);
+  Comparison::Row row;
+  row.set_name(changed.name());
+  row.set_base_case(base.name());
+  row.set_new_case(changed.name());
+  row.set_metric(metric);
+  row.set_unit(before.has_median() ? before.unit() : after.unit());
+  row.set_source(before.has_median() && after.has_median()
+                     ? weakest(before.source(), after.source())
+                     : v1::UNAVAILABLE);
+  row.set_base_source(before.source());
+  row.set_new_source(after.source());
+  row.set_region(is_region(base));
+  row.set_higher_is_better(is_higher_better(metric, before));
+  if (before.has_median()) row.set_base(before.median());
+  if (after.has_median()) row.set_new_(after.median());
+  return row;
+}
+
+std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& changed,
+                                         const std::string& metric) {
+  const v1::Metric& before = metric_of(base, metric);
+  const v1::Metric& after = metric_of(changed, metric);
+  if (!before.has_median() || !after.has_median()) {
+    const v1::Metric& missing = before.has_median() ? after : before;
+    return missing.has_reason() ? missing.reason() : "one side does not have the metric";
+  }
+  if ((metric == kUserTime || metric == kSystemTime) &&
+      std::min(cpu_time_of(base), cpu_time_of(changed)) < kLeastTickedNs) {
+    return "below 0.1 s the kernel's ticks cannot split user from system time; use task-clock";
+  }
+  if (before.unit() != after.unit()) {
+    return fmt::format("one side is in '{}', the other in '{}'", before.unit(), after.unit());
+  }
+  if (is_same_kind(before.source(), after.source()) && before.scope() == after.scope()) {
+    return std::nullopt;
+  }
+  return fmt::format("one side is {} in scope {}, the other {} in scope {}",
+                     v1::Source_Name(before.source()), v1::Scope_Name(before.scope()),
+                     v1::Source_Name(after.source()), v1::Scope_Name(after.scope()));
+}
+
+void add_totals(Comparison& comparison) {
+  std::map<std::pair<std::uint32_t, std::string>, Tally> tallies;
+  GeometricMean deciding;
+  for (const Comparison::Row& row : comparison.rows()) {
+    if (!row.region()) count_row(row, tallies[{row.side(), row.metric()}]);
+    if (row.decides() && is_in_means(row)) deciding.add(row.ratio());
+  }
+  if (const auto mean = deciding.value()) comparison.set_geomean(*mean);
+  for (const auto& [key, tally] : tallies) {
+    Comparison::Total& total = *comparison.add_totals() = tally.total;
+    if (const auto mean = tally.base.value()) total.set_base(*mean);
+    if (const auto mean = tally.changed.value()) total.set_new_(*mean);
+    if (const auto mean = tally.ratio.value()) total.set_ratio(*mean);
+  }
+}
+
+void sort_by_change(Comparison& comparison) {
+  std::map<std::string, std::size_t> places{{comparison.metric(), 0}};
+  for (const Comparison::Row& row : comparison.rows()) places.emplace(row.metric(), places.size());
+  const auto order = [&](const Comparison::Row* row) {
+    return std::tuple(row->side(), places[row->metric()], -worsening_of(*row));
+  };
+  std::stable_sort(comparison.mutable_rows()->pointer_begin(),
+                   comparison.mutable_rows()->pointer_end(),
+                   [&](const auto* a, const auto* b) { return order(a) < order(b); });
+}
+
+Comparison::Gate gravest_gate(const std::vector<Comparison::Gate>& gates) {
+  if (gates.empty()) return Comparison::UNDECIDED;
+  return gravest(gates, {Comparison::EXCEEDED, Comparison::UNDECIDED, Comparison::PASSED});
+}
+
+}  // namespace counters::analysis

@@ -1,0 +1,229 @@
+#include "separate_rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/drift.hpp"
+#include "analysis/median.hpp"
+#include "analysis/rank_test.hpp"
+#include "analysis/verdict.hpp"
+#include "proto/runs.hpp"
+#include "rows.hpp"
+
+namespace counters::analysis {
+namespace {
+
+using Row = v1::Comparison::Row;
+
+constexpr double kOptimisedAwayNs = 0.01;
+
+struct Candidate {
+  const Match& match;
+  Row row;
+  std::vector<double> base, changed;
+  Nature nature = Nature::kDrifting;
+  bool higher_is_better = false;
+};
+
+bool is_optimised_away(const v1::Case& of) {
+  const v1::Metric& time = metric_of(of, kWallTime);
+  return time.has_median() && time.median() < kOptimisedAwayNs;
+}
+
+std::optional<std::string> find_other_cpu(const Match& match) {
+  const v1::Host& before = match.base.run->host();
+  const v1::Host& after = match.changed.run->host();
+  if (before.has_cpu_model() && after.has_cpu_model() && before.cpu_model() != after.cpu_model()) {
+    return fmt::format("the CPUs differ: {} against {}", after.cpu_model(), before.cpu_model());
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> find_other_tool(const Match& match) {
+  const std::string& first = match.base.run->spec().imported().tool();
+  const std::string& second = match.changed.run->spec().imported().tool();
+  if (first == second) return std::nullopt;
+  return fmt::format("the sources differ: measured by {} against {}",
+                     second.empty() ? "counterctl" : second, first.empty() ? "counterctl" : first);
+}
+
+/// With its figures, and with a verdict only if it can have no other than INCOMPARABLE.
+Candidate make_candidate(const Match& match, const std::string& metric) {
+  const v1::Case& base = *match.base.measured;
+  const v1::Case& changed = *match.changed.measured;
+  const v1::Metric& before = metric_of(base, metric);
+  const v1::Metric& after = metric_of(changed, metric);
+  Candidate made{match,
+                 begin_row(base, changed, metric),
+                 kept_values(base, metric),
+                 kept_values(changed, metric),
+                 std::max(nature_of(metric, before), nature_of(metric, after)),
+                 is_higher_better(metric, before)};
+  if (before.exact() || after.exact()) made.nature = Nature::kExact;
+  // A tool may give a summary without its samples.
+  if (made.base.empty() && before.has_median()) made.base = {before.median()};
+  if (made.changed.empty() && after.has_median()) made.changed = {after.median()};
+  Row& row = made.row;
+  row.set_base_samples(static_cast<std::uint32_t>(made.base.size()));
+  row.set_new_samples(static_cast<std::uint32_t>(made.changed.size()));
+  row.set_optimised_away(is_optimised_away(base) || is_optimised_away(changed));
+
+  std::optional<std::string> obstacle = find_other_tool(match);
+  if (!obstacle) obstacle = find_mismatch(base, changed, metric);
+  if (row.optimised_away()) {
+    obstacle = "its time is under 0.01 ns, so its work was optimised away";
+  } else if (!obstacle) {
+    obstacle = find_other_cpu(match);  // Two machines still have a ratio, though no verdict.
+    const double ratio = row.base() == row.new_() ? 1 : row.new_() / row.base();
+    if (std::isnormal(ratio) && ratio > 0 && row.base() >= 0) row.set_ratio(ratio);
+  }
+  if (obstacle) {
+    row.set_verdict(v1::INCOMPARABLE);
+    row.set_reason(*obstacle);
+  } else {
+    row.set_p(rank_test_p(made.base, made.changed));
+  }
+  return made;
+}
+
+/// Of the other runs on the host that both sides were measured on.
+std::vector<double> earlier_medians(const Match& match, const std::string& metric,
+                                    const HistoryOf& history_of) {
+  const v1::Host& host = match.base.run->host();
+  if (host.name().empty() || host.name() != match.changed.run->host().name()) return {};
+  const v1::Metric& kind = metric_of(*match.base.measured, metric);
+  const v1::CaseSummaries history = history_of(match.base.measured->key());
+  std::vector<double> medians;
+  for (const v1::CaseSummary& run : history.summaries()) {
+    const auto found = run.metrics().find(metric);
+    if (found != run.metrics().end() && run.host() == host.name() &&
+        run.cpu_model() == host.cpu_model() && run.run() != match.base.run->id() &&
+        run.run() != match.changed.run->id() && found->second.source() == kind.source() &&
+        found->second.scope() == kind.scope()) {
+      medians.push_back(found->second.median());
+    }
+  }
+  return medians;
+}
+
+double allow_for_drift(Candidate& of, std::size_t rows, const HistoryOf& history_of) {
+  const v1::Case& base = *of.match.base.measured;
+  const v1::Case& changed = *of.match.changed.measured;
+  const std::vector<double> medians = earlier_medians(of.match, of.row.metric(), history_of);
+  const std::optional<double> learned = learned_drift(medians, rows);
+  if (learned) of.row.set_drift_runs(static_cast<std::uint32_t>(medians.size()));
+  double drift = learned.value_or(
+      assumed_drift(std::max(relative_spread(of.base), relative_spread(of.changed)),
+                    std::min(seconds_covered(base), seconds_covered(changed)), rows));
+  if (of.row.unit() == "ns" || of.row.metric() == kThroughput) {
+    const bool is_slower = (of.row.ratio() > 1) != of.higher_is_better;
+    drift += std::max(0.0, slowdown_by_evidence(base, changed) * (is_slower ? 1 : -1));
+  }
+  of.row.set_drift(std::expm1(drift));
+  return drift;
+}
+
+double sampling_error(const Candidate& of, std::size_t rows) {
+  constexpr double kMedianOverMean = 1.2533;
+  const auto error_of = [](const std::vector<double>& values) {
+    return kMedianOverMean * relative_spread(values) / std::sqrt(values.size());
+  };
+  return std::hypot(error_of(of.base), error_of(of.changed)) *
+         student_bound(kDiffAlpha / static_cast<double>(rows),
+                       static_cast<double>(of.base.size() + of.changed.size() - 2));
+}
+
+void set_interval(Row& row, double low, double high) {
+  if (!std::isnormal(low) || !std::isnormal(high) || low < 0) return;
+  row.set_low(low);
+  row.set_high(high);
+}
+
+void set_verdict(Candidate& of, bool has_changed, double margin) {
+  Row& row = of.row;
+  row.set_margin(margin);
+  const bool is_bounded = row.has_low() && row.has_high();
+  if (has_changed && (!row.has_ratio() || std::abs(row.ratio() - 1) > margin)) {
+    row.set_verdict((row.new_() > row.base()) == of.higher_is_better ? v1::BETTER : v1::WORSE);
+  } else if (is_bounded ? 1 - row.low() <= margin && row.high() - 1 <= margin
+                        : row.base() == row.new_()) {
+    row.set_verdict(v1::SAME);
+  } else {
+    row.set_verdict(v1::INCONCLUSIVE);
+    row.set_reason(row.has_drift() ? "the change is within what separate runs drift by; counterctl "
+                                     "compare measures both sides together"
+                                   : "the change is within the samples' spread");
+  }
+}
+
+void judge_exact(Candidate& of, double margin) {
+  const auto [base_low, base_high] = std::ranges::minmax(of.base);
+  const auto [new_low, new_high] = std::ranges::minmax(of.changed);
+  if (of.row.has_ratio()) set_interval(of.row, new_low / base_high, new_high / base_low);
+  set_verdict(of, new_low > base_high || new_high < base_low, margin);
+}
+
+std::size_t samples_needed(std::size_t rows) {
+  std::size_t needed = 2;
+  while (least_rank_p(needed, needed) * static_cast<double>(rows) > kDiffAlpha) ++needed;
+  return needed;
+}
+
+void judge_varying(Candidate& of, double margin, std::size_t rows, const HistoryOf& history_of) {
+  Row& row = of.row;
+  const bool is_significant = row.corrected_p() <= kDiffAlpha;
+  const double least_p = least_rank_p(of.base.size(), of.changed.size());
+  if (std::min(of.base.size(), of.changed.size()) < 3 ||
+      (!is_significant && least_p * static_cast<double>(rows) > kDiffAlpha)) {
+    row.set_verdict(v1::INCONCLUSIVE);
+    return row.set_reason(fmt::format("the samples are too few; a verdict{} needs {} on each side",
+                                      rows > 1 ? fmt::format(" among {} rows", rows) : "",
+                                      samples_needed(rows)));
+  }
+  const bool drifts = of.nature == Nature::kDrifting;
+  if (!row.has_ratio() || row.base() == 0) {
+    // No allowance can be scaled to zero.
+    const bool is_apart = std::ranges::min(of.changed) > std::ranges::max(of.base) ||
+                          std::ranges::max(of.changed) < std::ranges::min(of.base);
+    return set_verdict(of, is_significant && row.base() != row.new_() && (!drifts || is_apart),
+                       margin);
+  }
+  const double reach = std::exp(
+      std::hypot(sampling_error(of, rows), drifts ? allow_for_drift(of, rows, history_of) : 0));
+  const double low = row.ratio() / reach;
+  const double high = row.ratio() * reach;
+  // The interval claims no more than the rank test does.
+  set_interval(row, is_significant ? low : std::min(low, 1.0),
+               is_significant ? high : std::max(high, 1.0));
+  set_verdict(of, is_significant && (low > 1 || high < 1), margin);
+}
+
+}  // namespace
+
+std::vector<Row> judge_separate(const std::vector<Match>& matches, const std::string& metric,
+                                double margin, const HistoryOf& history_of) {
+  std::vector<Candidate> candidates;
+  std::vector<double> p_values;
+  for (const Match& match : matches) {
+    const Candidate& made = candidates.emplace_back(make_candidate(match, metric));
+    if (made.row.has_p() && made.nature != Nature::kExact) p_values.push_back(made.row.p());
+  }
+  const std::vector<double> corrected = corrected_for_number(p_values);
+  auto next = corrected.begin();
+  std::vector<Row> rows;
+  for (Candidate& each : candidates) {
+    if (each.row.has_p() && each.nature == Nature::kExact) {
+      each.row.clear_p();
+      judge_exact(each, margin);
+    } else if (each.row.has_p()) {
+      each.row.set_corrected_p(*next++);
+      judge_varying(each, margin, corrected.size(), history_of);
+    }
+    rows.push_back(std::move(each.row));
+  }
+  return rows;
+}
+
+}  // namespace counters::analysis
