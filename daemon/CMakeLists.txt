@@ -6,6 +6,7 @@ pkg_check_modules(libsystemd REQUIRED IMPORTED_TARGET libsystemd)
 counters_library(counters_service
   SOURCES
     src/admission.cpp
+    src/case_index.cpp
     src/channel.cpp
     src/client_job.cpp
     src/connection.cpp
@@ -16,6 +17,7 @@ counters_library(counters_service
     src/embedded.cpp
     src/event_loop.cpp
     src/held_run.cpp
+    src/imports.cpp
     src/inspections.cpp
     src/leases.cpp
     src/list_query.cpp

@@ -10,6 +10,8 @@
 #include "engine/command_plan.hpp"
 #include "engine/sum_plan.hpp"
 #include "proto/failure.hpp"
+#include "proto/foreign_runs.hpp"
+#include "proto/runs.hpp"
 
 namespace counters::service {
 namespace {
@@ -74,8 +76,9 @@ Demand admit_run(Context& context, User user, v1::Run& run) {
     for (v1::Case& each : plan.cases()) *run.add_cases() = std::move(each);
     return context.cores.admit(user, plan.spec.placement());
   };
-  if (run.spec().has_command()) {
-    Demand demand = admit(engine::CommandPlan(run.spec()));
+  if (executes_commands(run.spec())) {
+    Demand demand = run.spec().has_suite() ? admit(engine::SuitePlan(run.spec()))
+                                           : admit(engine::CommandPlan(run.spec()));
     demand.needs_balancing = demand.cores > 1;
     return demand;
   }
@@ -109,16 +112,13 @@ v1::Run make_run(const Context& context, User user, const v1::SubmitRequest& req
                   "--detach needs a daemon that outlives this command; start countersd, or "
                   "systemctl --user start countersd");
   }
-  if (request.label().size() > limits.label_bytes ||
-      printable(request.label()) != request.label()) {
-    throw Failure(v1::Error::INVALID, "a label has at most {} bytes, and no control characters",
-                  limits.label_bytes);
-  }
+  check_label(request.label());
+  check_revision(request.revision());
   if (request.spec().ByteSizeLong() > limits.spec_bytes) {
     throw Failure(v1::Error::INVALID, "the run's description is past the limit of {}",
                   format_size(limits.spec_bytes));
   }
-  if (request.detach() && request.spec().has_command()) check_detached(request, user, limits);
+  if (request.detach() && executes_commands(request.spec())) check_detached(request, user, limits);
   if (request.spec().has_sum() && user != geteuid()) refuse_probes(request.spec());
   v1::Run run;
   run.set_id(random_id());
@@ -127,6 +127,7 @@ v1::Run make_run(const Context& context, User user, const v1::SubmitRequest& req
   run.set_version(COUNTERS_VERSION);
   *run.mutable_submitted() = current_time();
   *run.mutable_spec() = request.spec();
+  if (request.has_revision()) *run.mutable_revision() = request.revision();
   return run;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "proto/failure.hpp"
+#include "proto/foreign_runs.hpp"
 
 namespace counters::service {
 namespace {
@@ -17,11 +18,9 @@ v1::Response response_of(const Failure& failure) {
 
 /// Names go into every summary, so they are bounded apart from the whole.
 v1::Response parse_result(const std::string& bytes) {
-  constexpr int kMostCases = 8192;
-  constexpr std::size_t kLongestCaseName = 512;
   v1::Response response;
   v1::Run& run = *response.mutable_run();
-  const bool is_run = run.ParseFromString(bytes) && run.cases_size() <= kMostCases &&
+  const bool is_run = run.ParseFromString(bytes) && run.cases_size() <= kMostImportedCases &&
                       std::ranges::all_of(run.cases(), [](const v1::Case& each) {
                         return each.name().size() <= kLongestCaseName;
                       });
@@ -32,7 +31,7 @@ v1::Response parse_result(const std::string& bytes) {
   return response_of(Failure(v1::Error::INVALID,
                              "a result is a Run that is DONE, or FAILED with an error, and has at "
                              "most {} cases with names of at most {} bytes",
-                             kMostCases, kLongestCaseName));
+                             kMostImportedCases, kLongestCaseName));
 }
 
 }  // namespace

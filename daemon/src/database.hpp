@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "proto/failure.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -82,5 +84,14 @@ class Database {
   std::filesystem::path file_;
   std::unique_ptr<sqlite3, Close> handle_;
 };
+
+template <typename Message>
+Message parse_stored(std::string_view bytes) {
+  Message message;
+  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    throw Failure(v1::Error::STORE, "a stored run is damaged; restore the store from a backup");
+  }
+  return message;
+}
 
 }  // namespace counters::service

@@ -42,7 +42,7 @@ void HeldRun::enqueue(Demand demand) {
 }
 
 void HeldRun::take_executor(Connection& client, const v1::SubmitRequest& request) {
-  if (!run_.spec().has_command()) return;
+  if (!executes_commands(run_.spec())) return;
   if (!request.detach()) {
     executor_ = client.weak_from_this();
     return;
@@ -160,6 +160,13 @@ void HeldRun::shut_down() {
   }
 }
 
+void HeldRun::take_figures(v1::Run& measured) {
+  run_.mutable_host()->Swap(measured.mutable_host());
+  run_.mutable_cases()->Swap(measured.mutable_cases());
+  run_.mutable_warnings()->Swap(measured.mutable_warnings());
+  if (measured.has_comparison()) run_.mutable_comparison()->Swap(measured.mutable_comparison());
+}
+
 void HeldRun::take_result(v1::Response response) {
   // A result that arrived whole is kept, even if a cancel or the timeout came close behind it.
   if (!response.has_run()) return finish(ending_.value_or(Ending{v1::FAILED, response.error()}));
@@ -170,12 +177,10 @@ void HeldRun::take_result(v1::Response response) {
       ending.error->mutable_message()->append("; " + measured.error().message());
       ending.error->set_output(measured.error().output());
     }
+    if (run_.spec().has_suite()) take_figures(measured);  // Of the benchmarks that had ended.
     return finish(ending);
   }
-  run_.mutable_host()->Swap(measured.mutable_host());
-  run_.mutable_cases()->Swap(measured.mutable_cases());
-  run_.mutable_warnings()->Swap(measured.mutable_warnings());
-  if (measured.has_comparison()) run_.mutable_comparison()->Swap(measured.mutable_comparison());
+  take_figures(measured);
   finish({measured.state(), measured.has_error() ? std::optional(measured.error()) : std::nullopt});
 }
 

@@ -57,6 +57,7 @@ class HeldRun {
   std::unique_ptr<Job> make_job(const Grant& grant, Nanoseconds timeout);
   void report(const v1::Progress& progress);
   void answer_watchers();
+  void take_figures(v1::Run& measured);
   void take_result(v1::Response response);
   void finish(const Ending& ending);
   void release_once_saved();

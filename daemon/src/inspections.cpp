@@ -1,11 +1,12 @@
 #include "inspections.hpp"
 
 #include "proto/failure.hpp"
+#include "proto/foreign_runs.hpp"
 
 namespace counters::service {
 
 void Inspections::request(Connection& client, worker::Job job) {
-  if (job.ByteSizeLong() > context_.options.limits.label_bytes) {
+  if (job.ByteSizeLong() > kLongestLabel) {
     throw Failure(v1::Error::INVALID, "the pattern is longer than any event's name");
   }
   Line& line = lines_[client.user()];

@@ -109,7 +109,7 @@ void Runs::submit(Connection& client, const v1::SubmitRequest& request) {
 void Runs::abandon(const std::string& id, const Connection& client) {
   HeldRun* const run = held(id);
   if (run == nullptr) return;
-  if (!client.is_closing() || !run->run().spec().has_command() || !run->grant()) {
+  if (!client.is_closing() || !executes_commands(run->run().spec()) || !run->grant()) {
     return run->stop(v1::CANCELLED);
   }
   run->stop(v1::INTERRUPTED, to_error(Failure(v1::Error::STOPPED,

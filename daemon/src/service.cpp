@@ -5,6 +5,7 @@
 #include <set>
 
 #include "daemon/socket.hpp"
+#include "imports.hpp"
 #include "inspections.hpp"
 #include "leases.hpp"
 #include "proto/failure.hpp"
@@ -66,6 +67,7 @@ class Service::Impl {
 
   void forget(Connection& client) {
     leases.forget(client);
+    imports.forget(client);
     const User user = client.user();
     clients.at(user).erase(client.shared_from_this());
     if (clients.at(user).empty()) clients.erase(user);
@@ -81,6 +83,18 @@ class Service::Impl {
                   approximate_size(static_cast<double>(unsent)));
   }
 
+  v1::Response look_up(const v1::Request& request, User user) {
+    v1::Response response;
+    if (request.has_history()) {
+      *response.mutable_history() = context.store.history(request.history(), user);
+    } else if (request.has_labelled()) {
+      *response.mutable_selection() = context.store.labelled(request.labelled(), user);
+    } else {
+      *response.mutable_status() = read_status(context, runs, user);
+    }
+    return response;
+  }
+
   void route(Connection& client, const v1::Request& request) {
     refuse_unknown_fields(request);
     if (request.has_release()) return leases.release(client);
@@ -92,10 +106,9 @@ class Service::Impl {
     if (request.has_remove()) return runs.remove(client, request.remove().name());
     if (request.has_list()) return runs.list(client, request.list());
     if (request.has_lease()) return leases.request(client, request.lease());
-    if (request.has_status()) {
-      v1::Response response;
-      *response.mutable_status() = read_status(context, runs, client.user());
-      return client.finish(response);
+    if (request.has_import_runs()) return imports.take(client, request.import_runs());
+    if (!request.has_events() && !request.has_doctor()) {
+      return client.finish(look_up(request, client.user()));
     }
     worker::Job job;
     if (request.has_events()) *job.mutable_events() = request.events();
@@ -116,6 +129,7 @@ class Service::Impl {
   std::map<User, Clients> clients;
   Runs runs{context};
   Leases leases{context};
+  Imports imports{context};
   Inspections inspections{context};
   std::optional<Watch> listener;
   Timer accept_pause{context.loop}, ticker{context.loop}, farewell{context.loop};

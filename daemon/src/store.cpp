@@ -5,8 +5,10 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "case_index.hpp"
 #include "list_query.hpp"
 #include "proto/failure.hpp"
+#include "proto/foreign_runs.hpp"
 #include "proto/quantities.hpp"
 #include "proto/runs.hpp"
 
@@ -14,15 +16,6 @@ namespace counters::service {
 namespace {
 
 constexpr std::int64_t kOwnerUid = -1;
-
-template <typename Message>
-Message parse_stored(std::string_view bytes) {
-  Message message;
-  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    throw Failure(v1::Error::STORE, "a stored run is damaged; restore the store from a backup");
-  }
-  return message;
-}
 
 /// A variant is also found under its aliases.
 std::vector<std::string> searchable_names(const v1::Run& run) {
@@ -68,6 +61,7 @@ void Store::save_one(Database& database, const v1::Run& run, User owner, bool re
     database.execute("INSERT OR IGNORE INTO cases SELECT ?, number FROM case_names WHERE name = ?",
                      {number, name});
   }
+  index_cases(database, run, number, stored_uid(owner));
 }
 
 void Store::save(std::span<const v1::Run> runs, User owner, bool resumable) {
@@ -75,6 +69,34 @@ void Store::save(std::span<const v1::Run> runs, User owner, bool resumable) {
   Database::Transaction transaction(database);
   for (const v1::Run& run : runs) save_one(database, run, owner, resumable);
   transaction.commit();
+}
+
+v1::Imported Store::add_new(v1::RunSet set, User owner) {
+  Database& database = file_.writable();
+  Database::Transaction transaction(database);
+  v1::Imported imported;
+  for (v1::Run& run : *set.mutable_runs()) {
+    std::vector<Row> same = select(database, "id = ?", {run.id()});
+    // Another user's copy is not to be seen, nor to stand in the way.
+    while (!same.empty() && same.front().summary.uid() != owner) {
+      run.set_id(id_from(fmt::format("{} {}", run.id(), owner)));
+      same = select(database, "id = ?", {run.id()});
+    }
+    if (same.empty()) save_one(database, run, owner, false);
+    v1::RunSummary& summary = same.empty() ? *imported.add_added() : *imported.add_known();
+    summary = same.empty() ? summarize_run(run) : same.front().summary;
+    summary.set_uid(owner);
+  }
+  transaction.commit();
+  return imported;
+}
+
+v1::CaseSummaries Store::history(const v1::HistoryRequest& request, User owner) {
+  return read_history(file_.readable(), request, stored_uid(owner));
+}
+
+v1::Selection Store::labelled(const std::string& label, User owner) {
+  return select_labelled(file_.readable(), label, stored_uid(owner));
 }
 
 void Store::remove(const Row& row) {
@@ -86,6 +108,7 @@ void Store::remove(const Row& row) {
        cases.step();) {
     names.push_back(cases.integer(0));
   }
+  forget_cases(database, row.number);
   database.execute("DELETE FROM runs WHERE id = ?", {row.summary.id()});
   for (const std::int64_t name : names) {
     database.execute(

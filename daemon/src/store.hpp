@@ -33,6 +33,8 @@ class Store {
 
   /// Adds the runs or replaces them, all or none. This process holds the unfinished ones.
   void save(std::span<const v1::Run> runs, User owner, bool resumable);
+  /// Adds the finished runs that the owner does not have yet, all or none.
+  v1::Imported add_new(v1::RunSet set, User owner);
   void remove(const Row& row);
 
   /// `name` is a prefix of an id that `viewer` may see, or `last`. Throws NOT_FOUND, or INVALID if
@@ -42,6 +44,8 @@ class Store {
   std::string read(const Row& row);
   v1::Run parse(const Row& row);
   v1::RunList list(const v1::ListRequest& request, User viewer);
+  v1::CaseSummaries history(const v1::HistoryRequest& request, User owner);
+  v1::Selection labelled(const std::string& label, User owner);
 
   /// The queued and running runs that other processes hold or held, oldest first.
   std::vector<Row> held_elsewhere();

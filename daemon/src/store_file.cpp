@@ -6,6 +6,7 @@
 
 #include <random>
 
+#include "case_index.hpp"
 #include "daemon/locations.hpp"
 #include "proto/failure.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::int64_t kApplicationId = 0x434e5452;  // "CNTR"
 
-constexpr char kSchema[] = R"(
+constexpr char kRunTables[] = R"(
   CREATE TABLE runs (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
@@ -43,6 +44,35 @@ constexpr char kSchema[] = R"(
   CREATE INDEX cases_by_name ON cases (name);
 )";
 
+/// From format 2 on.
+constexpr char kCaseTables[] = R"(
+  CREATE TABLE case_keys (
+    number INTEGER PRIMARY KEY,
+    uid INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    UNIQUE (uid, key));
+  CREATE INDEX case_keys_by_name ON case_keys (uid, name);
+  CREATE TABLE case_summaries (
+    key INTEGER NOT NULL REFERENCES case_keys ON DELETE CASCADE,
+    submitted_us INTEGER NOT NULL,
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    summary BLOB NOT NULL,
+    PRIMARY KEY (key, submitted_us, run)) WITHOUT ROWID;
+  CREATE INDEX case_summaries_by_run ON case_summaries (run);
+)";
+
+void add_case_tables(Database& database) {
+  database.execute_script(kCaseTables);
+  for (Database::Statement rows =
+           database.query("SELECT number, uid, data FROM runs JOIN run_data ON run = number");
+       rows.step();) {
+    v1::Run run;  // One that is damaged says so when it is read, and is not to stop the others.
+    if (!run.ParseFromString(std::string(rows.bytes(2)))) continue;
+    index_cases(database, run, rows.integer(0), rows.integer(1));
+  }
+}
+
 /// Throws for a database that is not ours to change. Returns 0 for an empty one.
 std::int64_t check_format(const Database& database, const std::filesystem::path& file) {
   const std::int64_t format = database.query_integer("PRAGMA user_version");
@@ -63,12 +93,13 @@ std::int64_t check_format(const Database& database, const std::filesystem::path&
 }
 
 void ensure_schema(Database& database, const std::filesystem::path& file) {
-  if (check_format(database, file) != 0) return;
+  if (check_format(database, file) == kStoreFormat) return;
   Database::Transaction transaction(database);
-  if (check_format(database, file) == 0) {
-    database.execute_script(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                        kSchema, kApplicationId, kStoreFormat));
-  }
+  const std::int64_t format = check_format(database, file);
+  if (format < 1) database.execute_script(kRunTables);
+  if (format < 2) add_case_tables(database);
+  database.execute_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                      kApplicationId, kStoreFormat));
   transaction.commit();
 }
 

@@ -10,7 +10,7 @@
 
 namespace counters::service {
 
-inline constexpr std::int64_t kStoreFormat = 1;
+inline constexpr std::int64_t kStoreFormat = 2;
 
 class StoreFile {
  public:

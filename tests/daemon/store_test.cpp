@@ -128,8 +128,8 @@ TEST_F(Stored, AFileThatIsNotOursToChangeIsRefusedUntouched) {
     EXPECT_EQ(engine::read_text(file), before);
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(directory_), {}), 1);
   };
-  Database(file, Database::Access::kWrite).execute_script("PRAGMA user_version = 2");
-  expect_refusal("format 2, which is newer");
+  Database(file, Database::Access::kWrite).execute_script("PRAGMA user_version = 99");
+  expect_refusal("format 99, which is newer");
   Database(file, Database::Access::kWrite).execute_script("PRAGMA application_id = 7");
   expect_refusal("another program's database");
   std::ofstream(file) << std::string(5000, 'x');

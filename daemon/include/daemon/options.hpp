@@ -21,9 +21,8 @@ struct Limits {
   std::size_t connections_per_user = 256;
   std::size_t queued_per_user = 1000;  ///< Runs and leases, waiting or running.
   std::size_t unsent_bytes_per_user = std::size_t{256} << 20;
-  std::size_t spec_bytes = std::size_t{256} << 10;
+  std::size_t spec_bytes = std::size_t{512} << 10;
   std::size_t environment_bytes = std::size_t{256} << 10;
-  std::size_t label_bytes = 256;
   std::optional<std::uint64_t> run_memory;  ///< Besides what the machine has left.
   Nanoseconds run_duration = std::chrono::hours(24);
   Nanoseconds lease_duration = std::chrono::hours(24);
