@@ -2,6 +2,9 @@ counters_program(counterctl DIRECTORY bin
   SOURCES
     arguments.cpp
     command_options.cpp
+    diff_command.cpp
+    exchange_commands.cpp
+    history_command.cpp
     interruption.cpp
     link.cpp
     list_command.cpp
@@ -14,6 +17,8 @@ counters_program(counterctl DIRECTORY bin
     option_values.cpp
     output.cpp
     progress.cpp
+    report_command.cpp
     run_command.cpp
-  LINK counters_engine counters_formats counters_service Boost::headers CLI11::CLI11)
+  LINK counters_exchange counters_experiments counters_formats counters_report counters_service
+    Boost::headers CLI11::CLI11)
 add_dependencies(counterctl counters-worker)

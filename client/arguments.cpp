@@ -7,6 +7,7 @@
 #include "option_values.hpp"
 #include "output.hpp"
 #include "proto/failure.hpp"
+#include "result_commands.hpp"
 
 namespace counters::client {
 namespace {
@@ -18,11 +19,7 @@ void add_list_options(CLI::App& app, v1::ListRequest& list) {
             [&](const std::string& part) { list.set_case_name(as_text(part)); });
   add_list(app, "--state", "LIST", "queued, running, done, failed, cancelled or interrupted",
            [&](const std::string& name) { list.add_states(parse_state(name)); });
-  add_value(
-      app, "--since", "WHEN", "Submitted from then on: 2026-01-31, 2026-01-31T14:00, or 2h",
-      [&](const std::string& when) { *list.mutable_since() = parse_time(when, Day::kStart); });
-  add_value(app, "--until", "WHEN", "Submitted before then; a date includes its day",
-            [&](const std::string& when) { *list.mutable_until() = parse_time(when, Day::kEnd); });
+  add_time_options(app, list);
   add_value(app, "--limit", "N", "At most this many (default: 20)",
             [&](const std::string& count) { list.set_limit(parse_count(count, 1)); });
   add_value(app, "--page", "TOKEN", "Go on where an earlier list ended",
@@ -37,6 +34,9 @@ class Parser {
     app_.get_formatter()->column_width(26);
     add_shared_options(app_);
     add_measuring();
+    add_defined("diff", "Judge results of different times against the first", define_diff);
+    add_defined("history", "Follow a case across labels and commits", define_history);
+    add_defined("report", "Write a page with plots: of a run, a diff or a history", define_report);
     add_list_options(add_command("list", "List runs, newest first", list_command,
                                  [&](v1::Request& r) { *r.mutable_list() = list_; }),
                      list_);
@@ -47,6 +47,8 @@ class Parser {
               &v1::Request::mutable_cancel);
     add_named("delete", "Remove a run that has ended", delete_command,
               &v1::Request::mutable_remove);
+    add_defined("import", "Store results from other tools or machines", define_import);
+    add_defined("export", "Write stored runs to a file", define_export);
     add_command("status", "Show the service, its store and its queue", status_command,
                 [](v1::Request& r) { r.mutable_status(); });
     add_events();
@@ -54,13 +56,16 @@ class Parser {
                 [](v1::Request& r) { r.mutable_doctor(); });
   }
 
-  std::variant<Arguments, int> parse(int argc, char** argv) && {
+  std::variant<Arguments, int> parse(int argc, char** argv) {
     // What follows the dashes is the command's, byte for byte.
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes != argv + argc) after_dashes_.emplace(dashes + 1, argv + argc);
     try {
       app_.parse(static_cast<int>(dashes - argv), argv);
       if (after_dashes_) throw Failure(v1::Error::INVALID, "only run and compare take --");
+      if (arguments_.format == Format::kGo && !app_.got_subcommand("export")) {
+        throw Failure(v1::Error::INVALID, "only export writes Go's format");
+      }
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const std::runtime_error& error) {
@@ -87,7 +92,7 @@ class Parser {
         "--json", [&] { arguments_.format = Format::kJson; }, "--format json");
   }
 
-  CLI::App& add_command(const char* name, const char* help, Command command,
+  CLI::App& add_command(const char* name, const char* help, const Command& command,
                         const std::function<void(v1::Request&)>& make_request) {
     CLI::App& app = *app_.add_subcommand(name, help);
     add_shared_options(app);
@@ -98,7 +103,13 @@ class Parser {
     return app;
   }
 
-  void add_named(const char* name, const char* help, Command command,
+  void add_defined(const char* name, const char* help, Command (*define)(CLI::App&)) {
+    CLI::App& app = *app_.add_subcommand(name, help);
+    add_shared_options(app);
+    app.callback([this, command = define(app)] { arguments_.command = command; });
+  }
+
+  void add_named(const char* name, const char* help, const Command& command,
                  v1::RunName* (v1::Request::*field)()) {
     CLI::App& app = add_command(
         name, help, command, [this, field](v1::Request& r) { (r.*field)()->set_name(run_name_); });
@@ -145,7 +156,10 @@ class Parser {
 }  // namespace
 
 std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
-  return Parser().parse(argc, argv);
+  const auto parser = std::make_shared<Parser>();
+  std::variant<Arguments, int> parsed = parser->parse(argc, argv);
+  if (auto* arguments = std::get_if<Arguments>(&parsed)) arguments->parser = parser;
+  return parsed;
 }
 
 }  // namespace counters::client

@@ -1,6 +1,8 @@
 // counterctl's command line.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -10,7 +12,7 @@
 
 namespace counters::client {
 
-enum class Format { kTable, kJson, kCsv, kMarkdown };
+enum class Format { kTable, kJson, kCsv, kMarkdown, kGo };
 
 struct Destination {
   std::optional<std::string> socket, state_dir;
@@ -19,15 +21,16 @@ struct Destination {
 struct Arguments;
 class Link;
 /// Returns the exit status.
-using Command = int (*)(const Arguments& arguments, Link& link);
+using Command = std::function<int(const Arguments& arguments, Link& link)>;
 
 struct Arguments {
-  Command command = nullptr;
+  Command command;
   Destination destination;
   Format format = Format::kTable;
   v1::Request request;
   std::vector<std::string> environment;  ///< Of the commands to measure.
   bool show_output = false;
+  std::shared_ptr<void> parser;  ///< A command's options live in it.
 };
 
 /// An exit status if there is nothing to do, having printed the help or the mistake.

@@ -6,6 +6,9 @@
 
 #include <filesystem>
 
+#include "engine/tool.hpp"
+#include "experiments/revision.hpp"
+#include "output.hpp"
 #include "proto/command_line.hpp"
 #include "proto/failure.hpp"
 
@@ -31,20 +34,50 @@ void check_input(const std::string& file) {
 
 std::vector<std::string> environment_with(const std::vector<std::string>& variables,
                                           v1::CommandSpec& spec) {
-  std::vector<std::string> environment;
-  for (char** variable = environ; *variable != nullptr; ++variable)
-    environment.emplace_back(*variable);
+  std::vector<std::string> environment = engine::own_environment();
   for (const std::string& variable : variables) {
     const std::size_t equals = variable.find('=');
     if (equals == 0 || equals == std::string::npos) {
       throw Failure(v1::Error::INVALID, "--env takes NAME=VALUE");
     }
-    const std::string prefix = variable.substr(0, equals + 1);
-    std::erase_if(environment, [&](const std::string& each) { return each.starts_with(prefix); });
-    environment.push_back(variable);
+    engine::set_variable(environment, variable);
     spec.add_variables(printable(variable.substr(0, equals)));
   }
   return environment;
+}
+
+std::optional<v1::Revision> revision_of(const std::string& folder) {
+  const experiments::FoundRevision found = experiments::read_revision(folder);
+  if (found.problem) print_warning("the commit is not recorded, as git says: " + *found.problem);
+  return found.revision;
+}
+
+/// What single commands and suites share.
+void describe_surroundings(const CommandOptions& options, v1::CommandSpec& spec, bool detaches,
+                           Arguments& arguments) {
+  if (options.show_output && detaches) {
+    throw Failure(v1::Error::INVALID, "a detached command has no terminal for --show-output");
+  }
+  spec.set_ignore_failure(options.ignore_failure);
+  arguments.environment = environment_with(options.variables, spec);
+  arguments.show_output = options.show_output;
+}
+
+/// A benchmark's folder may be another checkout than the suite's.
+void add_revisions(const std::string& folder, v1::SubmitRequest& submit) {
+  if (const auto revision = revision_of(folder)) *submit.mutable_revision() = *revision;
+  std::map<std::string, std::optional<v1::Revision>> known;
+  for (v1::RunSpec& benchmark : *submit.mutable_spec()->mutable_suite()->mutable_benchmarks()) {
+    for (v1::Command& command : *benchmark.mutable_command()->mutable_commands()) {
+      if (command.directory().empty()) continue;
+      const auto [own, is_new] = known.try_emplace(command.directory());
+      if (is_new) own->second = revision_of(command.directory());
+      if (own->second &&
+          own->second->SerializeAsString() != submit.revision().SerializeAsString()) {
+        *command.mutable_revision() = *own->second;
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -77,9 +110,6 @@ void describe_commands(const CommandOptions& options, const std::vector<v1::Comm
   if (options.prepares.size() > 1 && options.prepares.size() != commands.size()) {
     throw Failure(v1::Error::INVALID, "give --prepare once, or once for each command");
   }
-  if (options.show_output && submit.detach()) {
-    throw Failure(v1::Error::INVALID, "a detached command has no terminal for --show-output");
-  }
   v1::CommandSpec& spec = *submit.mutable_spec()->mutable_command();
   for (std::size_t index = 0; index < commands.size(); ++index) {
     v1::Command& command = *spec.add_commands() = commands[index];
@@ -92,9 +122,19 @@ void describe_commands(const CommandOptions& options, const std::vector<v1::Comm
   check_input(options.input);
   spec.set_input(options.input);
   spec.set_directory(std::filesystem::current_path());
-  spec.set_ignore_failure(options.ignore_failure);
-  arguments.environment = environment_with(options.variables, spec);
-  arguments.show_output = options.show_output;
+  describe_surroundings(options, spec, submit.detach(), arguments);
+  if (const auto revision = revision_of(spec.directory())) *submit.mutable_revision() = *revision;
+}
+
+void describe_suite(const CommandOptions& options, experiments::SuiteOptions suite,
+                    v1::SubmitRequest& submit, Arguments& arguments) {
+  v1::RunSpec& whole = *submit.mutable_spec();
+  suite.common.MergeFrom(whole);
+  suite.common.clear_timeout();
+  describe_surroundings(options, *suite.common.mutable_command(), submit.detach(), arguments);
+  experiments::Suite loaded = experiments::load_suite(suite);
+  *whole.mutable_suite() = std::move(loaded.spec);
+  add_revisions(loaded.folder, submit);
 }
 
 }  // namespace counters::client

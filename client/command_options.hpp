@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "experiments/suite.hpp"
 
 namespace counters::client {
 
@@ -20,5 +21,7 @@ v1::Command command_of_arguments(const std::vector<std::string>& words, bool she
 /// Sets the workload of `submit`, and in `arguments` what stays with the client.
 void describe_commands(const CommandOptions& options, const std::vector<v1::Command>& commands,
                        v1::SubmitRequest& submit, Arguments& arguments);
+void describe_suite(const CommandOptions& options, experiments::SuiteOptions suite,
+                    v1::SubmitRequest& submit, Arguments& arguments);
 
 }  // namespace counters::client

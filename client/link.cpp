@@ -112,6 +112,19 @@ v1::Response Link::ask(const v1::Request& request, Executing* executing) {
   }
 }
 
+v1::Response Link::ask_stored(const v1::Request& request) {
+  try {
+    return ask(request);
+  } catch (const Failure& failure) {
+    if (failure.code() != v1::Error::NOT_FOUND) throw;
+    v1::Request status;
+    status.mutable_status();
+    const std::optional<std::string> other = other_store();
+    throw Failure(v1::Error::NOT_FOUND, "{} (the store in use is {}{})", failure.what(),
+                  ask(status).status().store(), other ? "; " + *other : "");
+  }
+}
+
 std::optional<std::string> Link::other_store() const {
   if (socket_path_ == service::kSystemSocket) {
     const std::filesystem::path own = service::default_state_dir();

@@ -28,6 +28,11 @@ class Link {
   /// Shows progress until the last answer, and returns that. Throws Failure for an error. After an
   /// interruption it abandons the request, and still waits for the answer.
   v1::Response ask(const v1::Request& request, Executing* executing = nullptr);
+  /// What is not found may be in another store, so the error says which one was searched.
+  v1::Response ask_stored(const v1::Request& request);
+  auto asker() {
+    return [this](const v1::Request& request) { return ask(request); };
+  }
   /// Thread-safe. A service that has gone shows in the answer.
   void send(const std::string& frames);
   int socket() const { return socket_.get(); }

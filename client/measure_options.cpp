@@ -9,6 +9,7 @@ namespace {
 
 constexpr char kForSum[] = "For sum";
 constexpr char kForCommands[] = "For commands";
+constexpr char kForSuites[] = "For suites";
 
 void add_sum_options(CLI::App& app, v1::SumSpec& sum) {
   add_list(app, "--variant", "LIST",
@@ -71,6 +72,16 @@ void add_command_options(CLI::App& app, CommandOptions& options) {
   app.add_flag("--ignore-failure", options.ignore_failure, "Accept any exit status or signal");
 }
 
+/// Throws for the options that do not go with the answer.
+bool has_suite(const CLI::App& app) {
+  if (app.count("--suite") == 0) {
+    refuse_options(app, {"--set", "--case"}, "anything but a --suite");
+    return false;
+  }
+  refuse_options(app, {"--name", "--prepare", "--input", "--shell"}, "a suite, whose file says it");
+  return true;
+}
+
 std::vector<std::string> positionals_of(const CLI::App& app) {
   std::vector<std::string> words = app.remaining();
   for (const std::string& word : words) {
@@ -81,7 +92,28 @@ std::vector<std::string> positionals_of(const CLI::App& app) {
 
 }  // namespace
 
+void add_verdict_options(CLI::App& app, v1::CompareSpec& spec) {
+  add_value(app, "--metric", "NAME",
+            "What decides: wall-time (default), user-time, system-time, max-rss, ipc or an event",
+            [&](const std::string& name) { spec.set_metric(as_text(name)); });
+  add_value(app, "--margin", "PERCENT", "A smaller change does not count (default: 1%)",
+            [&](const std::string& share) { spec.set_margin(parse_percent(share)); });
+  add_value(app, "--fail-above", "PERCENT",
+            "Exit with 3 if worse by more than this, and with 4 if that is not ruled out",
+            [&](const std::string& share) { spec.set_fail_above(parse_percent(share)); });
+}
+
 void MeasureOptions::add_common(CLI::App& app) {
+  app.option_defaults()->group(kForSuites);
+  add_value(app, "--suite", "FILE", "Measure the benchmarks of this TOML file",
+            [&](const std::string& path) { suite_.file = as_path(path); });
+  add_value(app, "--set", "NAME=A,B",
+            "Values for {NAME}; may be repeated. Write a comma in one as \\,",
+            [&](const std::string& text) { experiments::add_setting(suite_.settings, text); })
+      ->take_all();
+  add_value(app, "--case", "TEXT", "Only benchmarks with this in their name; may be repeated",
+            [&](const std::string& part) { suite_.cases.push_back(part); })
+      ->take_all();
   app.option_defaults()->group(kForCommands);
   add_command_options(app, command_);
   app.option_defaults()->group("Measuring");
@@ -105,14 +137,7 @@ void MeasureOptions::add_to_run(CLI::App& app) {
 void MeasureOptions::add_to_compare(CLI::App& app) {
   // As a positional, a command in brackets would be taken for a list.
   app.allow_extras();
-  add_value(app, "--metric", "NAME",
-            "What decides: wall-time (default), user-time, system-time, max-rss, ipc or an event",
-            [&](const std::string& name) { compare_.set_metric(as_text(name)); });
-  add_value(app, "--margin", "PERCENT", "A smaller change does not count (default: 1%)",
-            [&](const std::string& share) { compare_.set_margin(parse_percent(share)); });
-  add_value(app, "--fail-above", "PERCENT",
-            "Exit with 3 if worse by more than this, and with 4 if that is not ruled out",
-            [&](const std::string& share) { compare_.set_fail_above(parse_percent(share)); });
+  add_verdict_options(app, compare_);
   add_common(app);
 }
 
@@ -125,18 +150,21 @@ void MeasureOptions::finish_run(const CLI::App& app, const AfterDashes& command,
                   *workload_);
   }
   if (!extra.empty()) throw Failure(v1::Error::INVALID, "'{}' was not expected", extra.front());
-  if (workload_.has_value() == command.has_value()) {
-    throw Failure(v1::Error::INVALID, "give one workload: sum, or -- COMMAND [ARG...]");
+  if (int(workload_.has_value()) + int(command.has_value()) + int(has_suite(app)) != 1) {
+    throw Failure(v1::Error::INVALID,
+                  "give one workload: sum, --suite FILE, or -- COMMAND [ARG...]");
   }
-  const char* other = command ? kForSum : kForCommands;
+  const char* other = workload_ ? kForCommands : kForSum;
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() == 0 || option->get_group() != other) continue;
     throw Failure(v1::Error::INVALID, "{} does not apply to {}", option->get_name(),
-                  command ? "a command" : "sum");
+                  workload_ ? "sum" : "a command");
   }
   if (command) {
     describe_commands(command_, {command_of_arguments(*command, command_.shell)}, submit_,
                       arguments);
+  } else if (has_suite(app)) {
+    describe_suite(command_, suite_, submit_, arguments);
   } else {
     *submit_.mutable_spec()->mutable_sum() = sum_;
   }
@@ -147,6 +175,13 @@ void MeasureOptions::finish_compare(const CLI::App& app, const AfterDashes& more
                                     Arguments& arguments) {
   std::vector<std::string> lines = positionals_of(app);
   if (more) lines.insert(lines.end(), more->begin(), more->end());
+  if (has_suite(app)) {
+    if (!lines.empty()) throw Failure(v1::Error::INVALID, "give either commands or --suite");
+    *suite_.common.mutable_command()->mutable_compare() = compare_;
+    describe_suite(command_, suite_, submit_, arguments);
+    *arguments.request.mutable_submit() = submit_;
+    return;
+  }
   if (lines.size() < 2) {
     throw Failure(v1::Error::INVALID,
                   "give two or more commands, each in quotes; the first is the baseline");

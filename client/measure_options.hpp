@@ -11,6 +11,9 @@ namespace counters::client {
 
 using AfterDashes = std::optional<std::vector<std::string>>;
 
+/// --metric, --margin and --fail-above.
+void add_verdict_options(CLI::App& app, v1::CompareSpec& spec);
+
 class MeasureOptions {
  public:
   void add_to_run(CLI::App& app);
@@ -28,6 +31,7 @@ class MeasureOptions {
   v1::SumSpec sum_;
   v1::CompareSpec compare_;
   CommandOptions command_;
+  experiments::SuiteOptions suite_;
 };
 
 }  // namespace counters::client

@@ -6,35 +6,18 @@
 #include "proto/runs.hpp"
 
 namespace counters::client {
-namespace {
-
-/// A run that is not found may be in another store, so the error says which one was searched.
-v1::Response ask_about_run(const Arguments& arguments, Link& link) {
-  try {
-    return link.ask(arguments.request);
-  } catch (const Failure& failure) {
-    if (failure.code() != v1::Error::NOT_FOUND) throw;
-    v1::Request request;
-    request.mutable_status();
-    const std::optional<std::string> other = link.other_store();
-    throw Failure(v1::Error::NOT_FOUND, "{} (the store in use is {}{})", failure.what(),
-                  link.ask(request).status().store(), other ? "; " + *other : "");
-  }
-}
-
-}  // namespace
 
 int show_command(const Arguments& arguments, Link& link) {
-  print_run(ask_about_run(arguments, link), arguments.format);
+  print_run(link.ask_stored(arguments.request), arguments.format);
   return 0;
 }
 
 int wait_command(const Arguments& arguments, Link& link) {
-  return print_run(ask_about_run(arguments, link), arguments.format);
+  return print_run(link.ask_stored(arguments.request), arguments.format);
 }
 
 int cancel_command(const Arguments& arguments, Link& link) {
-  const v1::Response response = ask_about_run(arguments, link);
+  const v1::Response response = link.ask_stored(arguments.request);
   print_result(response.summary(), arguments.format);
   if (response.summary().state() != v1::CANCELLED) print_note("the run had already ended");
   if (response.has_store_error()) throw Failure(response.store_error());
@@ -42,7 +25,7 @@ int cancel_command(const Arguments& arguments, Link& link) {
 }
 
 int delete_command(const Arguments& arguments, Link& link) {
-  const v1::RunSummary deleted = ask_about_run(arguments, link).summary();
+  const v1::RunSummary deleted = link.ask_stored(arguments.request).summary();
   if (arguments.format == Format::kTable) {
     print_text(fmt::format("Deleted run {}.\n", short_id(deleted.id())));
   } else {

@@ -26,4 +26,28 @@ void add_list(CLI::App& app, const std::string& names, const char* type, const c
   })->take_all();
 }
 
+CLI::Option* add_operands(CLI::App& app, const std::string& name, const char* help,
+                          std::vector<std::string>& operands) {
+  return add_value(app, name, "", help, [&](const std::string& each) { operands.push_back(each); })
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->take_all();
+}
+
+void add_time_options(CLI::App& app, v1::ListRequest& list) {
+  add_value(
+      app, "--since", "WHEN", "Submitted from then on: 2026-01-31, 2026-01-31T14:00, or 2h",
+      [&](const std::string& when) { *list.mutable_since() = parse_time(when, Day::kStart); });
+  add_value(app, "--until", "WHEN", "Submitted before then; a date includes its day",
+            [&](const std::string& when) { *list.mutable_until() = parse_time(when, Day::kEnd); });
+}
+
+void refuse_options(const CLI::App& app, std::initializer_list<const char*> options,
+                    const char* what) {
+  for (const char* option : options) {
+    if (app.count(option) == 0) continue;
+    throw Failure(v1::Error::INVALID, "{} does not apply to {}", option, what);
+  }
+}
+
 }  // namespace counters::client

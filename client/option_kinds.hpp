@@ -5,6 +5,8 @@
 #include <functional>
 #include <string>
 
+#include "counters/v1/service.pb.h"
+
 namespace counters::client {
 
 /// Gets each value given, and may throw Failure.
@@ -15,5 +17,15 @@ CLI::Option* add_value(CLI::App& app, const std::string& names, const char* type
 /// Takes comma-separated values, and may be repeated.
 void add_list(CLI::App& app, const std::string& names, const char* type, const char* help,
               const Setter& add);
+
+/// Any number of positional arguments.
+CLI::Option* add_operands(CLI::App& app, const std::string& name, const char* help,
+                          std::vector<std::string>& operands);
+/// --since and --until.
+void add_time_options(CLI::App& app, v1::ListRequest& list);
+
+/// Throws an INVALID Failure if one of them was given.
+void refuse_options(const CLI::App& app, std::initializer_list<const char*> options,
+                    const char* what);
 
 }  // namespace counters::client

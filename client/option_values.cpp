@@ -69,6 +69,7 @@ Format parse_format(const std::string& name) {
   if (boost::iequals(name, "json")) return Format::kJson;
   if (boost::iequals(name, "csv")) return Format::kCsv;
   if (boost::iequals(name, "markdown")) return Format::kMarkdown;
+  if (boost::iequals(name, "go")) return Format::kGo;
   throw Failure(v1::Error::INVALID, "unknown format '{}'; choose from table, json, csv, markdown",
                 name);
 }

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+#include <fstream>
 #include <sstream>
 
 #include "proto/failure.hpp"
@@ -29,6 +31,30 @@ int exit_status(const v1::Error& error) {
   return is_usage ? kExitUsage : kExitFailed;
 }
 
+int exit_status(const v1::Comparison& comparison) {
+  if (comparison.gate() == v1::Comparison::EXCEEDED) return kExitWorse;
+  return comparison.gate() == v1::Comparison::UNDECIDED ? kExitUndecided : 0;
+}
+
+void write_output(const std::string& path, const std::string& text) {
+  namespace fs = std::filesystem;
+  if (path == "-") return print_text(text);
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  const bool is_stream = path.starts_with("/dev/") ? !path.starts_with("/dev/shm/")
+                                                   : exists(status) && !is_regular_file(status);
+  const fs::path target = is_regular_file(status) ? fs::canonical(path, error) : fs::path(path);
+  const std::string draft = is_stream ? path : fmt::format("{}.{}.part", target.string(), getpid());
+  std::ofstream file(draft, std::ios::binary | std::ios::app);
+  if (!is_stream && exists(status)) fs::permissions(draft, status.permissions(), error);
+  file << text;
+  file.close();
+  if (file && (is_stream || rename(draft.c_str(), target.c_str()) == 0)) return;
+  const std::string cause = errno_text();
+  if (!is_stream) unlink(draft.c_str());
+  throw Failure(v1::Error::INTERNAL, "cannot write {}: {}", path, cause);
+}
+
 void print_text(const std::string& text) {
   if (fwrite(text.data(), 1, text.size(), stdout) != text.size() || fflush(stdout) != 0) {
     throw Failure(v1::Error::INTERNAL, "cannot write to standard output: {}", errno_text());
@@ -39,13 +65,7 @@ void print_note(const std::string& message) { print_message("note", "2", message
 void print_warning(const std::string& message) { print_message("warning", "1;33", message); }
 void print_error(const std::string& message) { print_message("error", "1;31", message); }
 
-int print_run(const v1::Response& response, Format format, Printed printed) {
-  const v1::Run& run = response.run();
-  if (printed == Printed::kComparison && run.has_comparison() && format == Format::kJson) {
-    print_text(formats::to_json(run.comparison()));
-  } else {
-    print_result(run, format);
-  }
+void print_troubles(const v1::Run& run, Format format) {
   const std::string troubles = formats::to_markdown(formats::describe_troubles(run));
   if (format == Format::kMarkdown && !troubles.empty()) print_text("\n" + troubles);
   for (const v1::Warning& warning : run.warnings()) print_warning(warning.message());
@@ -53,13 +73,22 @@ int print_run(const v1::Response& response, Format format, Printed printed) {
   std::string line;
   if (std::getline(lines, line)) print_error(line);
   while (std::getline(lines, line)) fputs(("  " + printable(line) + "\n").c_str(), stderr);
+}
+
+int print_run(const v1::Response& response, Format format, Printed printed) {
+  const v1::Run& run = response.run();
+  if (printed == Printed::kComparison && run.has_comparison() && format == Format::kJson) {
+    print_text(formats::to_json(run.comparison()));
+  } else {
+    print_result(run, format);
+  }
+  print_troubles(run, format);
   if (response.has_store_error()) {
     print_error(fmt::format("run {} is not stored: {}", short_id(run.id()),
                             response.store_error().message()));
   }
   if (run.has_error()) return exit_status(run.error());
-  if (run.comparison().gate() == v1::Comparison::EXCEEDED) return kExitWorse;
-  if (run.comparison().gate() == v1::Comparison::UNDECIDED) return kExitUndecided;
+  if (const int status = exit_status(run.comparison())) return status;
   return run.state() == v1::DONE && !response.has_store_error() ? 0 : kExitFailed;
 }
 

@@ -13,9 +13,12 @@ inline constexpr int kExitWorse = 3;
 inline constexpr int kExitUndecided = 4;
 
 int exit_status(const v1::Error& error);
+int exit_status(const v1::Comparison& comparison);
 
 /// Throws Failure if standard output does not take it all.
 void print_text(const std::string& text);
+/// Replaces the file whole or not at all; `-` is standard output. Throws Failure.
+void write_output(const std::string& path, const std::string& text);
 
 template <typename Result>
 void print_result(const Result& result, Format format) {
@@ -27,6 +30,7 @@ void print_result(const Result& result, Format format) {
     case Format::kMarkdown:
       return print_text(formats::to_markdown(formats::describe(result)));
     case Format::kTable:
+    case Format::kGo:  // Refused with the arguments.
       return print_text(formats::to_text(formats::describe(result)));
   }
 }
@@ -34,6 +38,9 @@ void print_result(const Result& result, Format format) {
 void print_note(const std::string& message);
 void print_warning(const std::string& message);
 void print_error(const std::string& message);
+
+/// The run's warnings and error: to standard error, and at the end of Markdown.
+void print_troubles(const v1::Run& run, Format format);
 
 /// Which message JSON shows of a run that has a comparison.
 enum class Printed { kRun, kComparison };

@@ -25,7 +25,7 @@ bool is_own_daemon(Link& link) {
 int detach(const Arguments& arguments, Link& link) {
   v1::Request request = arguments.request;
   v1::SubmitRequest& submit = *request.mutable_submit();
-  if (submit.spec().has_command()) {
+  if (executes_commands(submit.spec())) {
     if (!is_own_daemon(link)) {
       throw Failure(v1::Error::INVALID,
                     "the daemon is another user's, and detaches only that user's commands; leave "
@@ -54,7 +54,7 @@ int submit(const Arguments& arguments, Link& link, Printed printed) {
   catch_interruptions();
   const v1::Response response = [&] {
     LocalExecution execution(arguments, link);
-    return link.ask(request, request.submit().spec().has_command() ? &execution : nullptr);
+    return link.ask(request, executes_commands(request.submit().spec()) ? &execution : nullptr);
   }();
   return print_run(response, arguments.format, printed);
 }

@@ -24,12 +24,14 @@ counters_library(counters_engine
     src/span_figures.cpp
     src/spawn.cpp
     src/spec_checks.cpp
+    src/suite_run.cpp
     src/sum_executor.cpp
     src/sum_plan.cpp
     src/sum_run.cpp
     src/surroundings.cpp
     src/system_files.cpp
     src/team.cpp
+    src/tool.cpp
     src/trace.cpp
     src/worker_process.cpp
   PUBLIC counters_analysis counters_kernels counters::static Threads::Threads

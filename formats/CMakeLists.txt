@@ -1,8 +1,11 @@
 counters_library(counters_formats
   SOURCES
+    src/benchmark_tables.cpp
+    src/change_cells.cpp
     src/command_view.cpp
     src/comparison_view.cpp
     src/csv.cpp
+    src/history_view.cpp
     src/json.cpp
     src/machine_views.cpp
     src/markdown.cpp

@@ -6,6 +6,7 @@ add_subdirectory(libcounters)
 add_subdirectory(known_answers)
 add_subdirectory(install)
 add_subdirectory(packaging)
+add_subdirectory(exchange)
 
 counters_test(parts_test
   SOURCES

@@ -2,7 +2,10 @@
 
 #include <sys/wait.h>
 
+#include <set>
+
 #include "counters/machine.hpp"
+#include "engine/tool.hpp"
 #include "proto/runs.hpp"
 #include "spawn.hpp"
 #include "spec_checks.hpp"
@@ -10,12 +13,12 @@
 namespace counters::engine {
 namespace {
 
-std::vector<std::string> command_environment(const CommandPlan& plan,
+std::vector<std::string> command_environment(const CommandPlan& plan, const v1::Command& command,
                                              const CommandSetting& setting) {
   std::vector<std::string> variables = setting.environment;
+  for (const std::string& variable : command.environment()) set_variable(variables, variable);
   const auto set = [&](const std::string& name, const std::string& value) {
-    std::erase_if(variables, [&](const std::string& each) { return each.starts_with(name + "="); });
-    variables.push_back(name + "=" + value);
+    set_variable(variables, name + "=" + value);
   };
   set("COUNTERS_REGIONS_FD", std::to_string(launcher::regions_in_command()));
   set("COUNTERS_REGIONS_EVENTS", plan.events);
@@ -66,29 +69,41 @@ std::vector<analysis::Figure> usage_figures(const launcher::Outcome& outcome) {
 }  // namespace
 
 CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
-                                 const CommandSetting& setting)
+                                 const CommandSetting& setting, const ProgressSink& progress)
     : ignores_failure_(plan.spec.command().ignore_failure()),
       cores_(static_cast<double>(place.cpus.size())),
       launcher_(place, setting),
       counter_(plan.events) {
   const v1::CommandSpec& spec = plan.spec.command();
-  const std::vector<std::string> environment = command_environment(plan, setting);
+  const auto launch_of = [&](const v1::Command& side, const v1::Command& step) {
+    const std::string& input = side.input().empty() ? spec.input() : side.input();
+    return Launch(step, side.directory().empty() ? spec.directory() : side.directory(),
+                  &step == &side ? input : "", command_environment(plan, side, setting));
+  };
+  std::set<std::string> done;
+  for (const v1::Command& command : spec.commands()) {
+    if (!command.has_setup()) continue;
+    const Launch setup = launch_of(command, command.setup());
+    progress("setting up " + command.name(), 0);
+    if (done.insert(setup.strings).second) execute_step("the set-up", setup);
+  }
   for (const v1::Command& command : spec.commands()) {
     Side& side =
-        sides_.emplace_back(Side{Launch(command, spec.directory(), spec.input(), environment),
-                                 RegionCases(most_samples(plan.events) / spec.commands_size())});
-    if (command.has_prepare())
-      side.prepare.emplace(command.prepare(), spec.directory(), "", environment);
+        sides_.emplace_back(Side{launch_of(command, command), RegionCases(plan.most_rounds)});
+    if (command.has_prepare()) side.prepare.emplace(launch_of(command, command.prepare()));
   }
 }
 
-CommandExecutor::Pass CommandExecutor::execute(Side& side, std::size_t pass) {
-  if (side.prepare) {
-    const Launcher::Execution prepared = launcher_.execute(*side.prepare, [](pid_t) {});
-    if (prepared.outcome.status != 0)
-      report_bad_end("--prepare " + side.prepare->display, prepared, "");
-    side.stragglers += prepared.outcome.stragglers;
+int CommandExecutor::execute_step(const char* kind, const Launch& step) {
+  const Launcher::Execution execution = launcher_.execute(step, [](pid_t) {});
+  if (execution.outcome.status != 0) {
+    report_bad_end(fmt::format("{} {}", kind, step.display), execution, "");
   }
+  return execution.outcome.stragglers;
+}
+
+CommandExecutor::Pass CommandExecutor::execute(Side& side, std::size_t pass) {
+  if (side.prepare) side.stragglers += execute_step("--prepare", *side.prepare);
   const std::optional<double> before_hz = probe_clock_speed();
   Launcher::Execution execution =
       launcher_.execute(side.command, [&](pid_t pid) { counter_.attach(pid, pass); });

@@ -14,8 +14,9 @@ namespace counters::engine {
 
 class CommandExecutor : public Executor {
  public:
-  /// Pins the calling thread. Throws a WORKLOAD Failure if a program is missing.
-  CommandExecutor(const CommandPlan& plan, const Place& place, const CommandSetting& setting);
+  /// Pins the calling thread, and executes the set-ups. Throws CommandFailure or Failure.
+  CommandExecutor(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
+                  const ProgressSink& progress);
 
   /// One execution for each pass that the events need. Throws CommandFailure or Failure.
   Measurement sample(std::size_t index) override;
@@ -39,6 +40,8 @@ class CommandExecutor : public Executor {
     std::optional<double> before_hz, after_hz;
   };
 
+  /// Returns how many processes it left.
+  int execute_step(const char* kind, const Launch& step);
   Pass execute(Side& side, std::size_t pass);
   void add_other_passes(Side& side, SpanTotals& span, std::vector<EventRole>& roles);
 

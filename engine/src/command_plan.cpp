@@ -9,6 +9,7 @@
 #include "counters/counters.hpp"
 #include "proto/command_line.hpp"
 #include "proto/failure.hpp"
+#include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
 #include "spec_checks.hpp"
 
@@ -21,6 +22,13 @@ void refuse_zero_byte(const std::string& bytes) {
   if (bytes.find('\0') == std::string::npos) return;
   throw Failure(v1::Error::INVALID, "no argument or path can hold a zero byte");
 }
+
+void check_directory(const std::string& directory) {
+  if (directory.starts_with('/')) return;
+  throw Failure(v1::Error::INVALID, "a command's directory must be an absolute path");
+}
+
+void complete_step(v1::Command& step);
 
 void complete_command(v1::Command& command) {
   if (command.arguments().empty() || command.arguments(0).empty()) {
@@ -36,9 +44,18 @@ void complete_command(v1::Command& command) {
     quoted.push_back(quote_argument(argument));
   }
   command.set_display(fmt::format("{}", fmt::join(quoted, " ")));
-  if (!command.has_prepare()) return;
-  command.mutable_prepare()->clear_prepare();
-  complete_command(*command.mutable_prepare());
+  refuse_zero_byte(command.directory() + command.input());
+  for (const std::string& variable : command.environment()) refuse_zero_byte(variable);
+  if (!command.directory().empty()) check_directory(command.directory());
+  check_revision(command.revision());
+  if (command.has_prepare()) complete_step(*command.mutable_prepare());
+  if (command.has_setup()) complete_step(*command.mutable_setup());
+}
+
+void complete_step(v1::Command& step) {
+  step.clear_prepare();
+  step.clear_setup();
+  complete_command(step);
 }
 
 void check_share(const char* what, double share) {
@@ -49,7 +66,7 @@ void check_share(const char* what, double share) {
 /// Returns `events` with what the deciding metric needs.
 std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
   if (compare.metric().empty()) compare.set_metric(kWallTime);
-  if (!compare.has_margin()) compare.set_margin(0.01);
+  compare.set_margin(margin_of(compare));
   check_share("the margin", compare.margin());
   check_share("the limit of --fail-above", compare.fail_above());
   const std::vector<std::string> own{kWallTime, kUserTime, kSystemTime, kMaxRss, kFrequency};
@@ -73,7 +90,7 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
 
 }  // namespace
 
-CommandPlan::CommandPlan(v1::RunSpec request) : spec(std::move(request)) {
+CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size) : spec(std::move(request)) {
   v1::CommandSpec& workload = *spec.mutable_command();
   const int count = workload.commands_size();
   if (workload.has_compare() ? count < 2 || count > kMaxCommands : count != 1) {
@@ -82,15 +99,17 @@ CommandPlan::CommandPlan(v1::RunSpec request) : spec(std::move(request)) {
   }
   for (v1::Command& command : *workload.mutable_commands()) complete_command(command);
   refuse_zero_byte(workload.directory() + workload.input());
-  if (!workload.directory().starts_with('/')) {
-    throw Failure(v1::Error::INVALID, "a command's directory must be an absolute path");
-  }
+  check_directory(workload.directory());
   if (spec.placement().cpus().empty() && spec.placement().cores() == 0) {
     spec.mutable_placement()->set_cores(1);
   }
   events = complete_events(spec);
-  if (workload.has_compare()) events = complete_comparison(*workload.mutable_compare(), events);
-  check_repetitions(spec, events, count);
+  if (workload.has_compare()) {
+    events = complete_comparison(*workload.mutable_compare(), events);
+    workload.mutable_compare()->set_suite_size(suite_size);
+  }
+  check_repetitions(spec, events, std::size_t{suite_size} * count);
+  most_rounds = most_samples(events) / suite_size / count;
 }
 
 std::vector<v1::Case> CommandPlan::cases() const {
@@ -110,6 +129,41 @@ std::vector<v1::Case> CommandPlan::cases() const {
     each.set_key(key + suffix);
     (*each.mutable_parameters())["command"] = command.display();
     (*each.mutable_parameters())["side"] = std::to_string(named.size());
+    for (const auto& [placeholder, value] : command.settings()) {
+      (*each.mutable_parameters())["set." + placeholder] = value;
+    }
+    if (command.has_revision()) *each.mutable_revision() = command.revision();
+  }
+  return named;
+}
+
+SuitePlan::SuitePlan(v1::RunSpec request) : spec(std::move(request)) {
+  auto& parts = *spec.mutable_suite()->mutable_benchmarks();
+  const int sides = std::max(spec.suite().sides_size(), 1);
+  if (parts.empty() || parts.size() > kMaxSuiteCommands / sides) {
+    throw Failure(v1::Error::INVALID, "a suite has 1 to {} commands, over all its sides",
+                  kMaxSuiteCommands);
+  }
+  for (v1::RunSpec& part : parts) {
+    const std::string name = part.command().benchmark();
+    *part.mutable_placement() = spec.placement();
+    part.set_strict(spec.strict());
+    try {
+      if (part.command().commands_size() != sides) {
+        throw Failure(v1::Error::INVALID, "it needs a command for each of the suite's sides");
+      }
+      part = benchmarks.emplace_back(part, parts.size()).spec;
+    } catch (const Failure& failure) {
+      throw Failure(failure.code(), "benchmark {}: {}", name, failure.what());
+    }
+  }
+  *spec.mutable_placement() = parts[0].placement();
+}
+
+std::vector<v1::Case> SuitePlan::cases() const {
+  std::vector<v1::Case> named;
+  for (const CommandPlan& benchmark : benchmarks) {
+    std::ranges::move(benchmark.cases(), std::back_inserter(named));
   }
   return named;
 }

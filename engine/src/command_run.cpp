@@ -7,6 +7,7 @@
 #include "proto/runs.hpp"
 #include "run_record.hpp"
 #include "spec_checks.hpp"
+#include "suite_run.hpp"
 
 namespace counters::engine {
 namespace {
@@ -18,7 +19,7 @@ Schedule command_schedule(const CommandPlan& plan) {
   const v1::RunSpec& spec = plan.spec;
   const int commands = spec.command().commands_size();
   Schedule schedule{.budget = commands > 1 ? kComparisonBudget * (commands - 1) : kCommandBudget,
-                    .most_rounds = std::min(kMaxRepeat, most_samples(plan.events) / commands),
+                    .most_rounds = std::min(kMaxRepeat, plan.most_rounds),
                     .warmup = spec.has_warmup() ? spec.warmup() : 1,
                     .seed = std::random_device()()};
   if (spec.has_repeat()) schedule.repeat = spec.repeat();
@@ -40,7 +41,7 @@ void warn_of_isolation(const Place& place, v1::Run& run) {
 void sample_commands(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
                      const ProgressSink& progress, v1::Run& run) {
   Surroundings surroundings("/", place.cpus, place.siblings);
-  CommandExecutor executor(plan, place, setting);
+  CommandExecutor executor(plan, place, setting, progress);
   progress("waiting for a steady clock", 0);
   warn_of_clock(settle_clock(plan.spec), run);
   if (run.state() != v1::DONE) return;
@@ -66,7 +67,12 @@ void sample_commands(const CommandPlan& plan, const Place& place, const CommandS
 
 v1::Run measure_commands(const v1::RunSpec& spec, const Place& place, const CommandSetting& setting,
                          const ProgressSink& progress) {
-  const CommandPlan plan(spec);
+  return spec.has_suite() ? measure_suite(SuitePlan(spec), place, setting, progress)
+                          : measure_plan(CommandPlan(spec), place, setting, progress);
+}
+
+v1::Run measure_plan(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
+                     const ProgressSink& progress) {
   std::vector<v1::Case> cases = plan.cases();
   for (v1::Case& each : cases)
     (*each.mutable_parameters())["cores"] = std::to_string(place.cpus.size());

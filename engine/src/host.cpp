@@ -79,6 +79,19 @@ void read_settings(const Path& root, int cpu, v1::Host& host) {
   }
 }
 
+void read_caches(const Path& root, int cpu, v1::Host& host) {
+  for (int index = 0;; ++index) {
+    const Path cache = cpu_directory(root, cpu) / fmt::format("cache/index{}", index);
+    const auto level = read_number(cache / "level");
+    const auto kibibytes = read_number(cache / "size");
+    if (!level) return;
+    if (!kibibytes || read_text(cache / "type") == "Instruction") continue;
+    v1::Host::Cache& added = *host.add_caches();
+    added.set_level(static_cast<std::uint32_t>(*level));
+    added.set_bytes(*kibibytes * 1024);
+  }
+}
+
 }  // namespace
 
 v1::Host read_host(const Path& root, int cpu) {
@@ -87,6 +100,7 @@ v1::Host read_host(const Path& root, int cpu) {
   read_processor(root, host);
   read_counting(root, host);
   read_settings(root, cpu, host);
+  read_caches(root, cpu, host);
   if (auto total = find_number(read_text(root / "proc/meminfo").value_or(""), "MemTotal")) {
     host.set_memory_bytes(*total * 1024);
   }

@@ -55,7 +55,7 @@ void keep_enough_pairs(v1::Case& base, v1::Case& changed, std::uint32_t wanted,
 SamplingOutcome take_pairs(const std::vector<v1::Case*>& cases, Executor& executor,
                            Surroundings& surroundings, const Schedule& schedule,
                            const v1::CompareSpec& spec, const ProgressSink& progress) {
-  const auto fewest = static_cast<std::uint32_t>(analysis::fewest_pairs(cases.size()));
+  const auto fewest = static_cast<std::uint32_t>(analysis::fewest_pairs(cases.size(), spec));
   const std::uint32_t wanted = schedule.repeat.value_or(fewest + kSparePairs);
   Rounds rounds(cases, executor, surroundings, schedule, wanted, progress);
   std::uint32_t pairs = 0;

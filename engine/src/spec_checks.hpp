@@ -3,14 +3,12 @@
 
 #include <string>
 
-#include "counters/v1/run.pb.h"
+#include "engine/command_plan.hpp"
 
 namespace counters::engine {
 
 inline constexpr std::uint32_t kMaxRepeat = 100'000;
 
-/// The list of events to open. It always has task-clock.
-std::string complete_events(const v1::RunSpec& spec);
 /// How many samples a run of `events` may plan, so that its result stays a bounded size.
 std::uint32_t most_samples(const std::string& events);
 void check_repetitions(const v1::RunSpec& spec, const std::string& events, std::size_t cases);

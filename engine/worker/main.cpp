@@ -14,6 +14,7 @@
 #include "engine/worker_process.hpp"
 #include "proto/failure.hpp"
 #include "proto/framing.hpp"
+#include "proto/runs.hpp"
 
 namespace counters::engine {
 namespace {
@@ -52,7 +53,7 @@ ProgressSink sparse_progress() {
 v1::Run measure(const worker::Job::Measure& job) {
   const Place place{{job.cpus().begin(), job.cpus().end()},
                     {job.siblings().begin(), job.siblings().end()}};
-  if (!job.spec().has_command()) return measure_sum(job.spec(), place, sparse_progress());
+  if (!executes_commands(job.spec())) return measure_sum(job.spec(), place, sparse_progress());
   if (job.has_umask()) umask(job.umask());
   return measure_commands(job.spec(), place,
                           {.environment = {job.environment().begin(), job.environment().end()},

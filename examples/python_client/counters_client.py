@@ -2,8 +2,8 @@
 
 It needs the protobuf runtime, and the modules that protoc makes from the installed schema:
 
-    protoc -I/usr/share/counters/proto --python_out=. counters/v1/run.proto \\
-        counters/v1/service.proto
+    protoc -I/usr/share/counters/proto --python_out=. \\
+        /usr/share/counters/proto/counters/v1/*.proto
 """
 from __future__ import annotations
 

@@ -3,38 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/numbers.hpp"
+#include "change_cells.hpp"
 #include "proto/runs.hpp"
 #include "run_parts.hpp"
 
 namespace counters::formats {
 namespace {
-
-using ComparisonRow = v1::Comparison::Row;
-
-std::string percent_change(double ratio) {
-  const double percent = 100 * (ratio - 1);
-  if (percent == 0) return "0%";
-  return fmt::format("{:+.{}f}%", percent,
-                     std::abs(percent) < 1     ? 2
-                     : std::abs(percent) < 100 ? 1
-                                               : 0);
-}
-
-std::string change_interval(const ComparisonRow& row) {
-  if (!row.has_low() || !row.has_high()) return "";
-  return percent_change(row.low()) + " to " + percent_change(row.high());
-}
-
-std::string verdict_word(const ComparisonRow& row) {
-  const bool is_worse = row.verdict() == v1::WORSE;
-  if (row.verdict() == v1::SAME) return "same";
-  if (row.verdict() == v1::INCONCLUSIVE) return "inconclusive";
-  if (row.verdict() == v1::INCOMPARABLE) return "incomparable";
-  if (row.unit() == "ns") return is_worse ? "slower" : "faster";
-  if (row.metric() == kIpc || row.metric() == kFrequency) return is_worse ? "lower" : "higher";
-  return is_worse ? "more" : "less";
-}
 
 const v1::Case& case_named(const v1::Run& run, const std::string& name) {
   const auto found = std::ranges::find(run.cases(), name, &v1::Case::name);
@@ -55,7 +29,7 @@ Grid change_grid(const v1::Run& run, std::span<const ComparisonRow* const> rows,
              {"baseline", Column::kRight},
              {"new", Column::kRight},
              {"change", Column::kRight},
-             {fmt::format("{:g}% interval", 100 * run.comparison().confidence()), Column::kRight},
+             interval_column(run.comparison()),
              {"verdict"}}};
   for (const ComparisonRow* row : rows) {
     grid.rows.push_back(
@@ -66,12 +40,6 @@ Grid change_grid(const v1::Run& run, std::span<const ComparisonRow* const> rows,
          row->has_base() || row->has_new_() ? verdict_word(*row) : ""});
   }
   return grid;
-}
-
-/// The share, or the row's floor where that is more.
-std::string applied_limit(const ComparisonRow& row, double share) {
-  if (row.floor() <= share * row.base()) return fmt::format("{:g}%", 100 * share);
-  return quantity(row.floor(), row.unit()) + " (the least that counts for a command)";
 }
 
 std::string verdict_line(const ComparisonRow& row, double margin) {
@@ -97,15 +65,11 @@ std::string causes_line(const ComparisonRow& row) {
 
 void add_gate(const v1::Run& run, Document& document) {
   if (!run.comparison().has_gate()) return;
-  const char* answer = "could be neither shown nor ruled out";
-  if (run.comparison().gate() == v1::Comparison::PASSED) answer = "is ruled out";
-  if (run.comparison().gate() == v1::Comparison::EXCEEDED) answer = "is shown";
   const auto& rows = run.comparison().rows();
   const auto deciding = std::ranges::find_if(rows, &ComparisonRow::decides);
   if (deciding == rows.end()) return;
   document.emplace_back(
-      fmt::format("Worse by more than {} {}.",
-                  applied_limit(*deciding, run.spec().command().compare().fail_above()), answer));
+      gate_line(run.comparison(), applied_limit(*deciding, run.comparison().fail_above())));
 }
 
 }  // namespace

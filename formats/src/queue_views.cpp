@@ -52,6 +52,30 @@ Document describe(const v1::RunList& list) {
   return {grid};
 }
 
+Document describe(const v1::Imported& imported) {
+  constexpr int kMostListed = 20;
+  Document document;
+  for (const auto& [runs, verb] :
+       {std::pair{&imported.added(), "Added"}, std::pair{&imported.known(), "Already there:"}}) {
+    if (runs->size() > kMostListed) {
+      document.emplace_back(fmt::format("{} {} runs.", verb, runs->size()));
+      continue;
+    }
+    for (const v1::RunSummary& run : *runs) {
+      document.emplace_back(fmt::format("{} {} {} ({} case{})", verb, short_id(run.id()),
+                                        labelled_workload(run), run.cases_size(),
+                                        run.cases_size() == 1 ? "" : "s"));
+    }
+  }
+  return document;
+}
+
+Grid records(const v1::Imported& imported) {
+  v1::RunList list;
+  *list.mutable_runs() = imported.added();
+  return records(list);
+}
+
 Grid records(const v1::RunList& list) {
   using google::protobuf::util::TimeUtil;
   Grid grid{{{"id"},

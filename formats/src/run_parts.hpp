@@ -14,8 +14,15 @@ std::string describe_samples(Cases cases);
 /// Exact, or empty for a missing number.
 std::string number_field(bool is_present, double value);
 
+/// `3fa2b1c9e0`, with a plus sign if the tree was dirty.
+std::string commit_text(const v1::Revision& revision);
+std::string dirty_field(const v1::Revision& revision);
+
 void add_sum_tables(const v1::Run& run, Cases measured, MetricCells& cells, Document& document);
 void add_command_tables(Cases measured, MetricCells& cells, Document& document);
+/// A row for each benchmark of a suite or an import.
+void add_case_table(Cases measured, MetricCells& cells, Document& document);
+void add_benchmark_tables(const v1::Comparison& comparison, MetricCells& cells, Document& document);
 void add_comparison(const v1::Run& run, MetricCells& cells, Document& document);
 Grid comparison_records(const v1::Run& run);
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
 #include <sstream>
@@ -7,15 +8,23 @@
 #include "formats/views.hpp"
 #include "proto/quantities.hpp"
 #include "proto/runs.hpp"
+#include "proto/text.hpp"
 #include "run_parts.hpp"
 
 namespace counters::formats {
 namespace {
 
 void add_header(const v1::Run& run, Document& document) {
-  document.emplace_back(fmt::format("Run {}, {}, {}{}", short_id(run.id()),
-                                    v1::State_Name(run.state()), local_time(run.submitted()),
-                                    run.label().empty() ? "" : ", label " + run.label()));
+  document.emplace_back(
+      fmt::format("Run {}, {}, {}{}", short_id(run.id()), v1::State_Name(run.state()),
+                  local_time(run.submitted()),
+                  (run.label().empty() ? "" : ", label " + run.label()) +
+                      (run.has_revision() ? ", commit " + commit_text(run.revision()) : "")));
+  if (run.spec().has_imported()) {
+    document.emplace_back(summarize_run(run).workload() +
+                          (run.host().has_cpu_model() ? ", on " + run.host().cpu_model() : ""));
+    return;
+  }
   if (!run.has_host() || run.cases().empty()) return;
   const auto& cpus = run.cases(0).cpus();
   document.emplace_back(
@@ -25,18 +34,71 @@ void add_header(const v1::Run& run, Document& document) {
                   run.host().virtual_machine() ? ", virtual" : ""));
 }
 
+Grid case_columns() {
+  Grid grid{{{"run"}, {"label"}, {"case"}, {"key"}, {"phase"}, {"metric"}, {"unit"}}};
+  for (const char* heading : {"median", "low", "high", "samples", "cores"}) {
+    grid.columns.push_back({heading, Column::kRight});
+  }
+  for (const char* heading :
+       {"source", "scope", "reason", "submitted", "commit", "dirty", "host"}) {
+    grid.columns.push_back({heading});
+  }
+  return grid;
+}
+
+void add_case_records(const v1::Run& run, Grid& grid) {
+  const std::string submitted = google::protobuf::util::TimeUtil::ToString(run.submitted());
+  for (const v1::Case& each : run.cases()) {
+    const v1::Revision& revision = each.has_revision() ? each.revision() : run.revision();
+    const auto add = [&](const char* phase, const std::string& name, const v1::Metric& metric) {
+      grid.rows.push_back(
+          {run.id(), run.label(), each.name(), each.key(), phase, name, metric.unit(),
+           number_field(metric.has_median(), metric.median()),
+           number_field(metric.has_low(), metric.low()),
+           number_field(metric.has_high(), metric.high()), std::to_string(metric.samples()),
+           number_field(!each.cpus().empty(), each.cpus_size()), v1::Source_Name(metric.source()),
+           metric.has_scope() ? v1::Scope_Name(metric.scope()) : "", metric.reason(), submitted,
+           revision.commit(), dirty_field(revision), run.host().name()});
+    };
+    for (const auto& [phase, metrics] :
+         {std::pair{"call", &each.metrics()}, std::pair{"setup", &each.setup()}}) {
+      for (const std::string& name : each.metric_order()) {
+        if (metrics->contains(name)) add(phase, name, metrics->at(name));
+      }
+    }
+    if (!each.has_failure()) continue;
+    v1::Metric missing;
+    missing.set_source(v1::UNAVAILABLE);
+    missing.set_reason(each.failure());
+    add("call", "", missing);
+  }
+}
+
 }  // namespace
 
 std::string number_field(bool is_present, double value) {
   return is_present ? fmt::format("{}", value) : "";
 }
 
+std::string commit_text(const v1::Revision& revision) {
+  const std::string& commit = revision.commit();
+  const bool is_hash = commit.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return (is_hash ? commit.substr(0, 10) : shortened(commit, 20)) + (revision.dirty() ? "+" : "");
+}
+
+std::string dirty_field(const v1::Revision& revision) {
+  if (!revision.has_dirty()) return "";
+  return revision.dirty() ? "yes" : "no";
+}
+
 std::string describe_samples(Cases cases) {
   std::vector<std::uint32_t> kept;
   int set_aside = 0;
   for (const v1::Case* each : cases) {
-    kept.push_back(metric_of(*each, kWallTime).samples());
-    set_aside += each->samples_size() - static_cast<int>(kept.back());
+    const auto aside = std::ranges::count(each->samples(), true, &v1::Sample::has_set_aside);
+    kept.push_back(
+        static_cast<std::uint32_t>(std::max<std::ptrdiff_t>(each->samples_size() - aside, 1)));
+    set_aside += static_cast<int>(aside);
   }
   const auto [fewest, most] = std::ranges::minmax(kept);
   const std::string count =
@@ -54,12 +116,20 @@ Document describe(const v1::Run& run) {
   }
   if (measured.empty()) document.emplace_back("No figures for " + summarize_run(run).workload());
   MetricCells cells;
-  if (run.has_comparison()) {
+  if (run.has_comparison() && run.spec().has_suite()) {
+    add_benchmark_tables(run.comparison(), cells, document);
+  } else if (run.has_comparison()) {
     add_comparison(run, cells, document);
   } else if (run.spec().has_command()) {
     add_command_tables(measured, cells, document);
-  } else {
+  } else if (run.spec().has_sum()) {
     add_sum_tables(run, measured, cells, document);
+  } else {
+    add_case_table(measured, cells, document);
+    for (const v1::Case& each : run.cases()) {
+      if (each.has_failure())
+        document.emplace_back(each.name() + " has no figures: " + each.failure());
+    }
   }
   cells.add_notes(document);
   return document;
@@ -75,39 +145,15 @@ Document describe_troubles(const v1::Run& run) {
 }
 
 Grid records(const v1::Run& run) {
-  if (run.spec().command().has_compare()) return comparison_records(run);
-  Grid grid{{{"run"},
-             {"label"},
-             {"case"},
-             {"key"},
-             {"phase"},
-             {"metric"},
-             {"unit"},
-             {"median", Column::kRight},
-             {"low", Column::kRight},
-             {"high", Column::kRight},
-             {"samples", Column::kRight},
-             {"cores", Column::kRight},
-             {"source"},
-             {"scope"},
-             {"reason"}}};
-  for (const v1::Case& each : run.cases()) {
-    for (const auto& [phase, metrics] :
-         {std::pair{"call", &each.metrics()}, std::pair{"setup", &each.setup()}}) {
-      for (const std::string& name : each.metric_order()) {
-        const auto found = metrics->find(name);
-        if (found == metrics->end()) continue;
-        const v1::Metric& metric = found->second;
-        grid.rows.push_back(
-            {run.id(), run.label(), each.name(), each.key(), phase, name, metric.unit(),
-             number_field(metric.has_median(), metric.median()),
-             number_field(metric.has_low(), metric.low()),
-             number_field(metric.has_high(), metric.high()), std::to_string(metric.samples()),
-             std::to_string(each.cpus_size()), v1::Source_Name(metric.source()),
-             metric.has_scope() ? v1::Scope_Name(metric.scope()) : "", metric.reason()});
-      }
-    }
-  }
+  if (run.has_comparison() || run.spec().command().has_compare()) return comparison_records(run);
+  Grid grid = case_columns();
+  add_case_records(run, grid);
+  return grid;
+}
+
+Grid records(const v1::RunSet& set) {
+  Grid grid = case_columns();
+  for (const v1::Run& run : set.runs()) add_case_records(run, grid);
   return grid;
 }
 

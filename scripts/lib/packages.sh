@@ -9,8 +9,9 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(
-  ccache dpkg-dev file git groff-base libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev
-  linux-perf python3-protobuf python3-pytest valgrind
+  ccache chromium chromium-driver dpkg-dev file fonts-dejavu-core git groff-base hyperfine
+  libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev linux-perf python3-protobuf
+  python3-pytest python3-selenium valgrind
 )
 
 # Runs a command line as root, asking for a password only where someone can type it.

@@ -31,7 +31,8 @@ def example(tmp_path_factory):
                    check=True)
     folder = shutil.copytree(SOURCE / "examples/python_client", prefix / "example")
     subprocess.run(["protoc", f"-I{prefix}/share/counters/proto", "--python_out=.",
-                    "counters/v1/run.proto", "counters/v1/service.proto"], cwd=folder, check=True)
+                    *prefix.glob("share/counters/proto/counters/v1/*.proto")],
+                   cwd=folder, check=True)
     return folder
 
 

@@ -12,7 +12,7 @@ from harness import SOURCE
 
 with tempfile.TemporaryDirectory() as generated:
     subprocess.run(["protoc", f"--python_out={generated}", f"-I{SOURCE / 'proto'}",
-                    "counters/v1/run.proto", "counters/v1/service.proto"], check=True)
+                    *(SOURCE / "proto/counters/v1").glob("*.proto")], check=True)
     sys.path.insert(0, generated)
     service = importlib.import_module("counters.v1.service_pb2")
     schema = importlib.import_module("counters.v1.run_pb2")

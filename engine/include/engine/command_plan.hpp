@@ -9,16 +9,31 @@
 namespace counters::engine {
 
 inline constexpr int kMaxCommands = 64;
+inline constexpr int kMaxSuiteCommands = 2000;
+
+/// The list of events to open. It always has task-clock. Throws an INVALID Failure.
+std::string complete_events(const v1::RunSpec& spec);
 
 struct CommandPlan {
-  /// Throws an INVALID Failure that says what is wrong.
-  explicit CommandPlan(v1::RunSpec request);
+  /// Throws an INVALID Failure that says what is wrong. It is one of `suite_size` in its run.
+  explicit CommandPlan(v1::RunSpec request, std::uint32_t suite_size = 1);
 
   /// A named case for each command, with nothing measured.
   std::vector<v1::Case> cases() const;
 
   v1::RunSpec spec;    ///< The request with its defaults and displays spelled out.
   std::string events;  ///< It always has task-clock, and the event that decides a comparison.
+  std::uint32_t most_rounds = 0;  ///< So that the run's result stays a bounded size.
+};
+
+struct SuitePlan {
+  /// Throws an INVALID Failure that names the benchmark.
+  explicit SuitePlan(v1::RunSpec request);
+
+  std::vector<v1::Case> cases() const;
+
+  v1::RunSpec spec;
+  std::vector<CommandPlan> benchmarks;
 };
 
 }  // namespace counters::engine

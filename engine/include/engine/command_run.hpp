@@ -1,4 +1,4 @@
-// Measures or compares commands from start to end. It pins the calling thread. The process must
+// Measures or compares commands, alone or as a suite. It pins the calling thread. The process must
 // start no other child meanwhile.
 #pragma once
 

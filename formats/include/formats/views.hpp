@@ -10,16 +10,25 @@ namespace counters::formats {
 Document describe(const v1::Run& run);
 /// Those two, for a page that is read without the terminal beside it.
 Document describe_troubles(const v1::Run& run);
+/// Of separate results, without its warnings.
+Document describe(const v1::Comparison& comparison);
+Document describe(const v1::History& history);
 Document describe(const v1::RunSummary& summary);
 Document describe(const v1::RunList& list);
+Document describe(const v1::Imported& imported);
 Document describe(const v1::Status& status);
 Document describe(const v1::EventList& list);
 Document describe(const v1::Diagnosis& diagnosis);
 
 /// A row for each metric of each case, or each row of the run's comparison.
 Grid records(const v1::Run& run);
+/// A row for each metric of each case, also of comparisons.
+Grid records(const v1::RunSet& set);
+Grid records(const v1::Comparison& comparison);
+Grid records(const v1::History& history);
 Grid records(const v1::RunSummary& summary);
 Grid records(const v1::RunList& list);
+Grid records(const v1::Imported& imported);
 Grid records(const v1::Status& status);
 Grid records(const v1::EventList& list);
 Grid records(const v1::Diagnosis& diagnosis);

@@ -1,0 +1,38 @@
+#include "link.hpp"
+#include "measure_options.hpp"
+#include "option_values.hpp"
+#include "output.hpp"
+#include "proto/quantities.hpp"
+#include "result_commands.hpp"
+
+namespace counters::client {
+
+void add_diff_options(CLI::App& app, DiffRequest& request) {
+  add_verdict_options(app, request.options.verdicts);
+  add_value(app, "--threshold", "PERCENT", "Hide the rows that changed by less",
+            [&](const std::string& share) { request.options.threshold = parse_percent(share); });
+  add_value(app, "--case", "TEXT", "Only benchmarks with this in their name; may be repeated",
+            [&](const std::string& part) { request.sides.cases.push_back(as_text(part)); })
+      ->take_all();
+  add_value(app, "--by", "KEY", "Make a side of each value of this configuration line of a Go file",
+            [&](const std::string& key) { request.sides.by = as_text(key); });
+}
+
+Command define_diff(CLI::App& app) {
+  const auto request = std::make_shared<DiffRequest>();
+  add_operands(app, "RESULT", "Two or more, each a FILE, a run's id or a label",
+               request->sides.names);
+  add_diff_options(app, *request);
+  return [request](const Arguments& arguments, Link& link) {
+    const v1::Comparison comparison =
+        analysis::diff_sides(experiments::load_sides(request->sides, link.asker()),
+                             request->options, experiments::stored_history(link.asker()));
+    print_result(comparison, arguments.format);
+    v1::Run troubled;
+    *troubled.mutable_warnings() = comparison.warnings();
+    print_troubles(troubled, arguments.format);
+    return exit_status(comparison);
+  };
+}
+
+}  // namespace counters::client

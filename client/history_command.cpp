@@ -1,0 +1,41 @@
+#include "link.hpp"
+#include "option_values.hpp"
+#include "output.hpp"
+#include "proto/quantities.hpp"
+#include "result_commands.hpp"
+
+namespace counters::client {
+
+void add_history_options(CLI::App& app, HistoryQuery& query) {
+  add_value(app, "--limit", "N", "The newest runs of a history (default: 200)",
+            [&](const std::string& count) { query.request.set_limit(parse_count(count, 1)); });
+  app.add_flag("--merge-hosts", query.options.merges_hosts,
+               "One history for all hosts of a CPU model, as for CI runners");
+}
+
+v1::History ask_history(const HistoryQuery& query, Link& link) {
+  v1::Request request;
+  *request.mutable_history() = query.request;
+  const v1::CaseSummaries summaries = link.ask_stored(request).history();
+  if (summaries.has_older()) print_note("there are older runs: raise --limit");
+  return analysis::make_history(summaries, query.options);
+}
+
+Command define_history(CLI::App& app) {
+  const auto query = std::make_shared<HistoryQuery>();
+  add_value(app, "CASE", "", "Its key, its name, or a part of that",
+            [query](const std::string& name) { query->request.set_name(as_text(name)); })
+      ->required();
+  add_value(app, "--metric", "NAME", "What to follow (default: wall-time)",
+            [query](const std::string& name) { query->options.metric = as_text(name); });
+  add_value(app, "--margin", "PERCENT",
+            "A smaller step is no change (default: 1%; 0.1% of a count)",
+            [query](const std::string& share) { query->options.margin = parse_percent(share); });
+  add_history_options(app, *query);
+  return [query](const Arguments& arguments, Link& link) {
+    print_result(ask_history(*query, link), arguments.format);
+    return 0;
+  };
+}
+
+}  // namespace counters::client

@@ -1,0 +1,114 @@
+#include <fstream>
+
+#include "link.hpp"
+#include "option_values.hpp"
+#include "output.hpp"
+#include "proto/failure.hpp"
+#include "report/report.hpp"
+#include "result_commands.hpp"
+
+namespace counters::client {
+namespace {
+
+constexpr char kDefaultPage[] = "counters-report.html";
+
+struct ReportRequest {
+  DiffRequest diff;
+  HistoryQuery history;
+  std::string output;
+};
+
+struct Page {
+  std::string html;
+  int status = 0;
+};
+
+void refuse_to_replace_another_file() {
+  std::ifstream file(kDefaultPage);
+  std::string start(400, '\0');
+  file.read(start.data(), std::ssize(start));
+  if (!file.is_open() ||
+      start.find(R"(name="generator" content="counterctl")") != std::string::npos)
+    return;
+  throw Failure(v1::Error::INVALID, "{} exists and is no report; name a file with --output",
+                kDefaultPage);
+}
+
+/// A label may span runs. Their cases go on one page, under the newest run's heading.
+v1::Run joined(const v1::RunSet& set) {
+  v1::Run whole = *set.runs().rbegin();
+  if (set.runs_size() == 1) return whole;
+  whole.clear_comparison();
+  whole.clear_cases();
+  for (const v1::Run& run : set.runs()) {
+    whole.mutable_cases()->MergeFrom(run.cases());
+    if (run.host().cpu_model() != whole.host().cpu_model() ||
+        run.spec().has_sum() != whole.spec().has_sum()) {
+      throw Failure(v1::Error::INVALID,
+                    "these are {} runs of different CPUs or kinds; name one by its id",
+                    set.runs_size());
+    }
+  }
+  if (!whole.spec().has_imported()) whole.mutable_spec()->mutable_suite()->set_file(whole.label());
+  return whole;
+}
+
+Page make_page(const CLI::App& app, ReportRequest& request, Link& link) {
+  const std::vector<std::string>& names = request.diff.sides.names;
+  const bool is_history = app.count("--history") > 0;
+  const bool is_diff = names.size() > 1 || !request.diff.sides.by.empty();
+  if (is_history && !names.empty()) {
+    throw Failure(v1::Error::INVALID, "give either results or --history");
+  }
+  if (!is_history) refuse_options(app, {"--limit", "--merge-hosts"}, "results");
+  if (!is_diff)
+    refuse_options(app, {"--fail-above", "--threshold", "--case"}, "one result or a history");
+  if (is_history) {
+    const v1::CompareSpec& verdicts = request.diff.options.verdicts;
+    request.history.options.metric = verdicts.metric();
+    if (verdicts.has_margin()) request.history.options.margin = verdicts.margin();
+    return {report::history_page(ask_history(request.history, link))};
+  }
+  if (!is_diff) {
+    refuse_options(app, {"--metric", "--margin"}, "one result");
+    const std::string name = names.empty() ? "last" : names.front();
+    v1::RunSet found = experiments::find_results(name, link.asker());
+    experiments::refuse_mixed_configurations(name, found);
+    experiments::keep_newest_cases(found);
+    return {report::run_page(joined(found))};
+  }
+  std::vector<analysis::Side> sides = experiments::load_sides(request.diff.sides, link.asker());
+  const v1::Comparison comparison =
+      analysis::diff_sides(sides, request.diff.options, experiments::stored_history(link.asker()));
+  std::vector<v1::RunSet> runs(sides.size());
+  std::ranges::transform(sides, runs.begin(), [](auto& side) { return std::move(side.runs); });
+  return {report::diff_page(comparison, runs), exit_status(comparison)};
+}
+
+}  // namespace
+
+Command define_report(CLI::App& app) {
+  const auto request = std::make_shared<ReportRequest>();
+  add_operands(app, "RESULT", "A FILE, a run's id or a label (default: last); several are compared",
+               request->diff.sides.names);
+  add_value(
+      app, "--history", "CASE", "Draw this case's history instead",
+      [request](const std::string& name) { request->history.request.set_name(as_text(name)); });
+  add_value(app, "-o,--output", "FILE",
+            "Where to write; - is standard output (default: counters-report.html)",
+            [request](const std::string& path) { request->output = as_path(path); });
+  add_diff_options(app, request->diff);
+  add_history_options(app, request->history);
+  return [request, &app](const Arguments& arguments, Link& link) {
+    if (arguments.format != Format::kTable)
+      throw Failure(v1::Error::INVALID, "a report is HTML, in no other --format");
+    if (request->output.empty()) refuse_to_replace_another_file();
+    const std::string path = request->output.empty() ? kDefaultPage : request->output;
+    const Page page = make_page(app, *request, link);
+    write_output(path, page.html);
+    if (path != "-") print_note("wrote " + path);
+    return page.status;
+  };
+}
+
+}  // namespace counters::client

@@ -1,0 +1,22 @@
+// Other programs that answer a question, such as git. None of this is measured.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace counters::engine {
+
+struct ToolAnswer {
+  bool succeeded = false;
+  std::string output, errors;
+};
+
+/// Runs it from PATH in the C locale, and waits. Empty if there is no such program.
+std::optional<ToolAnswer> ask_tool(std::vector<std::string> arguments);
+
+/// In a list of NAME=VALUE, in place of any other value.
+void set_variable(std::vector<std::string>& environment, const std::string& assignment);
+std::vector<std::string> own_environment();
+
+}  // namespace counters::engine

@@ -1,0 +1,117 @@
+#include "suite_run.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "analysis/comparison.hpp"
+#include "proto/foreign_runs.hpp"
+#include "proto/runs.hpp"
+#include "proto/text.hpp"
+#include "run_record.hpp"
+
+namespace counters::engine {
+namespace {
+
+class SuiteRecord {
+ public:
+  SuiteRecord(const SuitePlan& plan, const Place& place)
+      : plan_(plan), run_(begin_run(plan.spec, {}, place)) {}
+
+  void add(const std::string& benchmark, v1::Run part) {
+    for (const v1::Warning& warning : part.warnings()) {
+      warnings_[warning.code()].push_back(benchmark + ": " + warning.message());
+    }
+    for (v1::Comparison::Row& row : *part.mutable_comparison()->mutable_rows()) {
+      if (!row.region()) row.set_name(benchmark);
+      *comparison_.add_rows() = std::move(row);
+    }
+    if (part.has_error()) add_failure(benchmark, part);
+    for (v1::Case& each : *part.mutable_cases()) {
+      if (is_region(each) && run_.cases_size() >= kMostImportedCases - kMaxSuiteCommands) {
+        warnings_["regions-incomplete"] = {"the suite has more regions than a run can keep"};
+        continue;
+      }
+      *run_.add_cases() = std::move(each);
+    }
+  }
+
+  v1::Run finish(const std::string& id) && {
+    for (const auto& [code, messages] : warnings_) {
+      add_warning(run_, code,
+                  messages.size() == 1 ? messages.front()
+                                       : fmt::format("{} (and likewise {} more)", messages.front(),
+                                                     messages.size() - 1));
+    }
+    if (failures_ > 1 && run_.error().code() == v1::Error::WORKLOAD) {
+      run_.mutable_error()->mutable_message()->insert(
+          0, fmt::format("{} benchmarks failed, the first being ", failures_));
+    }
+    const v1::CommandSpec& first = plan_.benchmarks.front().spec.command();
+    if (!first.has_compare() || (run_.has_error() && run_.error().code() != v1::Error::WORKLOAD)) {
+      return std::move(run_);
+    }
+    comparison_.set_id(id);
+    comparison_.set_cores(run_.cases(0).cpus_size());
+    *comparison_.mutable_sides() = plan_.spec.suite().sides();
+    *comparison_.mutable_warnings() = run_.warnings();
+    analysis::conclude_suite(first.compare(), comparison_);
+    run_.mutable_comparison()->Swap(&comparison_);
+    return std::move(run_);
+  }
+
+ private:
+  void add_failure(const std::string& benchmark, v1::Run& part) {
+    const std::string& message = part.error().message();
+    const std::string reason =
+        message.substr(0, std::min(message.find('\n'), message.find("; its standard error")));
+    for (v1::Case& each : *part.mutable_cases()) each.set_failure(reason);
+    v1::Comparison::Unmatched& unmatched = *comparison_.add_unmatched();
+    unmatched.set_name(benchmark);
+    unmatched.set_failure(reason);
+    run_.set_state(v1::FAILED);
+    if (++failures_ > 1 && part.error().code() == v1::Error::WORKLOAD) return;
+    *run_.mutable_error() = part.error();
+    run_.mutable_error()->set_message(benchmark + ": " + message);
+  }
+
+  const SuitePlan& plan_;
+  v1::Run run_;
+  v1::Comparison comparison_;
+  std::map<std::string, std::vector<std::string>> warnings_;  ///< By their code.
+  int failures_ = 0;
+};
+
+}  // namespace
+
+v1::Run measure_suite(const SuitePlan& plan, const Place& place, const CommandSetting& setting,
+                      const ProgressSink& progress) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point end = Clock::now() + setting.lease_duration;
+  const std::vector<int> own_cpus = thread_cpus();
+  SuiteRecord record(plan, place);
+  double done = 0;
+  for (const CommandPlan& benchmark : plan.benchmarks) {
+    move_thread(own_cpus);  // For the threads that are to keep off the leased ones.
+    const Clock::time_point began = Clock::now();
+    const Nanoseconds limit = from_proto(benchmark.spec.timeout());
+    const bool has_limit = benchmark.spec.has_timeout() && began + limit < end;
+    CommandSetting own = setting;
+    own.lease_duration = has_limit ? limit : end - began;
+    v1::Run part =
+        measure_plan(benchmark, place, own, [&](const std::string& activity, double share) {
+          progress(activity, (done + share) / static_cast<double>(plan.benchmarks.size()));
+        });
+    ++done;
+    if (part.error().code() == v1::Error::STOPPED && has_limit && Clock::now() > began + limit) {
+      part.mutable_error()->set_code(v1::Error::WORKLOAD);
+      part.mutable_error()->set_message("it timed out after " + format_duration(limit));
+    }
+    const bool goes_on = !part.has_error() || part.error().code() == v1::Error::WORKLOAD;
+    record.add(benchmark.spec.command().benchmark(), std::move(part));
+    if (!goes_on) break;
+  }
+  return std::move(record).finish(setting.run_id);
+}
+
+}  // namespace counters::engine

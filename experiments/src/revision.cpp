@@ -1,0 +1,54 @@
+#include "experiments/revision.hpp"
+
+#include <sstream>
+
+#include "engine/tool.hpp"
+#include "proto/text.hpp"
+
+namespace counters::experiments {
+namespace {
+
+std::optional<engine::ToolAnswer> ask_git(const std::string& folder,
+                                          const std::vector<std::string>& question) {
+  // It is to write nothing, and to leave no monitor running.
+  std::vector<std::string> arguments{"git", "--no-optional-locks", "-C", folder,
+                                     "-c",  "core.fsmonitor=false"};
+  arguments.insert(arguments.end(), question.begin(), question.end());
+  return engine::ask_tool(std::move(arguments));
+}
+
+FoundRevision read_commit(const std::string& folder, const std::string& name) {
+  const auto answer = ask_git(
+      folder, {"rev-list", "--timestamp", "-1", "--end-of-options", name + "^{commit}", "--"});
+  if (!answer) return {};
+  std::int64_t seconds = 0;
+  std::string commit;
+  if (answer->succeeded && std::istringstream(answer->output) >> seconds >> commit) {
+    v1::Revision revision;
+    revision.set_commit(printable(commit));
+    revision.mutable_committed()->set_seconds(seconds);
+    return {revision};
+  }
+  for (const char* usual : {"not a git repository", "bad revision", "cannot change to"}) {
+    if (answer->errors.find(usual) != std::string::npos) return {};
+  }
+  return {.problem = answer->errors.substr(0, answer->errors.find('\n'))};
+}
+
+}  // namespace
+
+FoundRevision read_revision(const std::string& folder) {
+  FoundRevision found = read_commit(folder, "HEAD");
+  if (!found.revision) return found;
+  const auto changes = ask_git(folder, {"status", "--porcelain", "--untracked-files=no"});
+  if (changes && changes->succeeded) found.revision->set_dirty(!changes->output.empty());
+  return found;
+}
+
+v1::Revision resolve_commit(const std::string& name) {
+  v1::Revision named;
+  named.set_commit(name);
+  return read_commit(".", name).revision.value_or(named);
+}
+
+}  // namespace counters::experiments

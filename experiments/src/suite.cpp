@@ -1,0 +1,154 @@
+#include "experiments/suite.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <filesystem>
+
+#include "engine/command_plan.hpp"
+#include "proto/failure.hpp"
+#include "suite_file.hpp"
+
+namespace counters::experiments {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::set<std::string> placeholders_of(const SuiteEntry& entry) {
+  std::set<std::string> names = placeholders_in(entry.folder + " " + entry.input);
+  for (const auto* step : {&entry.command, &entry.setup, &entry.prepare}) {
+    if (*step) names.merge((*step)->placeholders());
+  }
+  for (const auto& [name, value] : entry.environment) names.merge(placeholders_in(value));
+  return names;
+}
+
+Settings merged_settings(const SuiteFile& file, const SuiteOptions& options) {
+  std::set<std::string> used;
+  for (const SuiteEntry& entry : file.entries) used.merge(placeholders_of(entry));
+  Settings settings = options.settings;
+  for (const Setting& given : settings) {
+    if (used.contains(given.name)) continue;
+    throw Failure(v1::Error::INVALID, "--set {0} has no effect, as {1} has no {{{0}}}", given.name,
+                  options.file);
+  }
+  for (const Setting& preset : file.settings) {
+    const bool is_given = std::ranges::count(settings, preset.name, &Setting::name) > 0;
+    if (!is_given && used.contains(preset.name)) settings.push_back(preset);
+  }
+  return settings;
+}
+
+/// Without its name and settings.
+v1::Command expand_entry(const SuiteEntry& entry, const Values& values, const fs::path& folder) {
+  v1::Command command = entry.command->expand(values);
+  if (entry.setup) *command.mutable_setup() = entry.setup->expand(values);
+  if (entry.prepare) *command.mutable_prepare() = entry.prepare->expand(values);
+  if (!entry.folder.empty()) command.set_directory(folder / expand_text(entry.folder, values));
+  command.set_input(expand_text(entry.input, values));
+  for (const auto& [name, value] : entry.environment) {
+    command.add_environment(name + "=" + expand_text(value, values));
+  }
+  return command;
+}
+
+/// All set-ups come before any execution, so the last one would build what every side measures.
+void refuse_shared_product(const v1::CommandSpec& spec) {
+  std::map<std::string, std::string> setups;
+  for (v1::Command command : spec.commands()) {
+    const std::string setup = command.setup().SerializeAsString();
+    command.clear_setup();
+    command.clear_name();
+    command.clear_settings();
+    if (setups.emplace(command.SerializeAsString(), setup).first->second == setup) continue;
+    throw Failure(v1::Error::INVALID,
+                  "its sides differ only in their set-up, so all would measure what the last one "
+                  "built; put the placeholder in the command or the folder too");
+  }
+}
+
+class SuiteBuilder {
+ public:
+  SuiteBuilder(const SuiteOptions& options, Settings settings)
+      : options_(options), settings_(std::move(settings)) {
+    // A pipe has no folder of its own.
+    suite_.folder = is_regular_file(fs::path(options.file)) && !options.file.starts_with("/dev/")
+                        ? canonical(fs::absolute(options.file).parent_path())
+                        : fs::current_path();
+    suite_.spec.set_file(printable(options.file));
+    if (!compares()) return;
+    for (const Values& values : combinations(settings_, engine::kMaxCommands)) {
+      suite_.spec.add_sides(describe_values(settings_, values));
+    }
+    if (suite_.spec.sides_size() > 1) return;
+    throw Failure(v1::Error::INVALID, "name the sides to compare, as in --set cc=old,new");
+  }
+
+  void add(const SuiteEntry& entry) {
+    const std::set<std::string> used = placeholders_of(entry);
+    Settings own = settings_;
+    if (!compares()) std::erase_if(own, [&](const Setting& of) { return !used.contains(of.name); });
+    v1::RunSpec* benchmark = nullptr;
+    for (const Values& values : combinations(own, engine::kMaxCommands)) {
+      const std::string varied = describe_values(own, values);
+      const std::string name =
+          varied.empty() ? entry.name : fmt::format("{} [{}]", entry.name, shortened(varied, 120));
+      if (benchmark == nullptr || !compares())
+        benchmark = begin(entry, compares() ? entry.name : name);
+      v1::Command& command = *benchmark->mutable_command()->add_commands() =
+          expand_entry(entry, values, suite_.folder);
+      command.set_name(name);
+      for (const auto& [key, value] : values) (*command.mutable_settings())[key] = printable(value);
+      if (!compares() || benchmark->command().commands_size() == suite_.spec.sides_size()) {
+        refuse_shared_product(benchmark->command());
+        const engine::CommandPlan checked(*benchmark);  // Here, where its line is known.
+      }
+    }
+  }
+
+  Suite take() && { return std::move(suite_); }
+
+ private:
+  bool compares() const { return options_.common.command().has_compare(); }
+
+  v1::RunSpec* begin(const SuiteEntry& entry, const std::string& name) {
+    const v1::RunSpec& common = options_.common;
+    v1::RunSpec& benchmark = *suite_.spec.add_benchmarks() = entry.settings;
+    if (!common.events().empty()) benchmark.clear_events();
+    if (common.has_repeat() || common.has_budget()) {
+      benchmark.clear_repeat();
+      benchmark.clear_budget();
+    }
+    benchmark.MergeFrom(common);
+    benchmark.mutable_command()->set_directory(suite_.folder);
+    benchmark.mutable_command()->set_benchmark(name);
+    return &benchmark;
+  }
+
+  const SuiteOptions& options_;
+  Settings settings_;
+  Suite suite_;
+};
+
+}  // namespace
+
+Suite load_suite(const SuiteOptions& options) {
+  const SuiteFile file = read_suite_file(options.file);
+  SuiteBuilder builder(options, merged_settings(file, options));
+  std::set<std::string> unmet(options.cases.begin(), options.cases.end());
+  for (const SuiteEntry& entry : file.entries) {
+    const auto fits = [&](const std::string& part) { return boost::icontains(entry.name, part); };
+    if (!options.cases.empty() && std::ranges::none_of(options.cases, fits)) continue;
+    std::erase_if(unmet, fits);
+    try {
+      builder.add(entry);
+    } catch (const Failure& failure) {
+      throw Failure(failure.code(), "{}: benchmark {}: {}", entry.place, entry.name,
+                    failure.what());
+    }
+  }
+  if (unmet.empty()) return std::move(builder).take();
+  throw Failure(v1::Error::INVALID, "no benchmark of {} has '{}' in its name", options.file,
+                *unmet.begin());
+}
+
+}  // namespace counters::experiments

@@ -1,0 +1,204 @@
+#include "experiments/templates.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <optional>
+
+#include "proto/command_line.hpp"
+#include "proto/failure.hpp"
+
+namespace counters::experiments {
+namespace {
+
+constexpr std::string_view kSplitMark = "...";
+
+bool is_placeholder_name(std::string_view name) {
+  const auto is_letter = [](char c) {
+    return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_';
+  };
+  return !name.empty() && is_letter(name.front()) && std::ranges::all_of(name, [&](char c) {
+    return is_letter(c) || c == '-' || (c >= '0' && c <= '9');
+  });
+}
+
+/// Text, and the placeholder that follows it, if any.
+struct Piece {
+  std::string text, name;
+  bool splits = false;
+};
+
+/// Braces around anything but a name are text, and so is a shell's ${NAME}.
+std::vector<Piece> pieces_of(std::string_view text) {
+  std::vector<Piece> pieces(1);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool opens = text[at] == '{' && (at == 0 || text[at - 1] != '$');
+    const std::size_t close = opens ? text.find_first_of("{}", at + 1) : std::string_view::npos;
+    const bool closes = close != std::string_view::npos && text[close] == '}';
+    std::string_view name = closes ? text.substr(at + 1, close - at - 1) : "";
+    const bool splits = name.ends_with(kSplitMark);
+    if (splits) name.remove_suffix(kSplitMark.size());
+    if (!is_placeholder_name(name)) {
+      pieces.back().text += text[at];
+    } else if (at > 0 && text[at - 1] == '{' && text.substr(close).starts_with("}}")) {
+      pieces.back().text += text.substr(at + 1, close - at);
+      at = close + 1;
+    } else {
+      pieces.back().name = name;
+      pieces.back().splits = splits || name == "flags";
+      pieces.emplace_back();
+      at = close;
+    }
+  }
+  return pieces;
+}
+
+const std::string& value_of(const Piece& piece, const Values& values) {
+  const auto found = values.find(piece.name);
+  if (found != values.end()) return found->second;
+  throw Failure(
+      v1::Error::INVALID,
+      "{{{0}}} has no value; give --set {0}=VALUE, or write {{{{{0}}}}} for the text itself",
+      piece.name);
+}
+
+std::vector<std::string> words_of(const Piece& piece, const Values& values) {
+  const std::string& value = value_of(piece, values);
+  if (value.empty()) return {};
+  if (!piece.splits) return {value};
+  std::vector<std::string> words = split_command("_ " + value);  // A first word may not be A=B.
+  words.erase(words.begin());
+  return words;
+}
+
+/// The quote that is open after `text`, if `open` was before it.
+char quote_after(std::string_view text, char open) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\\' && open != '\'') {
+      ++at;
+    } else if (text[at] == open) {
+      open = 0;
+    } else if (open == 0 && (text[at] == '\'' || text[at] == '"')) {
+      open = text[at];
+    }
+  }
+  return open;
+}
+
+std::string expand_for_shell(const std::string& line, const Values& values) {
+  std::string expanded;
+  char open = 0;
+  for (const Piece& piece : pieces_of(line)) {
+    expanded += piece.text;
+    open = quote_after(piece.text, open);
+    if (piece.name.empty()) continue;
+    std::vector<std::string> words =
+        open == 0 ? words_of(piece, values) : std::vector{value_of(piece, values)};
+    for (std::string& word : words) {
+      if (quote_argument(word) == word) continue;
+      const std::string around(open == 0 ? 0 : 1, open);  // It leaves the quotes and comes back.
+      word = fmt::format("{0}'{1}'{0}", around, boost::replace_all_copy(word, "'", "'\\''"));
+    }
+    expanded += fmt::format("{}", fmt::join(words, " "));
+  }
+  return expanded;
+}
+
+}  // namespace
+
+void add_value(Settings& settings, const std::string& name, const std::string& value) {
+  if (!is_placeholder_name(name)) {
+    throw Failure(v1::Error::INVALID, "'{}' is no name of letters, digits, - and _", name);
+  }
+  auto known = std::ranges::find(settings, name, &Setting::name);
+  if (known == settings.end()) known = settings.insert(known, {name});
+  if (std::ranges::count(known->values, value) > 0) {
+    throw Failure(v1::Error::INVALID, "{} has the value '{}' twice", name, value);
+  }
+  known->values.push_back(value);
+}
+
+void add_setting(Settings& settings, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) {
+    throw Failure(v1::Error::INVALID, "'{}' is not NAME=VALUE or NAME=A,B", text);
+  }
+  std::vector<std::string> values(1);
+  for (std::size_t at = equals + 1; at < text.size(); ++at) {
+    if (text[at] == ',') {
+      values.emplace_back();
+    } else {
+      values.back() += text.compare(at, 2, "\\,") == 0 ? text[++at] : text[at];
+    }
+  }
+  for (const std::string& value : values) add_value(settings, text.substr(0, equals), value);
+}
+
+std::vector<Values> combinations(const Settings& settings, std::size_t most) {
+  std::vector<Values> all(1);
+  for (const Setting& setting : settings) {
+    if (all.size() * setting.values.size() > most) {
+      throw Failure(v1::Error::INVALID, "the values of --set make more than {} combinations", most);
+    }
+    for (const Values& before : std::exchange(all, {})) {
+      for (const std::string& value : setting.values)
+        all.emplace_back(before)[setting.name] = value;
+    }
+  }
+  return all;
+}
+
+std::string describe_values(const Settings& settings, const Values& values) {
+  std::vector<std::string> parts;
+  for (const Setting& setting : settings) {
+    if (setting.values.size() == 1) continue;
+    parts.push_back(setting.name + "=" + quote_argument(values.at(setting.name)));
+  }
+  return fmt::format("{}", fmt::join(parts, " "));
+}
+
+std::set<std::string> placeholders_in(const std::string& text) {
+  std::set<std::string> names;
+  for (const Piece& piece : pieces_of(text)) names.insert(piece.name);
+  names.erase("");
+  return names;
+}
+
+std::string expand_text(const std::string& text, const Values& values) {
+  std::string expanded;
+  for (const Piece& piece : pieces_of(text)) {
+    expanded += piece.name.empty() ? piece.text : piece.text + value_of(piece, values);
+  }
+  return expanded;
+}
+
+CommandTemplate::CommandTemplate(const std::string& line, bool shell)
+    : words_(shell && !line.empty() ? std::vector{line} : split_command(line)), shell_(shell) {}
+
+CommandTemplate::CommandTemplate(std::vector<std::string> words) : words_(std::move(words)) {}
+
+std::set<std::string> CommandTemplate::placeholders() const {
+  std::set<std::string> names;
+  for (const std::string& word : words_) names.merge(placeholders_in(word));
+  return names;
+}
+
+v1::Command CommandTemplate::expand(const Values& values) const {
+  std::vector<std::string> arguments;
+  if (shell_) arguments = {"/bin/sh", "-c", expand_for_shell(words_.front(), values)};
+  for (const std::string& word : shell_ ? std::vector<std::string>() : words_) {
+    const std::vector<Piece> pieces = pieces_of(word);
+    if (pieces.size() == 2 && pieces[0].text.empty() && pieces[1].text.empty()) {
+      std::ranges::move(words_of(pieces[0], values), std::back_inserter(arguments));
+    } else {
+      arguments.push_back(expand_text(word, values));
+    }
+  }
+  if (arguments.empty()) throw Failure(v1::Error::INVALID, "the command is empty");
+  v1::Command command;
+  command.mutable_arguments()->Add(arguments.begin(), arguments.end());
+  return command;
+}
+
+}  // namespace counters::experiments

@@ -1,0 +1,231 @@
+// A comparison of many benchmarks: a suite's, or that of separate results.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "change_cells.hpp"
+#include "formats/numbers.hpp"
+#include "formats/views.hpp"
+#include "proto/runs.hpp"
+#include "proto/text.hpp"
+#include "run_parts.hpp"
+
+namespace counters::formats {
+namespace {
+
+constexpr std::size_t kLongestShownName = 70;
+
+std::string p_text(const ComparisonRow& row) {
+  return row.has_p() ? fmt::format("{:.3f}", row.p()) : "";
+}
+
+std::string samples_text(const ComparisonRow& row) {
+  if (!row.has_base_samples()) return std::to_string(row.pairs());
+  return row.base_samples() == row.new_samples()
+             ? std::to_string(row.base_samples())
+             : fmt::format("{}+{}", row.base_samples(), row.new_samples());
+}
+
+std::string counts_line(const v1::Comparison::Total& total) {
+  std::string line = fmt::format("{} better, {} worse", total.better(), total.worse());
+  for (const auto& [count, word] : {std::pair{total.same(), "the same"},
+                                    {total.inconclusive(), "inconclusive"},
+                                    {total.incomparable(), "incomparable"}}) {
+    if (count > 0) line += fmt::format(", {} {}", count, word);
+  }
+  return line + (total.hidden() > 0
+                     ? fmt::format("; {} under the threshold not shown.", total.hidden())
+                     : ".");
+}
+
+class BenchmarkTables {
+ public:
+  BenchmarkTables(const v1::Comparison& comparison, MetricCells& cells, Document& document)
+      : comparison_(comparison), cells_(cells), document_(document) {}
+
+  void add() {
+    for (int side = 1; side < comparison_.sides_size(); ++side) {
+      add_deciding(side);
+      add_others(side);
+    }
+    add_unmatched();
+    document_.emplace_back("");
+    for (std::size_t index = 0; index < reasons_.size(); ++index) {
+      document_.emplace_back(fmt::format("[{}] {}", index + 1, reasons_[index]));
+    }
+    add_drift();
+    document_.emplace_back(fmt::format("Overall: {}.", v1::Verdict_Name(comparison_.verdict())));
+    if (comparison_.has_gate()) {
+      document_.emplace_back(
+          gate_line(comparison_, fmt::format("{:g}%", 100 * comparison_.fail_above())));
+    }
+  }
+
+ private:
+  std::string figure(const ComparisonRow& row, bool is_present, double value, v1::Source source) {
+    if (!is_present) return "n/a";
+    v1::Metric metric;
+    metric.set_median(value);
+    metric.set_unit(row.unit());
+    metric.set_source(source);
+    return cells_.cell(row.metric(), metric);
+  }
+
+  std::string verdict_cell(const ComparisonRow& row) {
+    const std::string word = row.optimised_away() ? "optimised away" : verdict_word(row);
+    if (!row.has_reason()) return word;
+    auto known = std::ranges::find(reasons_, row.reason());
+    if (known == reasons_.end()) known = reasons_.insert(known, row.reason());
+    return fmt::format("{} [{}]", word, known - reasons_.begin() + 1);
+  }
+
+  std::vector<std::string> cells_of(const ComparisonRow& row) {
+    return {shortened(row.name(), kLongestShownName),
+            figure(row, row.has_base(), row.base(), row.base_source()),
+            figure(row, row.has_new_(), row.new_(), row.new_source()),
+            row.has_ratio() ? percent_change(row.ratio()) : "",
+            change_interval(row),
+            p_text(row),
+            samples_text(row),
+            verdict_cell(row)};
+  }
+
+  Grid empty_grid() const {
+    return {{{"benchmark"},
+             {"baseline", Column::kRight},
+             {"new", Column::kRight},
+             {"change", Column::kRight},
+             interval_column(comparison_),
+             {"p", Column::kRight},
+             {"n", Column::kRight},
+             {"verdict"}}};
+  }
+
+  void add_deciding(int side) {
+    Grid grid = empty_grid();
+    ComparisonRow kind;
+    for (const ComparisonRow& row : comparison_.rows()) {
+      if (int(row.side()) != side || row.metric() != comparison_.metric()) continue;
+      grid.rows.push_back(cells_of(row));
+      if (row.has_ratio()) kind = row;
+    }
+    if (!document_.empty()) document_.emplace_back("");
+    document_.emplace_back(fmt::format("{} against {}: {}", comparison_.sides(side),
+                                       comparison_.sides(0), heading_of(comparison_.metric())));
+    for (const v1::Comparison::Total& total : comparison_.totals()) {
+      if (int(total.side()) != side || total.metric() != comparison_.metric()) continue;
+      const auto mean = [&](bool is_present, double value) {
+        return is_present && kind.has_ratio() ? figure(kind, true, value, kind.source()) : "";
+      };
+      if (total.has_ratio()) {
+        grid.rows.push_back({"geometric mean", mean(total.has_base(), total.base()),
+                             mean(total.has_new_(), total.new_()), percent_change(total.ratio()),
+                             "", "", "", ""});
+      }
+      document_.insert(document_.end(), {grid, counts_line(total)});
+    }
+  }
+
+  /// Figures that only follow the time would bury those that tell something of their own.
+  void add_others(int side) {
+    const std::set<std::string> like_time{"task-clock", "cpu-time",  kUserTime,
+                                          kSystemTime,  kThroughput, kFrequency};
+    std::vector<std::pair<std::string, Grid>> grids;
+    for (const ComparisonRow& row : comparison_.rows()) {
+      const bool has_changed = row.verdict() == v1::BETTER || row.verdict() == v1::WORSE;
+      const bool follows_time = like_time.contains(row.metric()) || row.source() == v1::ESTIMATED;
+      if (int(row.side()) != side || row.metric() == comparison_.metric() || !has_changed ||
+          (follows_time && comparison_.metric() == kWallTime)) {
+        continue;
+      }
+      if (grids.empty() || grids.back().first != row.metric())
+        grids.emplace_back(row.metric(), empty_grid());
+      grids.back().second.rows.push_back(cells_of(row));
+    }
+    for (const auto& [metric, grid] : grids) {
+      document_.insert(document_.end(), {"", "Also changed: " + heading_of(metric), grid});
+    }
+  }
+
+  void add_unmatched() {
+    if (comparison_.unmatched().empty()) return;
+    Grid grid{{{"not compared"}, {"because", Column::kWrapped}}};
+    for (const v1::Comparison::Unmatched& each : comparison_.unmatched()) {
+      const bool names_side =
+          each.has_side() && each.side() < std::size_t(comparison_.sides_size());
+      const std::string where = names_side ? " in " + comparison_.sides(int(each.side())) : "";
+      grid.rows.push_back({shortened(each.name(), kLongestShownName - 10),
+                           each.has_failure()
+                               ? fmt::format("no figures{}: {}", where, each.failure())
+                               : "it is not" + where});
+    }
+    document_.insert(document_.end(), {"", grid});
+  }
+
+  void add_drift() {
+    for (const bool is_learned : {true, false}) {
+      std::vector<double> shares;
+      for (const ComparisonRow& row : comparison_.rows()) {
+        if (row.decides() && row.has_drift() && row.has_drift_runs() == is_learned) {
+          shares.push_back(100 * row.drift());
+        }
+      }
+      if (shares.empty()) continue;
+      const std::string least = fmt::format("{:.0f}%", std::ceil(std::ranges::min(shares)));
+      const std::string most = fmt::format("{:.0f}%", std::ceil(std::ranges::max(shares)));
+      document_.emplace_back(fmt::format(
+          "The intervals allow for a drift of {} between runs, {}.",
+          least == most ? most : least + " to " + most,
+          is_learned ? "learned from this host's history" : "assumed for want of a history"));
+    }
+  }
+
+  const v1::Comparison& comparison_;
+  MetricCells& cells_;
+  Document& document_;
+  std::vector<std::string> reasons_;
+};
+
+}  // namespace
+
+void add_benchmark_tables(const v1::Comparison& comparison, MetricCells& cells,
+                          Document& document) {
+  BenchmarkTables(comparison, cells, document).add();
+}
+
+Document describe(const v1::Comparison& comparison) {
+  Document document;
+  MetricCells cells;
+  add_benchmark_tables(comparison, cells, document);
+  cells.add_notes(document);
+  return document;
+}
+
+Grid records(const v1::Comparison& comparison) {
+  Grid grid{{{"benchmark"}, {"base_side"}, {"new_side"}, {"metric"}, {"unit"}, {"source"}}};
+  for (const char* heading : {"base", "new", "ratio", "low", "high", "p", "corrected_p", "drift",
+                              "base_samples", "new_samples"}) {
+    grid.columns.push_back({heading, Column::kRight});
+  }
+  grid.columns.insert(grid.columns.end(), {{"verdict"}, {"decides"}, {"reason"}});
+  for (const ComparisonRow& row : comparison.rows()) {
+    grid.rows.push_back(
+        {row.name(), comparison.sides(0), comparison.sides(int(row.side())), row.metric(),
+         row.unit(), v1::Source_Name(row.source()), number_field(row.has_base(), row.base()),
+         number_field(row.has_new_(), row.new_()), number_field(row.has_ratio(), row.ratio()),
+         number_field(row.has_low(), row.low()), number_field(row.has_high(), row.high()),
+         number_field(row.has_p(), row.p()), number_field(row.has_corrected_p(), row.corrected_p()),
+         number_field(row.has_drift(), row.drift()), std::to_string(row.base_samples()),
+         std::to_string(row.new_samples()), v1::Verdict_Name(row.verdict()),
+         row.decides() ? "yes" : "no", row.reason()});
+  }
+  for (const v1::Comparison::Unmatched& each : comparison.unmatched()) {
+    std::vector<std::string>& row = grid.rows.emplace_back(grid.columns.size());
+    row.front() = each.name();
+    row.back() = fmt::format("no figures in {}{}", comparison.sides(int(each.side())),
+                             each.has_failure() ? ": " + each.failure() : "");
+  }
+  return grid;
+}
+
+}  // namespace counters::formats
