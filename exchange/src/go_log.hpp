@@ -1,0 +1,82 @@
+// Picks results and failures out of what `go test` prints. read_go makes runs of them.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "go_line.hpp"
+#include "imported_run.hpp"
+#include "lines.hpp"
+
+namespace counters::exchange {
+
+using GoSettings = std::map<std::string, std::string>;
+
+struct GoRecord {
+  std::size_t line = 0;
+  std::string name;  ///< With its prefix.
+  std::shared_ptr<const GoSettings> settings;
+  GoNumbers numbers;
+  std::string failure;
+};
+
+struct GoUnit {
+  std::optional<bool> higher_is_better, exact;
+};
+
+struct GoLog {
+  std::vector<GoRecord> records;
+  std::map<std::string, GoUnit> units;
+  std::string date;  ///< Only `go test -json` has one.
+};
+
+class GoLogReader {
+ public:
+  /// Both throw Malformed.
+  void read(const Line& line);
+  GoLog finish();
+
+ private:
+  /// A name whose numbers are still to come, after whatever the benchmark prints.
+  struct Awaited {
+    std::size_t line = 0;
+    std::string name, rest;
+    bool is_ended = true;
+  };
+
+  void read_named(const GoName& named, const Line& line);
+  bool read_numbers(std::string_view text, const Line& line);
+  bool read_verdict(std::string_view text, std::size_t line);
+  bool read_crash(std::string_view text, std::size_t line);
+  bool read_trailer(std::string_view text);
+  void read_setting(const GoSetting& setting, std::size_t line);
+  void read_unit(std::string_view text, std::size_t line);
+  void read_other(const Line& line);
+
+  bool mentions_unit(std::string_view text) const;
+  void stop_waiting(bool is_at_end);
+  void add_result(std::string_view name, GoNumbers numbers, const Line& line);
+  void add_failure(std::string_view name, std::string_view failure, std::size_t line);
+  void settle();
+
+  GoLog log_;
+  ValueBudget budget_;
+  GoSettings settings_;
+  GoSettings outer_settings_;  ///< Those from before the package's header, which outlast it.
+  GoSettings printed_;         ///< What looked like settings while a benchmark ran.
+  std::shared_ptr<const GoSettings> shared_settings_;
+  std::set<std::string, std::less<>> units_ = {"ns/op", "sec/op", "MB/s", "B/op", "allocs/op"};
+  std::size_t settled_ = 0;  ///< Later records wait for their package's header.
+  bool is_in_package_ = false;
+  std::optional<Awaited> awaited_;
+  std::string announced_;       ///< The benchmark that runs, as -v names it.
+  std::string logged_;          ///< Its last message.
+  std::string crash_;           ///< A panic whose stack is to name the benchmark.
+  bool wants_message_ = false;  ///< The last record is a failure that has not said why.
+};
+
+}  // namespace counters::exchange

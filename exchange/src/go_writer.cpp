@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <set>
+
+#include "exchange/result_files.hpp"
+#include "go_log.hpp"
+#include "proto/runs.hpp"
+#include "proto/text.hpp"
+
+namespace counters::exchange {
+namespace {
+
+/// Go's readers split a line at any of Unicode's spaces.
+std::string as_go_word(std::string_view text) {
+  constexpr std::string_view kSpaces[] = {" ",      "\u00a0", "\u1680", "\u2000", "\u2001",
+                                          "\u2002", "\u2003", "\u2004", "\u2005", "\u2006",
+                                          "\u2007", "\u2008", "\u2009", "\u200a", "\u2028",
+                                          "\u2029", "\u202f", "\u205f", "\u3000"};
+  std::string word = printable(text);
+  for (const std::string_view space : kSpaces) {
+    for (std::size_t at = word.find(space); at != word.npos; at = word.find(space, at)) {
+      word.replace(at, space.size(), "_");
+    }
+  }
+  return word;
+}
+
+bool is_go_run(const v1::Run& run) { return run.spec().imported().tool() == "go"; }
+
+std::string go_name_of(const v1::Run& run, const v1::Case& of) {
+  std::string_view name = of.name();
+  const std::string package = parameter_of(of, "pkg") + ".";
+  if (is_go_run(run) && name == of.key() && name.starts_with(package)) {
+    name.remove_prefix(package.size());
+  }
+  std::string word = as_go_word(name);
+  if (!word.empty() && is_lower(word.front())) word.front() = static_cast<char>(word[0] - 0x20);
+  return fmt::format("{}{}", kGoPrefix, word);
+}
+
+/// The format has no place for a source or a scope but the unit.
+std::string go_unit_of(const v1::Run& run, const std::string& name, const v1::Metric& metric) {
+  std::string unit = as_go_word(name);
+  if (name == kWallTime || name == kThroughput) {
+    unit = name == kWallTime ? "ns/op" : "B/s";
+  } else if (!is_go_run(run)) {
+    const bool has_scope = name == kUserTime || name == kSystemTime || contains(name, ":");
+    if (!has_scope && metric.scope() == v1::USER) unit += ":u";
+    if (!has_scope && metric.scope() == v1::KERNEL) unit += ":k";
+    if (!metric.unit().empty()) unit += "-" + as_go_word(metric.unit());
+    if (!is_higher_better(name, metric) && name != kMaxRss) unit += "/op";
+  }
+  if (unit.empty() || to_number(unit)) unit += "/op";
+  if (metric.source() == v1::ESTIMATED) return "estimated-" + unit;
+  if (metric.source() == v1::SIMULATED) return "simulated-" + unit;
+  if (metric.source() == v1::TRACED) return "traced-" + unit;
+  const bool is_scaled = metric.source() == v1::SCALED || metric.note().starts_with(kScaledNote);
+  return is_scaled ? "scaled-" + unit : unit;
+}
+
+GoSettings go_settings_of(const v1::Run& run, const v1::Case& of) {
+  GoSettings settings;
+  const auto set = [&](const std::string& key, std::string_view value) {
+    if (!trimmed(value).empty()) settings[key] = printable(trimmed(value));
+  };
+  if (is_go_run(run)) {
+    for (const auto& [key, value] : of.parameters()) {
+      const std::string line = key + ":";
+      const std::optional<GoSetting> setting = parse_go_setting(line);
+      if (setting && setting->key == key && printable(key) == key) set(key, value);
+    }
+  }
+  const std::string& architecture = run.host().architecture();
+  set("goarch", architecture == "x86_64"    ? "amd64"
+                : architecture == "aarch64" ? "arm64"
+                                            : architecture);
+  set("cpu", run.host().cpu_model());
+  const v1::Revision& revision = of.has_revision() ? of.revision() : run.revision();
+  set("commit", revision.commit() + (revision.dirty() ? "-dirty" : ""));
+  set("label", run.label());
+  set("run", short_id(run.id()));  // Keeps a reader from pooling separate runs.
+  return settings;
+}
+
+class GoWriter {
+ public:
+  void write_run(const v1::Run& run) {
+    names_.clear();
+    for (const v1::Case& each : run.cases()) {
+      if (each.has_failure() || has_usable_figures(run, each)) write_case(run, each);
+    }
+  }
+  std::string finish() { return std::move(text_); }
+
+ private:
+  void write_case(const v1::Run& run, const v1::Case& of);
+  void write_settings(GoSettings wanted);
+  /// Pairs of a metric and its unit.
+  std::vector<std::pair<std::string, std::string>> write_units(const v1::Run& run,
+                                                               const v1::Case& of);
+
+  std::string text_;
+  GoSettings settings_;
+  std::set<std::string> described_units_;
+  std::set<std::string> names_;
+};
+
+/// Spellings that differ only in what as_go_word drops must stay apart.
+std::string unused_spelling(const std::string& word, const std::string& scope,
+                            std::set<std::string>& used) {
+  std::string spelling = word;
+  for (int number = 2; !used.insert(scope + " " + spelling).second; ++number) {
+    spelling = fmt::format("{}#{:02}", word, number);
+  }
+  return spelling;
+}
+
+void GoWriter::write_settings(GoSettings wanted) {
+  if (wanted == settings_) return;
+  if (!text_.empty()) text_ += '\n';
+  for (const auto& [key, value] : settings_) {
+    if (!wanted.contains(key)) text_ += key + ":\n";
+  }
+  for (const auto& [key, value] : wanted) text_ += fmt::format("{}: {}\n", key, value);
+  settings_ = std::move(wanted);
+}
+
+std::vector<std::pair<std::string, std::string>> GoWriter::write_units(const v1::Run& run,
+                                                                       const v1::Case& of) {
+  std::vector<std::pair<std::string, std::string>> units;
+  std::set<std::string> used;
+  for (const std::string& name : of.metric_order()) {
+    const v1::Metric& metric = metric_of(of, name);
+    if (!metric.has_median() || kept_values(of, name).empty()) continue;
+    const std::string unit = unused_spelling(go_unit_of(run, name, metric), "", used);
+    units.emplace_back(name, unit);
+    if (!described_units_.insert(unit).second) continue;
+    const bool is_exact = metric.exact() || metric.source() == v1::TRACED;
+    text_ += fmt::format("Unit {} better={}{}\n", unit,
+                         is_higher_better(name, metric) ? "higher" : "lower",
+                         is_exact ? " assume=exact" : "");
+  }
+  return units;
+}
+
+void GoWriter::write_case(const v1::Run& run, const v1::Case& of) {
+  write_settings(go_settings_of(run, of));
+  const std::string name = unused_spelling(go_name_of(run, of), parameter_of(of, "pkg"), names_);
+  if (of.has_failure()) {
+    text_ +=
+        fmt::format("--- {}: {}\n", of.failure().starts_with("skipped") ? "SKIP" : "FAIL", name);
+    return;
+  }
+  const auto units = write_units(run, of);
+  if (units.empty()) text_ += fmt::format("# {} has no samples\n", name);
+  for (const v1::Sample& sample : of.samples()) {
+    std::string values;
+    for (const auto& [metric, unit] : units) {
+      const auto found = sample.values().find(metric);
+      if (found != sample.values().end()) values += fmt::format("\t{} {}", found->second, unit);
+    }
+    if (sample.has_set_aside() || values.empty()) continue;
+    text_ += fmt::format("{}\t{}{}\n", name, std::max(sample.calls(), 1U), values);
+  }
+}
+
+}  // namespace
+
+std::string to_go_format(const v1::RunSet& runs) {
+  GoWriter writer;
+  for (const v1::Run& run : runs.runs()) writer.write_run(run);
+  return writer.finish();
+}
+
+}  // namespace counters::exchange

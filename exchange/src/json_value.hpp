@@ -1,0 +1,47 @@
+// Views into valid JSON that know their line. A value of the wrong type throws Malformed.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace counters::exchange {
+
+struct JsonValue {
+  std::string name;  ///< Of its field, or of the field that holds its list.
+  std::string_view json;
+  std::size_t line = 0;
+
+  bool is_object() const { return json.starts_with('{'); }
+  bool is_list() const { return json.starts_with('['); }
+  bool is_null() const { return json == "null"; }
+  /// Also NaN.
+  bool is_number() const;
+
+  std::string text() const;
+  bool flag() const;
+  /// May be NaN.
+  double number() const;
+  /// The number times `scale`, which is finite and not negative.
+  double amount(double scale = 1) const;
+  std::vector<JsonValue> elements() const;
+};
+
+class JsonObject {
+ public:
+  explicit JsonObject(const JsonValue& value);
+
+  std::size_t line() const { return line_; }
+  const std::vector<JsonValue>& fields() const { return fields_; }
+  /// The first of that name. One that is null counts as missing.
+  const JsonValue* find(std::string_view name) const;
+  const JsonValue& at(std::string_view name) const;
+  /// Empty if it is missing.
+  std::string text_of(std::string_view name) const;
+
+ private:
+  std::size_t line_;
+  std::vector<JsonValue> fields_;
+};
+
+}  // namespace counters::exchange

@@ -1,0 +1,48 @@
+#include "lines.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "proto/text.hpp"
+
+namespace counters::exchange {
+
+std::optional<Line> Lines::next() {
+  if (rest_.empty()) return std::nullopt;
+  const std::size_t end = rest_.find('\n');
+  Line line{rest_.substr(0, end), ++number_, end != std::string_view::npos};
+  rest_.remove_prefix(line.text.size() + (line.is_ended ? 1 : 0));
+  while (line.text.ends_with('\r')) line.text.remove_suffix(1);
+  return line;
+}
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+std::string_view take_word(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(kBlanks));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+std::optional<double> to_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::string excerpt(std::string_view text, std::size_t bytes) {
+  // Escaping a whole line of binary data would take long, and most of it would be dropped.
+  return shortened(printable(shortened(text, 4 * bytes)), bytes);
+}
+
+}  // namespace counters::exchange

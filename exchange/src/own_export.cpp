@@ -1,0 +1,102 @@
+#include <google/protobuf/util/json_util.h>
+
+#include <algorithm>
+
+#include "exchange/result_files.hpp"
+#include "lines.hpp"
+#include "proto/failure.hpp"
+#include "proto/foreign_runs.hpp"
+#include "proto/runs.hpp"
+#include "readers.hpp"
+
+namespace counters::exchange {
+namespace {
+
+constexpr int kExportVersion = 1;
+
+Malformed unknown_field(std::size_t line, std::string_view name) {
+  return {line, "\"{}\" is no field that this version knows; a newer counterctl may read it",
+          excerpt(name)};
+}
+
+/// protobuf gives no position, but names the field or the value, whose first use is blamed.
+Malformed explain_refusal(const JsonValue& run, std::string_view message) {
+  const auto line_of = [&](std::string_view part) {
+    const std::size_t at = run.json.find(part);
+    return run.line + (at == part.npos ? 0 : std::ranges::count(run.json.substr(0, at), '\n'));
+  };
+  if (const std::size_t end = message.find(": Cannot find field"); end != message.npos) {
+    const std::size_t start = message.find_last_of(" )", end) + 1;
+    const std::string_view name = message.substr(start, end - start);
+    return unknown_field(line_of(fmt::format("\"{}\"", name)), name);
+  }
+  constexpr std::string_view kInvalid = "invalid value ";
+  const std::size_t start = message.find(kInvalid);
+  std::size_t line = run.line;
+  if (start != message.npos) {
+    const std::string_view value = message.substr(start + kInvalid.size());
+    line = line_of(fmt::format(": {}", value.substr(0, value.rfind(" for type"))));
+  }
+  return {line, "this is not a run: {}", excerpt(trimmed(message), 200)};
+}
+
+}  // namespace
+
+v1::Run read_own_run(const JsonValue& run) {
+  if (!run.is_object()) throw Malformed(run.line, "a run must be an object");
+  v1::Run read;
+  const auto status = google::protobuf::util::JsonStringToMessage(std::string(run.json), &read);
+  if (!status.ok()) throw explain_refusal(run, std::string(status.message()));
+  try {
+    check_foreign_run(read);
+  } catch (const Failure& failure) {
+    throw Malformed(run.line, "{}", failure.what());
+  }
+  return read;
+}
+
+std::vector<v1::Run> read_export(const JsonObject& document) {
+  const JsonValue& version = document.at("counters_export");
+  if (version.number() != kExportVersion) {
+    throw Malformed(version.line, "the export has version {}, and this counterctl reads only {}",
+                    excerpt(version.json), kExportVersion);
+  }
+  const JsonValue& listed = document.at("runs");
+  for (const JsonValue& field : document.fields()) {
+    if (&field == &version || &field == &listed) continue;
+    if (field.name != version.name && field.name != listed.name) {
+      throw unknown_field(field.line, field.name);
+    }
+    throw Malformed(field.line, "\"{}\" is given twice", field.name);
+  }
+  std::vector<v1::Run> runs;
+  for (const JsonValue& run : listed.elements()) runs.push_back(read_own_run(run));
+  return runs;
+}
+
+std::string to_export(const v1::RunSet& runs) {
+  constexpr std::string_view kEnd = "\n]}\n";
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  std::string text = fmt::format("{{\"counters_export\": {}, \"runs\": [", kExportVersion);
+  for (const v1::Run& run : runs.runs()) {
+    std::string json;
+    const auto status = google::protobuf::util::MessageToJsonString(run, &json, options);
+    if (!status.ok()) {
+      throw Failure(v1::Error::INTERNAL, "cannot write run {} as JSON: {}", short_id(run.id()),
+                    status.ToString());
+    }
+    text += text.ends_with('[') ? "\n" : ",\n";
+    text += json;
+    if (text.size() + kEnd.size() > kLargestFileBytes) {
+      throw Failure(v1::Error::INVALID,
+                    "the export would be past the {} MiB that import reads; export fewer runs at a "
+                    "time, by label or with --since and --until",
+                    kLargestFileBytes >> 20);
+    }
+  }
+  text += kEnd;
+  return text;
+}
+
+}  // namespace counters::exchange
