@@ -10,9 +10,12 @@ add_subdirectory(exchange)
 
 counters_test(parts_test
   SOURCES
+    analysis/change_points_test.cpp
     analysis/comparison_test.cpp
+    analysis/diff_test.cpp
     analysis/disturbance_test.cpp
     analysis/median_test.cpp
+    analysis/rank_test_test.cpp
     analysis/sequential_test.cpp
     formats/views_test.cpp
     proto/command_line_test.cpp
@@ -21,8 +24,8 @@ counters_test(parts_test
   LINK counters_analysis counters_formats)
 counters_test(engine_test
   SOURCES engine/machine_test.cpp engine/sampler_test.cpp engine/span_figures_test.cpp
-    engine/sum_test.cpp
-  LINK counters_engine)
+    engine/sum_test.cpp experiments/templates_test.cpp
+  LINK counters_experiments)
 counters_test(daemon_test
   SOURCES daemon/scheduler_property_test.cpp daemon/scheduler_test.cpp daemon/store_test.cpp
   LINK counters_engine counters_service)

@@ -10,7 +10,6 @@ namespace {
 
 /// The chance of a change in a flat series, were its noise normal.
 constexpr double kFlatAlpha = 0.02;
-constexpr double kOutlierDeviations = 4;
 
 /// Means and residuals of any stretch, in constant time.
 class Stretches {
@@ -43,13 +42,19 @@ double noise_of(const std::vector<double>& values) {
   return deviation_from_zero(steps) / std::sqrt(2);
 }
 
-std::vector<double> without_outliers(const std::vector<double>& values, double noise) {
+/// In deviations. Few values give a poor estimate of the noise, worth about a third of their
+/// number.
+double outlier_bound(std::size_t values) {
+  return std::max(4.0, student_bound(kFlatAlpha / 10, static_cast<double>(values) / 3));
+}
+
+std::vector<double> without_outliers(const std::vector<double>& values, double far) {
   std::vector<double> cleaned = values;
   for (std::size_t index = 0; index < values.size(); ++index) {
     const auto near = values.begin() + std::clamp<std::ptrdiff_t>(std::ptrdiff_t(index) - 1, 0,
                                                                   std::ssize(values) - 3);
     const double usual = median({near, near + 3});
-    if (std::abs(values[index] - usual) > kOutlierDeviations * noise) cleaned[index] = usual;
+    if (std::abs(values[index] - usual) > far) cleaned[index] = usual;
   }
   return cleaned;
 }
@@ -115,7 +120,8 @@ Levels find_levels(const std::vector<double>& values, const ChangeRule& rule) {
   }
   const double margin = std::max(std::log1p(rule.margin), kRounding);
   const double noise = std::max(rule.is_exact ? 0 : noise_of(scaled), margin / 8);
-  const Stretches series(rule.is_exact ? scaled : without_outliers(scaled, noise));
+  const double far = outlier_bound(values.size()) * noise;
+  const Stretches series(rule.is_exact ? scaled : without_outliers(scaled, far));
   std::vector<std::size_t> bounds =
       partition(series, 2 * std::log(static_cast<double>(values.size())) * noise * noise,
                 rule.is_exact ? 1 : 2);
@@ -124,7 +130,6 @@ Levels find_levels(const std::vector<double>& values, const ChangeRule& rule) {
   Levels levels{{bounds.begin() + 1, bounds.end() - 1}};
   const std::vector<double> level(scaled.begin() + std::ptrdiff_t(bounds[bounds.size() - 2]),
                                   scaled.end() - 1);
-  const double far = student_bound(kFlatAlpha / 10, double(values.size()) / 2) * noise;
   levels.latest_stands_apart =
       level.size() >= 3 && std::abs(scaled.back() - median(level)) > std::max(far, margin);
   return levels;

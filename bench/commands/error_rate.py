@@ -35,6 +35,14 @@ def hyperfine_times(folder: str, *commands: str) -> list[list[float]]:
     return [result["times"] for result in json.loads(report.read_text())["results"]]
 
 
+def steps_for_a_program(folder: str) -> float:
+    short, long = (statistics.median(times)
+                   for times in hyperfine_times(folder, command(1e6), command(4e6)))
+    steps = round(1e6 + 3e6 * (PROGRAM_SECONDS - short) / (long - short), -3)
+    print(f"{steps:.0f} steps take {PROGRAM_SECONDS * 1000:.0f} ms here")
+    return steps
+
+
 def ask_hyperfine(folder: str, base: str, new: str) -> str:
     before, after = hyperfine_times(folder, base, new)
     if stats.mannwhitneyu(before, after).pvalue >= 0.05:
@@ -109,10 +117,7 @@ def main() -> int:
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        short, long = (statistics.median(times)
-                       for times in hyperfine_times(folder, command(1e6), command(4e6)))
-        steps = round(1e6 + 3e6 * (PROGRAM_SECONDS - short) / (long - short), -3)
-        print(f"{steps:.0f} steps take {PROGRAM_SECONDS * 1000:.0f} ms here")
+        steps = steps_for_a_program(folder)
         missed = [part for part in ([arguments.only] if arguments.only else parts)
                   if not meets_target(part, arguments.trials, folder, steps)]
     print("Missed: " + ", ".join(missed) if missed else "Every target is met.")

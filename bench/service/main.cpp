@@ -42,7 +42,9 @@ std::vector<std::string> fill_store(const Daemon& daemon, const v1::Run& model, 
       run.set_id(ids.emplace_back(fmt::format("{:016x}{:016x}", random(), random())));
       run.set_label(fmt::format("commit-{}", index / 20));
       run.mutable_submitted()->set_seconds(60 * index);
-      if (index < 20) run.mutable_cases(0)->set_name("rare");
+      if (index >= 20) continue;
+      run.mutable_cases(0)->set_name("rare");
+      run.mutable_cases(0)->set_key("rare");
     }
     store.save(runs, geteuid(), false);
   }
@@ -68,6 +70,10 @@ void compare_stores(Filled& small, Filled& large) {
       {"list --case, common", [](auto&) { return "list { case_name: 'scalar' }"; }},
       {"list --case, rare", [](auto&) { return "list { case_name: 'rare' }"; }},
       {"list --state, none", [](auto&) { return "list { states: FAILED }"; }},
+      {"history, rare", [](auto&) { return "history { name: 'rare' }"; }},
+      {"history, newest 200 of all", [](auto&) { return "history { name: 'scalar' }"; }},
+      {"a label's cases",
+       [&](auto& s) { return fmt::format("labelled: 'commit-{}'", any(s) / 20); }},
       {"show", [&](auto& s) { return fmt::format("get {{ name: '{:.12}' }}", s.ids[any(s)]); }}};
   for (const auto& [name, query] : queries) {
     std::vector<double> times[2];

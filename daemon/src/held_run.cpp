@@ -177,7 +177,8 @@ void HeldRun::take_result(v1::Response response) {
       ending.error->mutable_message()->append("; " + measured.error().message());
       ending.error->set_output(measured.error().output());
     }
-    if (run_.spec().has_suite()) take_figures(measured);  // Of the benchmarks that had ended.
+    // A suite keeps the benchmarks that had ended.
+    if (run_.spec().has_suite() && !measured.cases().empty()) take_figures(measured);
     return finish(ending);
   }
   take_figures(measured);

@@ -122,7 +122,7 @@ Document describe(const v1::Run& run) {
     add_comparison(run, cells, document);
   } else if (run.spec().has_command()) {
     add_command_tables(measured, cells, document);
-  } else if (run.spec().has_sum()) {
+  } else if (!run.spec().has_suite() && !run.spec().has_imported()) {
     add_sum_tables(run, measured, cells, document);
   } else {
     add_case_table(measured, cells, document);

@@ -39,3 +39,10 @@ print("deviation", stats.median_abs_deviation(DIFFERENCES, scale="normal"))
 print("ranks of 60", stats.binom.ppf(0.025, 60, 0.5))
 FEW = np.log([10, 11, 13, 10.5])
 print("Student", np.exp(stats.t.interval(0.95, 3, FEW.mean(), stats.sem(FEW))))
+
+print("ranks, exact", stats.mannwhitneyu([1, 4, 6, 7, 9, 12, 15],
+                                         [5, 8, 10, 11, 13, 14, 16, 17, 18], method="exact").pvalue)
+print("ranks, ties", 2 * stats.permutation_test(
+    ([1, 1, 2, 2, 2, 3], [2, 3, 3, 4, 4, 4, 5]), lambda a, b: stats.mannwhitneyu(a, b).statistic,
+    alternative="less", n_resamples=np.inf, vectorized=False).pvalue)
+print("ranks, many", stats.mannwhitneyu(np.arange(60) % 17, np.arange(70) % 19 + 1).pvalue)

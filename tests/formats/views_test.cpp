@@ -76,7 +76,7 @@ TEST(RunTable, CountsNeedNoLegendAndAMissingOneHasItsReason) {
   EXPECT_THAT(text, HasSubstr("branch-misses: n/a, as no such counter"));
   EXPECT_THAT(text, Not(HasSubstr("estimated")));
   EXPECT_THAT(to_csv(records(run)),
-              HasSubstr(",branch-misses,,,,,0,0,UNAVAILABLE,,no such counter\n"));
+              HasSubstr(",branch-misses,,,,,0,,UNAVAILABLE,,no such counter,"));
 }
 
 TEST(RunTable, ManyEventsGoOnBelow) {

@@ -1,0 +1,70 @@
+#include "analysis/change_points.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace counters::analysis {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+/// Each level is a number of values and their centre, with 1% of noise.
+std::vector<double> noisy_levels(unsigned seed, const std::vector<std::pair<int, double>>& levels) {
+  std::mt19937 random(seed);
+  std::normal_distribution noise(0.0, 0.01);
+  std::vector<double> values;
+  for (const auto& [count, centre] : levels) {
+    for (int index = 0; index < count; ++index) values.push_back(centre * (1 + noise(random)));
+  }
+  return values;
+}
+
+TEST(ChangePoints, FindsAStepOfThreePercentWithinTwoValues) {
+  int found = 0;
+  for (int seed = 0; seed < 400; ++seed) {
+    const int at = 10 + seed % 21;
+    const auto changes =
+        find_levels(noisy_levels(seed, {{at, 100}, {40 - at, seed % 2 == 0 ? 103 : 97}}), {})
+            .changes;
+    found += changes.size() == 1 && std::abs(int(changes[0]) - at) <= 2 ? 1 : 0;
+  }
+  EXPECT_GE(found, 380);
+}
+
+TEST(ChangePoints, FlagsAtMostFiveInAHundredFlatSeries) {
+  for (const int length : {5, 10, 20, 50, 200}) {
+    int flagged = 0;
+    for (int seed = 0; seed < 400; ++seed) {
+      const Levels levels = find_levels(noisy_levels(seed, {{length, 100}}), {});
+      flagged += !levels.changes.empty() || levels.latest_stands_apart ? 1 : 0;
+    }
+    EXPECT_LE(flagged, 20) << length;
+  }
+}
+
+TEST(ChangePoints, FindsARegressionAndItsRevert) {
+  EXPECT_THAT(find_levels(noisy_levels(1, {{20, 100}, {4, 120}, {20, 100}}), {}).changes,
+              ElementsAre(20, 24));
+}
+
+TEST(ChangePoints, OneOutlierIsNoChangeButTwoAtTheEndAre) {
+  EXPECT_THAT(find_levels(noisy_levels(1, {{20, 100}, {1, 200}, {20, 100}}), {}).changes,
+              IsEmpty());
+  const Levels one = find_levels(noisy_levels(1, {{20, 100}, {1, 120}}), {});
+  EXPECT_THAT(one.changes, IsEmpty());
+  EXPECT_TRUE(one.latest_stands_apart);
+  EXPECT_THAT(find_levels(noisy_levels(1, {{20, 100}, {2, 120}}), {}).changes, ElementsAre(20));
+}
+
+TEST(ChangePoints, ExactValuesChangeAtOnceBeyondTheMargin) {
+  const ChangeRule exact{.margin = 0.001, .is_exact = true};
+  EXPECT_THAT(find_levels({1000, 1005}, exact).changes, ElementsAre(1));
+  EXPECT_THAT(find_levels({1e6, 1e6 + 1, 1e6, 2e6, 1e6}, exact).changes, ElementsAre(3, 4));
+  EXPECT_THAT(find_levels({0, 0, 0, 2, 2}, exact).changes, ElementsAre(3));
+  EXPECT_THAT(find_levels({0, 0, 0, 0, 0}, exact).changes, IsEmpty());
+}
+
+}  // namespace
+}  // namespace counters::analysis

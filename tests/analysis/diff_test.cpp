@@ -1,0 +1,189 @@
+#include "analysis/diff.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+#include "analysis/recorder.hpp"
+#include "support/text_format.hpp"
+
+namespace counters::analysis {
+namespace {
+
+class Diffing : public testing::Test {
+ protected:
+  using Row = v1::Comparison::Row;
+
+  Diffing() {
+    for (Side& side : sides_) {
+      *side.runs.add_runs() = from_text<v1::Run>("state: DONE host { name: 'h' cpu_model: 'M' }");
+      side.runs.mutable_runs(0)->set_id(&side == sides_.data() ? "base" : "new");
+    }
+  }
+
+  v1::Run& run_of(int side) { return *sides_[side].runs.mutable_runs(0); }
+
+  /// The samples spread by 0.5%, unless the figure is no time.
+  v1::Case& add(int side, const std::string& name, Figure figure, int samples = 10) {
+    v1::Case& added = *run_of(side).add_cases();
+    added.set_name(name);
+    added.set_key(name);
+    Recorder recorder(added);
+    const double centre = figure.value.value_or(0);
+    for (int index = 0; index < samples; ++index) {
+      figure.value = centre * (figure.unit == "ns" ? 1 + 0.001 * (index - (samples - 1) / 2.0) : 1);
+      recorder.add({figure}).set_calls(calls_);
+    }
+    recorder.summarize();
+    return added;
+  }
+
+  void add_times(const std::string& name, double base, double changed, int samples = 10) {
+    add(0, name, {"wall-time", "ns", base, v1::SOFTWARE}, samples);
+    add(1, name, {"wall-time", "ns", changed, v1::SOFTWARE}, samples);
+  }
+
+  void add_history(int runs, double noise, const std::string& host = "h") {
+    std::mt19937 random(1);
+    std::normal_distribution drift(0.0, noise);
+    for (int index = 0; index < runs; ++index) {
+      auto& summary = *history_.add_summaries() = from_text<v1::CaseSummary>(
+          "cpu_model: 'M' metrics { key: 'wall-time' value { source: SOFTWARE scope: ALL } }");
+      summary.set_host(host);
+      (*summary.mutable_metrics())["wall-time"].set_median(1e6 * std::exp(drift(random)));
+    }
+  }
+
+  v1::Comparison diff(const std::string& spec = "", double threshold = 0) {
+    return diff_sides(sides_, {from_text<v1::CompareSpec>(spec), threshold},
+                      [&](const std::string&) { return history_; });
+  }
+
+  std::vector<Side> sides_{{"a"}, {"b"}};
+  v1::CaseSummaries history_;
+  std::uint32_t calls_ = 1;
+};
+
+TEST_F(Diffing, ASignificantChangeWithinTheDriftIsInconclusive) {
+  add_times("small", 1e6, 1.15e6);
+  add_times("large", 1e6, 1.5e6);
+  add_times("gain", 1e6, 0.5e6);
+  const v1::Comparison result = diff();
+  EXPECT_EQ(result.rows(0).name(), "large");
+  EXPECT_EQ(result.rows(0).verdict(), v1::WORSE);
+  EXPECT_EQ(result.rows(1).verdict(), v1::INCONCLUSIVE);
+  EXPECT_LT(result.rows(1).corrected_p(), 0.001);
+  EXPECT_THAT(result.rows(1).reason(), testing::HasSubstr("counterctl compare"));
+  EXPECT_EQ(result.rows(2).verdict(), v1::BETTER);
+  EXPECT_NEAR(result.geomean(), std::cbrt(1.15 * 1.5 * 0.5), 1e-9);
+  EXPECT_EQ(result.totals(0).better() + result.totals(0).worse(), 2);
+}
+
+TEST_F(Diffing, SteadySamplesThatCoverSecondsNeedLessAllowance) {
+  calls_ = 1000;
+  add_times("x", 1e6, 1.15e6);
+  EXPECT_EQ(diff().verdict(), v1::WORSE);
+}
+
+TEST_F(Diffing, ASlowerClockIsNoRegression) {
+  add_times("x", 1e6, 1.5e6);
+  (*run_of(0).mutable_cases(0)->mutable_metrics())["frequency"].set_median(3e9);
+  (*run_of(1).mutable_cases(0)->mutable_metrics())["frequency"].set_median(2e9);
+  EXPECT_EQ(diff().verdict(), v1::INCONCLUSIVE);
+}
+
+TEST_F(Diffing, AQuietHistoryOfThatHostNarrowsTheAllowance) {
+  add_times("x", 1e6, 1.05e6);
+  add_history(30, 0.005, "another");
+  EXPECT_EQ(diff().verdict(), v1::INCONCLUSIVE);
+  add_history(30, 0.005);
+  EXPECT_EQ(diff().verdict(), v1::WORSE);
+  EXPECT_EQ(diff().rows(0).drift_runs(), 30);
+  EXPECT_EQ(diff("fail_above: 0.1").gate(), v1::Comparison::PASSED);
+  EXPECT_EQ(diff("fail_above: 0.05").gate(), v1::Comparison::UNDECIDED);
+  EXPECT_EQ(diff("fail_above: 0.01").gate(), v1::Comparison::EXCEEDED);
+}
+
+TEST_F(Diffing, AWildHistoryWidensIt) {
+  add_times("x", 1e6, 1.5e6);
+  add_history(30, 0.2);
+  EXPECT_EQ(diff().verdict(), v1::INCONCLUSIVE);
+}
+
+TEST_F(Diffing, CountsNeedNoAllowanceAndExactOnesNoRepeats) {
+  add(0, "x", {"instructions", "", 1000, v1::TRACED}, 1);
+  add(1, "x", {"instructions", "", 1007, v1::TRACED}, 1);
+  add(0, "y", {"page-faults", "", 100, v1::SOFTWARE});
+  add(1, "y", {"page-faults", "", 103, v1::SOFTWARE});
+  EXPECT_EQ(diff("metric: 'instructions'").verdict(), v1::SAME);
+  EXPECT_EQ(diff("metric: 'instructions' fail_above: 0.005").gate(), v1::Comparison::EXCEEDED);
+  EXPECT_EQ(diff("metric: 'page-faults'").verdict(), v1::WORSE);
+}
+
+TEST_F(Diffing, MoreRowsNeedMoreSamples) {
+  add_times("x", 1e6, 3e6, 4);
+  EXPECT_EQ(diff().verdict(), v1::WORSE);
+  for (const char* name : {"a", "b", "c"}) add_times(name, 1e6, 1e6, 4);
+  EXPECT_EQ(diff().rows(0).reason(),
+            "the samples are too few; a verdict among 4 rows needs 5 on each side");
+}
+
+TEST_F(Diffing, DifferencesAreNamedAndFiguresKept) {
+  add(0, "x", {"wall-time", "ns", 10, v1::SOFTWARE, v1::USER});
+  add(1, "x", {"wall-time", "ns", 20, v1::SOFTWARE, v1::ALL});
+  EXPECT_THAT(diff().rows(0).reason(), testing::HasSubstr("scope USER"));
+  EXPECT_FALSE(diff().has_geomean());
+  *run_of(1).mutable_cases(0)->mutable_metrics() = run_of(0).cases(0).metrics();
+  run_of(1).mutable_host()->set_cpu_model("N");
+  const Row row = diff().rows(0);
+  EXPECT_EQ(row.verdict(), v1::INCOMPARABLE);
+  EXPECT_EQ(row.reason(), "the CPUs differ: N against M");
+  EXPECT_EQ(row.new_(), 10);
+  EXPECT_EQ(diff("fail_above: 9").gate(), v1::Comparison::UNDECIDED);
+}
+
+TEST_F(Diffing, WorkThatWasOptimisedAwayIsInNoMean) {
+  add_times("real", 10, 20);
+  add_times("gone", 10, 0.009);
+  add_times("zero", 0, 10);
+  const v1::Comparison result = diff();
+  EXPECT_NEAR(result.geomean(), 2, 1e-9);
+  EXPECT_TRUE(result.rows(1).optimised_away() && result.rows(2).optimised_away());
+  EXPECT_EQ(result.totals(0).better(), 0);
+}
+
+TEST_F(Diffing, ALostBenchmarkIsListedAndPassesNoGate) {
+  add_times("both", 10, 10);
+  add(1, "added", {"wall-time", "ns", 10, v1::SOFTWARE});
+  EXPECT_EQ(diff("fail_above: 0.5").gate(), v1::Comparison::PASSED);
+  add(0, "lost", {"wall-time", "ns", 10, v1::SOFTWARE});
+  const v1::Comparison result = diff("fail_above: 0.5");
+  EXPECT_EQ(result.gate(), v1::Comparison::UNDECIDED);
+  ASSERT_EQ(result.unmatched_size(), 2);
+  EXPECT_EQ(result.unmatched(0).name(), "lost");
+  EXPECT_EQ(result.unmatched(0).side(), 1);
+}
+
+TEST_F(Diffing, HiddenRowsStillCount) {
+  add_times("small", 100, 101);
+  add_times("large", 100, 200);
+  const v1::Comparison result = diff("", 0.02);
+  EXPECT_EQ(result.rows_size(), 1);
+  EXPECT_EQ(result.totals(0).hidden(), 1);
+  EXPECT_EQ(result.geomean(), diff().geomean());
+}
+
+TEST_F(Diffing, GosSuffixIsDroppedOnlyIfAllNamesShareIt) {
+  for (const int side : {0, 1}) run_of(side).mutable_spec()->mutable_imported()->set_tool("go");
+  const Figure time{"wall-time", "ns", 10, v1::IMPORTED};
+  for (const char* name : {"Sort/size-8", "Sort/size-64", "Only/size-1"}) add(0, name, time);
+  for (const char* name : {"Sort/size-8-8", "Sort/size-64-8", "Only/size-2-8"}) add(1, name, time);
+  const v1::Comparison result = diff();
+  ASSERT_EQ(result.rows_size(), 2);
+  for (const Row& row : result.rows()) EXPECT_EQ(row.base_case() + "-8", row.new_case());
+  EXPECT_EQ(result.warnings(0).code(), "suffix-ignored");
+}
+
+}  // namespace
+}  // namespace counters::analysis

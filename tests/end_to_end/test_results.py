@@ -1,0 +1,192 @@
+"""diff, history, import and export."""
+import csv
+import io
+import json
+import os
+import random
+import sqlite3
+
+import pytest
+
+from harness import NOBODY, QUICK, WORKLOAD, finish, needs_root
+
+
+def go_file(site, name, times, when=None, head="pkg: example\n"):
+    """Each time is that of ten steady samples of a second."""
+    lines = [f"Benchmark{case} {round(1e9 / max(time, 1))} {time * (1 + step / 2000):.3f} ns/op\n"
+             for case, time in times.items() for step in range(-5, 6) if step]
+    path = site.folder / name
+    path.write_text(head + "".join(lines) + "PASS\n")
+    if when is not None:
+        os.utime(path, (when, when))
+    return name
+
+
+def table_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_files_are_compared_without_a_store(site):
+    old = go_file(site, "old.txt", {"Same": 100, "Gain": 100, "Lost": 5, "Empty": 2})
+    new = go_file(site, "new.txt", {"Same-8": 101, "Gain-8": 80, "Added-8": 5, "Empty-8": 0})
+    result = site.json("diff", old, new)
+    assert [(row["base_case"], row["verdict"]) for row in result["rows"]] == [
+        ("Same", "INCONCLUSIVE"), ("Gain", "BETTER"), ("Empty", "INCOMPARABLE")]
+    assert result["geomean"] == pytest.approx((1.01 * 0.8) ** 0.5, rel=1e-4)
+    assert [each["name"] for each in result["unmatched"]] == ["Lost", "Added-8"]
+
+    table = site.ctl("diff", old, new, "--threshold", "5%").stdout
+    for part in ("faster", "optimised away", "geometric mean", "1 better, 0 worse", "Lost",
+                 "1 under"):
+        assert part in table
+    assert "Same" not in table and max(map(len, table.splitlines())) <= 100
+    assert len(table_of(site.ctl("diff", old, new, "--format", "csv").stdout)) == 5
+    site.ctl("diff", new, old, "--case", "gain", "--fail-above", "5%", status=3)
+    site.ctl("diff", old, new, "--case", "gain", "--fail-above", "5%", status=0)
+    site.ctl("diff", old, new, "--case", "same", "--fail-above", "5%", status=4)
+    assert not site.state.exists()
+
+
+def test_each_of_several_sides_is_judged_against_the_first(site):
+    names = [go_file(site, f"{time}.txt", {"X": time}) for time in (100, 200, 50)]
+    rows = site.json("diff", *names)["rows"]
+    assert [(row["side"], row["verdict"]) for row in rows] == [(1, "WORSE"), (2, "BETTER")]
+
+
+def test_two_configurations_in_one_file_are_never_pooled(site):
+    parts = [(site.folder / go_file(site, "part", {"X": time}, head=f"note: {note}\n")).read_text()
+             for note, time in (("before", 100), ("after", 50))]
+    (site.folder / "both").write_text("".join(parts))
+    assert "--by note" in site.ctl("diff", "both", "part", status=2).stderr
+    assert site.json("diff", "both", "--by", "note")["verdict"] == "BETTER"
+
+
+def test_another_tools_times_are_not_compared_with_ours(site):
+    finish(site.spawn("hyperfine", "-N", "-r", 5, "-n", "x", "--export-json", "h.json", "true"))
+    site.ctl("run", "-r", 5, "--name", "x", "--", "true")
+    row = site.json("diff", "h.json", "last")["rows"][0]
+    assert row["verdict"] == "INCOMPARABLE" and "hyperfine" in row["reason"]
+    assert row["base"] > 0 and row["new"] > 0
+
+
+def test_a_label_has_each_cases_newest_result_and_beats_a_short_id(either):
+    first = either.json("import", go_file(either, "1.txt", {"X": 100, "Y": 100}, 1000),
+                        "--label", "old")
+    label = first["added"][0]["id"][0]
+    either.ctl("import", go_file(either, "2.txt", {"X": 300, "Y": 200}, 2000), "--label", label)
+    either.ctl("import", go_file(either, "3.txt", {"X": 400}, 3000), "--label", label)
+    (either.folder / "old").mkdir()
+    assert [round(row["ratio"]) for row in either.json("diff", "old", label)["rows"]] == [4, 2]
+    assert "no file" in either.ctl("diff", "old", "nothing", status=2).stderr
+
+
+def import_series(site, times, host="one", start=0):
+    files = [go_file(site, f"{host}{index}", {"X": time, "Flat": 7}, start + 1000 * index)
+             for index, time in enumerate(times)]
+    site.ctl("import", *files, "--host", host)
+
+
+def test_history_finds_a_step_on_each_host_and_teaches_diff_its_drift(site):
+    seeded = random.Random(1)
+    import_series(site, [level * seeded.gauss(1, 0.005) for level in [1000] * 20 + [1030] * 12])
+    import_series(site, [2000 + index for index in range(7)], "two")
+    one, two = site.json("history", "X")["series"]
+    assert (one["host"], len(one["points"]), two["changes"]) == ("one", 32, [])
+    (change,) = one["changes"]
+    assert (change["index"], change["verdict"]) == (20, "WORSE")
+    assert change["ratio"] == pytest.approx(1.03, abs=0.005)
+    text = site.ctl("history", "x").stdout
+    assert "│" in text and "█" in text and "slower" in text
+    assert max(map(len, text.splitlines())) <= 100
+    assert len(site.json("history", "X", "--merge-hosts")["series"]) == 1
+    assert len(table_of(site.ctl("history", "X", "--limit", 5, "--format", "csv").stdout)) == 5
+    assert "they have wall-time" in site.ctl("history", "X", "--metric", "ipc", status=2).stderr
+    assert "several cases" in site.ctl("history", "", status=2).stderr
+
+    for label, time in (("old", 1030), ("new", 1090)):
+        site.ctl("import", go_file(site, "f", {"X": time}), "--label", label, "--host", "one")
+    row = site.json("diff", "old", "new")["rows"][0]
+    assert (row["verdict"], row["drift_runs"]) == ("WORSE", 32)
+
+
+def test_a_deleted_run_leaves_the_history(site):
+    import_series(site, [100, 200])
+    site.ctl("delete", "last")
+    assert [point["median"] for point in site.json("history", "X")["series"][0]["points"]] == [100]
+    site.ctl("delete", "last")
+    assert "no finished run" in site.ctl("history", "X", status=2).stderr
+
+
+def test_importing_twice_adds_nothing_and_a_bad_file_stops_all(either):
+    good = go_file(either, "good", {"X": 100})
+    (either.folder / "bad").write_text("BenchmarkX 1 1 ns/op\nBenchmarkX 1 1x2 ns/op\n")
+    assert "bad:2:" in either.ctl("import", good, "bad", status=2).stderr
+    assert either.states() == {}
+    assert len(either.json("import", good)["added"]) == 1
+    assert either.json("import", go_file(either, "copy", {"X": 100}, 5))["added"] == []
+    assert len(either.states()) == 1 and "100 ns" in either.ctl("show", "last").stdout
+
+
+def test_an_export_imports_without_loss(site, make_site):
+    site.ctl(*QUICK, "--label", "sum")
+    site.ctl("compare", "-r", 3, f"{WORKLOAD} regions 1", b"true \xff")
+    site.ctl("run", "--", "false", status=1)
+    site.ctl("import", go_file(site, "large", {f"X{n}": 1 + n for n in range(4000)}))
+    site.ctl("export", "-o", "all.json")
+    other = make_site()
+    other.start_daemon()
+    assert len(other.json("import", site.folder / "all.json")["added"]) == 4
+    exported = json.loads((site.folder / "all.json").read_text())
+    assert json.loads(other.ctl("export").stdout) == exported
+    assert site.json("import", "all.json")["added"] == []
+    assert other.json("history", "scalar") == site.json("history", "scalar")
+    assert "stay as they are" in other.ctl("import", site.folder / "all.json", "--label", "x",
+                                           status=2).stderr
+
+
+def test_csv_and_gos_format_hold_the_figures(site):
+    time = site.json(*QUICK, "--label", "a")["cases"][0]["metrics"]["wall-time"]["median"]
+    rows = table_of(site.ctl("export", "a", "--format", "csv").stdout)
+    assert (rows[0]["metric"], float(rows[0]["median"])) == ("wall-time", time)
+    site.ctl("export", "last", "--format", "go", "-o", "a.txt")
+    assert site.json("diff", "a.txt", "a.txt")["rows"][0]["base"] == pytest.approx(time)
+
+
+def test_names_stay_text(site):
+    name = "=cmd|\x1b[2J<b>@x"
+    result = {"command": name, "mean": 1, "median": 1, "times": [1, 1.1, 1.2, 1.3]}
+    (site.folder / "h.json").write_text(json.dumps({"results": [result]}))
+    site.ctl("import", "h.json", "--label", "=1+1")
+    for command in ("diff h.json h.json", "history cmd", "show last"):
+        assert "\x1b" not in site.ctl(*command.split()).stdout
+        assert "\\<b\\>" in site.ctl(*command.split(), "--format", "markdown").stdout
+    for command in ("diff h.json h.json", "history cmd", "export"):
+        rows = table_of(site.ctl(*command.split(), "--format", "csv").stdout)
+        cells = [cell for row in rows for cell in row.values()]
+        assert any(cell.startswith("'=cmd") for cell in cells)
+        assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_a_store_of_format_1_gains_its_histories(site):
+    run = site.json(*QUICK, "--label", "a")
+    database = sqlite3.connect(site.state / "runs.db")
+    database.executescript("DROP TABLE case_summaries; DROP TABLE case_keys;"
+                           "PRAGMA user_version = 1")
+    database.close()
+    assert site.json("history", "scalar")["series"][0]["points"][0]["run"] == run["id"]
+    assert site.json("show", "last") == run
+
+
+@needs_root
+def test_users_of_one_daemon_have_their_own_histories_and_imports(unprivileged):
+    site = unprivileged
+    site.uid = None
+    site.start_daemon("--socket-mode", "666")
+    site.ctl("import", go_file(site, "same", {"X": 100}), "--label", "a")
+    site.ctl("import", go_file(site, "secret", {"Secret": 100}), "--label", "b")
+    site.uid = NOBODY
+    site.ctl("history", "Secret", status=2)
+    site.ctl("diff", "b", "b", status=2)
+    assert len(site.json("import", "same", "--label", "a")["added"]) == 1
+    assert site.json("import", "same", "--label", "a")["added"] == []
+    assert len(site.json("history", "X")["series"][0]["points"]) == 1
