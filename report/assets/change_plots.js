@@ -103,7 +103,7 @@ function historyPlot(plot, theme) {
     tip: [
       each.name,
       medianText(each, unit),
-      `${each.commit} ${each.time}`.trim(),
+      `${each.label} ${each.time}`.trim(),
       ...changes.filter(change => change.x === each.x).map(changeText),
     ]
   });

@@ -54,7 +54,7 @@ function barsPlot({series, unit, axis: title}, theme) {
   const rows = series.map(({name, points}, y) => ({name, y, ...points[0]}));
   const data = rows.map(row => ({x: row.median, y: row.y, tip: [row.name, medianText(row, unit)]}));
   return {
-    height: 60 + 30 * rows.length,
+    height: 72 + 30 * rows.length,
     datasets: [dots('median', data, theme.better, {type: 'bar', indexAxis: 'y', barThickness: 18})],
     scales: {
       x: quantityAxis(

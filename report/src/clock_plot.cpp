@@ -12,7 +12,7 @@
 namespace counters::report {
 namespace {
 
-constexpr std::size_t kMostClockPoints = 1500;  // Of those kept, and again of those set aside.
+constexpr std::size_t kMostClockPoints = 2500;
 constexpr std::size_t kMostNamedStages = 16;
 
 struct TakenSample {
@@ -67,7 +67,8 @@ ClockTrace clock_trace(const std::vector<TakenSample>& all, bool is_set_aside) {
 
 Json trace_json(const ClockTrace& trace, const std::vector<TakenSample>& all) {
   Json points = Json::array();
-  for (const std::size_t at : envelope_indices(trace.speeds, kMostClockPoints)) {
+  const std::size_t most = share_of_marks(trace.speeds.size(), all.size(), kMostClockPoints);
+  for (const std::size_t at : envelope_indices(trace.speeds, most)) {
     const TakenSample& taken = all[trace.positions[at]];
     points.push_back({{"x", trace.positions[at] + 1},
                       {"y", std::round(trace.speeds[at])},
@@ -133,8 +134,10 @@ PlotSection clock_section(const v1::Run& run) {
   if (const std::size_t unknown = all.size() - kept.speeds.size() - set_aside.speeds.size()) {
     plot.caption += fmt::format(" The speed is unknown for {}.", counted(unknown, "sample"));
   }
-  if (std::max(kept.speeds.size(), set_aside.speeds.size()) > kMostClockPoints) {
-    plot.caption += " Thinned to the slowest and the fastest sample of each stretch.";
+  if (all.size() > kMostClockPoints) {
+    plot.caption +=
+        " Thinned, keeping the slowest and the fastest sample of each stretch, so the extremes "
+        "look more common than they were.";
   }
   return {"Clock speed over the run",
           "Samples that were disturbed are set aside, and count in no median or verdict.",

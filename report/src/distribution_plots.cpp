@@ -13,7 +13,7 @@
 namespace counters::report {
 namespace {
 
-constexpr std::size_t kMostDots = 300;  // In a row: of those kept, and again of those set aside.
+constexpr std::size_t kMostDots = 400;  // In a row.
 constexpr std::size_t kRowsInPlot = 12;
 constexpr std::size_t kMostDistributions = 24;
 constexpr char kDistributionHeading[] = "Sample distributions";
@@ -59,13 +59,17 @@ Json strip_json(const Strip& strip) {
   }
   std::ranges::sort(kept);
   std::ranges::sort(set_aside);
+  const std::size_t total = kept.size() + set_aside.size();
+  const auto drawn = [total](std::size_t count) {
+    return even_indices(count, share_of_marks(count, total, kMostDots));
+  };
   Json row = {{"name", strip.name},
               {"unit", metric_of(*strip.of, strip.metric).unit()},
               {"kept", Json::array()},
               {"setAside", Json::array()},
-              {"thinned", std::max(kept.size(), set_aside.size()) > kMostDots}};
-  for (const std::size_t at : even_indices(kept.size(), kMostDots)) row["kept"].push_back(kept[at]);
-  for (const std::size_t at : even_indices(set_aside.size(), kMostDots)) {
+              {"thinned", total > kMostDots}};
+  for (const std::size_t at : drawn(kept.size())) row["kept"].push_back(kept[at]);
+  for (const std::size_t at : drawn(set_aside.size())) {
     row["setAside"].push_back({{"value", set_aside[at].first}, {"reason", set_aside[at].second}});
   }
   if (!kept.empty()) {
@@ -86,8 +90,8 @@ Plot distribution_plot(const StripGroup& group, bool is_relative) {
     Json row = strip_json(strip);
     if (row["thinned"].get<bool>()) {
       plot.caption = fmt::format(
-          "Thinned to {} samples a row, evenly by rank and with the extremes; those set aside "
-          "likewise. The boxes are of all.",
+          "Thinned to about {} samples a row, evenly by rank and with the extremes. The boxes are "
+          "of all.",
           kMostDots);
     }
     if (metric.has_median()) {

@@ -13,20 +13,20 @@ constexpr std::size_t kMostHistoryPlots = 24;
 
 std::string commit_of(const v1::History::Point& point) {
   if (point.revision().commit().empty()) return "";
-  return point.revision().commit().substr(0, 8) + (point.revision().dirty() ? "+" : "");
+  return point.revision().commit().substr(0, 10) + (point.revision().dirty() ? "+" : "");
 }
 
-/// By the first that it has of a label, a commit and a date.
+/// By the first that it has of a commit, a label and a date.
 std::string point_name(const v1::History::Point& point) {
-  if (!point.label().empty()) return point.label();
   if (!commit_of(point).empty()) return commit_of(point);
+  if (!point.label().empty()) return point.label();
   return formats::local_time(point.submitted()).substr(0, 16);
 }
 
 Json point_json(const v1::History::Point& point, std::size_t index) {
   return {{"x", index},
           {"name", point_name(point)},
-          {"commit", commit_of(point)},
+          {"label", point.label() == point_name(point) ? "" : point.label()},
           {"time", formats::local_time(point.submitted())},
           {"median", point.median()},
           {"low", number_or_null(point.has_low(), point.low())},
@@ -38,7 +38,6 @@ Plot series_plot(const v1::History& history, const v1::History::Series& series) 
   for (const v1::History::Point& point : series.points()) medians.push_back(point.median());
   const std::vector<std::size_t> envelope = envelope_indices(medians, kMostHistoryPoints);
   std::set<std::size_t> drawn(envelope.begin(), envelope.end());
-  drawn.insert({0, medians.size() - 1});
 
   Plot plot{.title = (series.host().empty() ? "Unknown host" : series.host()) +
                      (series.cpu_model().empty() ? "" : ", " + series.cpu_model()),
@@ -69,7 +68,7 @@ Plot series_plot(const v1::History& history, const v1::History::Series& series) 
     plot.data["points"].push_back(point_json(series.points(static_cast<int>(at)), at));
   }
   if (drawn.size() < medians.size()) {
-    plot.caption = fmt::format("{} thinned to the lowest and the highest of each stretch.",
+    plot.caption = fmt::format("{} thinned, keeping the lowest and the highest of each stretch.",
                                counted(medians.size(), "run"));
   }
   return plot;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "formats/numbers.hpp"
 
@@ -23,6 +24,11 @@ std::string counted(std::size_t count, std::string_view noun) {
                      count == 1 ? "" : "s");
 }
 
+std::size_t share_of_marks(std::size_t count, std::size_t total, std::size_t most) {
+  constexpr std::size_t kFewest = 20;
+  return total <= most ? count : std::max(kFewest, most * count / total);
+}
+
 std::vector<std::size_t> even_indices(std::size_t count, std::size_t most) {
   std::vector<std::size_t> indices(std::min(count, most));
   for (std::size_t at = 1; at < indices.size(); ++at) {
@@ -34,14 +40,14 @@ std::vector<std::size_t> even_indices(std::size_t count, std::size_t most) {
 std::vector<std::size_t> envelope_indices(std::span<const double> values, std::size_t most) {
   if (values.size() <= most) return even_indices(values.size(), most);
   std::vector<std::size_t> indices;
-  const std::size_t stretches = most / 2;
+  const std::size_t stretches = most / 4;
+  const double* const start = values.data();
   for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
-    const double* const start = values.data();
-    const auto [lowest, highest] =
-        std::minmax_element(start + stretch * values.size() / stretches,
-                            start + (stretch + 1) * values.size() / stretches);
-    indices.push_back(std::min(lowest, highest) - start);
-    if (lowest != highest) indices.push_back(std::max(lowest, highest) - start);
+    const double* const first = start + stretch * values.size() / stretches;
+    const double* const end = start + (stretch + 1) * values.size() / stretches;
+    const auto [lowest, highest] = std::minmax_element(first, end);
+    for (const double* each : std::set{first, lowest, highest, end - 1})
+      indices.push_back(each - start);
   }
   return indices;
 }

@@ -35,10 +35,15 @@ std::string axis_title(const std::string& metric, v1::Source source);
 /// `1 sample`, `2,000 samples`.
 std::string counted(std::size_t count, std::string_view noun);
 
+/// How many of `most` marks go to `count` of `total` samples: their share, so that thinning does
+/// not make a rare sort look common, but enough that it still shows.
+std::size_t share_of_marks(std::size_t count, std::size_t total, std::size_t most);
+
 /// At most `most` evenly spaced indices below `count`, with the first and the last.
 std::vector<std::size_t> even_indices(std::size_t count, std::size_t most);
 
-/// At most `most` indices in order: the lowest and the highest value of each stretch.
+/// At most `most` indices in order: of each stretch the lowest value and the highest, and the first
+/// and the last, which are typical.
 std::vector<std::size_t> envelope_indices(std::span<const double> values, std::size_t most);
 
 }  // namespace counters::report

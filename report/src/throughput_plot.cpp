@@ -60,9 +60,9 @@ void add_caches(const v1::Run& run, Plot& plot) {
     names.push_back(fmt::format("L{} {}", cache.level(), format_size(cache.bytes())));
     plot.data["caches"].push_back({{"name", names.back()}, {"size", cache.bytes()}});
   }
-  plot.caption = names.empty()
-                     ? "The sizes of this machine's caches are unknown."
-                     : fmt::format("Data caches of one core: {}.", fmt::join(names, ", "));
+  plot.caption =
+      names.empty() ? "The sizes of this machine's caches are unknown."
+                    : fmt::format("Data caches, as one CPU sees them: {}.", fmt::join(names, ", "));
   if (run.spec().sum().threads() > 1) plot.caption += " A size is that of all threads together.";
 }
 
