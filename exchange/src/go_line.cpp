@@ -51,13 +51,12 @@ std::optional<GoNumbers> parse_go_numbers(std::string_view text) {
 }
 
 std::optional<GoNumbers> find_go_numbers(std::string_view text) {
-  constexpr std::size_t kWidth = 8;
   constexpr int kMostTabs = 64;
   std::size_t tab = text.find('\t');
   for (int tried = 0; tab != text.npos && tried < kMostTabs; ++tried) {
     const std::size_t start = text.substr(0, tab).find_last_not_of(kDigits) + 1;
-    if (tab >= kWidth && start < tab) {
-      const std::size_t column = std::min(start, tab - kWidth);
+    if (tab >= kGoCountWidth && start < tab) {
+      const std::size_t column = std::min(start, tab - kGoCountWidth);
       std::optional<GoNumbers> numbers = parse_go_numbers(text.substr(column));
       if (numbers && !numbers->values.empty()) return numbers;
     }

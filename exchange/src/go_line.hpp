@@ -9,6 +9,8 @@
 namespace counters::exchange {
 
 inline constexpr std::string_view kGoPrefix = "Benchmark";
+/// `go test` pads the iterations to this many columns.
+inline constexpr std::size_t kGoCountWidth = 8;
 
 struct GoNumbers {
   struct Value {

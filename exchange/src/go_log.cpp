@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kMostGoSettings = 32;
 constexpr std::size_t kLongestGoText = 256;
 constexpr std::array kGoHeaderKeys = {"goos", "goarch", "pkg", "cpu"};
-constexpr std::string_view kUntimed = "failed before it was timed";
+constexpr std::string_view kUntimed = "skipped before it was timed";
 
 Malformed damaged_result(std::size_t line, std::string_view name, std::string_view numbers) {
   std::string words;
@@ -38,7 +38,7 @@ void GoLogReader::read(const Line& line) {
   if (text.empty() || (!awaited_ && (text.starts_with('#') || text.starts_with("//")))) return;
   if (const std::optional<GoName> named = find_go_name(line.text)) return read_named(*named, line);
   if (awaited_ && read_numbers(line.text, line)) return;
-  if (read_crash(line.text, line.number) || read_trailer(line.text)) return;
+  if (read_crash(line.text, line.number) || read_trailer(line.text, line.number)) return;
   if (const std::optional<GoSetting> setting = parse_go_setting(line.text)) {
     return read_setting(*setting, line.number);
   }
@@ -116,10 +116,13 @@ bool GoLogReader::read_crash(std::string_view text, std::size_t line) {
     return false;
   }
   const std::string failure = "failed: " + excerpt(text, kLongestGoText);
-  if (awaited_) {
-    add_failure(std::exchange(awaited_, std::nullopt)->name, failure, line);
-  } else if (!log_.records.empty() && log_.records.back().failure == kUntimed) {
+  // A panic races with the printing of its benchmark's line, which then looks like a skip's.
+  if (!log_.records.empty() && log_.records.back().failure == kUntimed &&
+      line <= log_.records.back().line + 1) {
     log_.records.back().failure = failure;
+    awaited_.reset();
+  } else if (awaited_) {
+    add_failure(std::exchange(awaited_, std::nullopt)->name, failure, line);
   } else if (!announced_.empty()) {
     add_failure(announced_, failure, line);
   } else {
@@ -129,7 +132,7 @@ bool GoLogReader::read_crash(std::string_view text, std::size_t line) {
   return true;
 }
 
-bool GoLogReader::read_trailer(std::string_view text) {
+bool GoLogReader::read_trailer(std::string_view text, std::size_t line) {
   std::string_view rest = text;
   const std::string_view word = take_word(rest);
   const bool names_package = text.starts_with("ok  \t") || text.starts_with("FAIL\t");
@@ -140,6 +143,8 @@ bool GoLogReader::read_trailer(std::string_view text) {
   if (awaited_ && (is_exit || word == "FAIL") && !parse_go_numbers(awaited_->rest)) {
     const Awaited ended = *std::exchange(awaited_, std::nullopt);
     add_failure(ended.name, is_exit ? "failed: " + excerpt(text) : "failed", ended.line);
+  } else if (is_exit && !announced_.empty()) {
+    add_failure(announced_, "failed: " + excerpt(text), line);
   }
   stop_waiting(true);
   if (is_in_package_) {
@@ -210,7 +215,7 @@ void GoLogReader::read_other(const Line& line) {
   const bool is_indented = line.text.starts_with(' ') || line.text.starts_with('\t');
   if ((!is_indented || text.starts_with("---")) && read_verdict(text, line.number)) return;
   if (!awaited_ && !log_.records.empty() && contains(text, "\t") && mentions_unit(text) &&
-      parse_go_numbers(text)) {
+      parse_go_numbers(text).value_or(GoNumbers()).iterations > 0) {
     throw Malformed(line.number, "this result has no benchmark's name before it");
   }
   if (is_indented) {
@@ -237,7 +242,7 @@ void GoLogReader::stop_waiting(bool is_at_end) {
   const std::string_view rest = trimmed(ended.rest);
   // Go leaves out a time of 0, so the iterations may be all that there is.
   std::optional<GoNumbers> numbers = parse_go_numbers(rest);
-  if (numbers && ended.is_ended && !ended.rest.ends_with('\t')) {
+  if (numbers && ended.is_ended && ended.rest.size() - ended.rest.rfind('\t') > kGoCountWidth) {
     return add_result(ended.name, std::move(*numbers), {ended.rest, ended.line});
   }
   if (is_at_end || rest.empty() || is_digit(rest.front())) {
@@ -246,9 +251,9 @@ void GoLogReader::stop_waiting(bool is_at_end) {
 }
 
 void GoLogReader::add_result(std::string_view name, GoNumbers numbers, const Line& line) {
-  // This is how a benchmark that panics or calls runtime.Goexit is printed.
+  // This is how a benchmark that panics or skips itself is printed: with 0 by older versions.
   if (numbers.iterations == 0 && std::ranges::any_of(numbers.values, [](const auto& each) {
-        return std::isnan(each.value);
+        return std::isnan(each.value) || each.value == 0;
       })) {
     return add_failure(name, kUntimed, line.number);
   }

@@ -52,7 +52,7 @@ class GoLogReader {
   bool read_numbers(std::string_view text, const Line& line);
   bool read_verdict(std::string_view text, std::size_t line);
   bool read_crash(std::string_view text, std::size_t line);
-  bool read_trailer(std::string_view text);
+  bool read_trailer(std::string_view text, std::size_t line);
   void read_setting(const GoSetting& setting, std::size_t line);
   void read_unit(std::string_view text, std::size_t line);
   void read_other(const Line& line);

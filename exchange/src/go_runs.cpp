@@ -111,6 +111,17 @@ std::vector<analysis::Figure> go_figures(const GoRecord& record,
   return figures;
 }
 
+/// A line of iterations alone is a time of 0 only if its benchmark never has more to say.
+void check_none_is_cut(const GoCase& of) {
+  const auto has_values = [](const GoRecord* each) { return !each->numbers.values.empty(); };
+  if (std::ranges::none_of(of.records, has_values)) return;
+  for (const GoRecord* each : of.records) {
+    if (has_values(each) || !each->failure.empty()) continue;
+    throw Malformed(each->line, "the result of {} is cut short after its iterations",
+                    excerpt(each->name));
+  }
+}
+
 void apply_go_units(const GoLog& log, const std::map<std::string, std::string>& go_units,
                     v1::Run& run) {
   for (v1::Case& each : *run.mutable_cases()) {
@@ -137,6 +148,7 @@ v1::Run make_go_run(const GoRun& group, const GoLog& log, ValueBudget& budget) {
   for (const GoCase& each : group.cases) ++uses[each.name];
   std::map<std::string, std::string> go_units;
   for (const GoCase& each : group.cases) {
+    check_none_is_cut(each);
     const GoRecord& first = *each.records.front();
     ImportedCase& added =
         run.add_case(uses[each.name] > 1 ? each.key : each.name, each.key, first.line);

@@ -108,7 +108,7 @@ class GoWriter {
 std::string unused_spelling(const std::string& word, const std::string& scope,
                             std::set<std::string>& used) {
   std::string spelling = word;
-  for (int number = 2; !used.insert(scope + " " + spelling).second; ++number) {
+  for (int number = 2; !used.insert(fmt::format("{} {}", scope, spelling)).second; ++number) {
     spelling = fmt::format("{}#{:02}", word, number);
   }
   return spelling;

@@ -120,7 +120,7 @@ JsonResults read_json_results(std::string_view text, ValueBudget& budget) {
   for (skip(text.find_first_not_of(kBlanks)); !text.empty();
        skip(text.find_first_not_of(kBlanks))) {
     if (!starts_json(text)) {
-      skip(text.find('\n'));
+      skip(Lines(text).next()->text.size());
       continue;
     }
     const JsonDocument document = scan_json(text, line);

@@ -9,10 +9,13 @@ namespace counters::exchange {
 
 std::optional<Line> Lines::next() {
   if (rest_.empty()) return std::nullopt;
-  const std::size_t end = rest_.find('\n');
-  Line line{rest_.substr(0, end), ++number_, end != std::string_view::npos};
-  rest_.remove_prefix(line.text.size() + (line.is_ended ? 1 : 0));
-  while (line.text.ends_with('\r')) line.text.remove_suffix(1);
+  const auto end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
+  const Line line{{rest_.begin(), end}, number_, end != rest_.end()};
+  rest_.remove_prefix(std::min(rest_.find_first_not_of('\r', line.text.size()), rest_.size()));
+  if (rest_.starts_with('\n')) {
+    rest_.remove_prefix(1);
+    ++number_;
+  }
   return line;
 }
 

@@ -30,6 +30,7 @@ struct Line {
   bool is_ended = true;  ///< The last line of a file that was cut short is not.
 };
 
+/// A lone CR, as a progress bar writes it, also ends a line, but the next keeps its number.
 class Lines {
  public:
   explicit Lines(std::string_view text) : rest_(text) {}
@@ -37,7 +38,7 @@ class Lines {
 
  private:
   std::string_view rest_;
-  std::size_t number_ = 0;
+  std::size_t number_ = 1;
 };
 
 inline constexpr std::string_view kDigits = "0123456789";

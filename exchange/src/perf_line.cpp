@@ -98,7 +98,6 @@ std::string find_perf_defect(const PerfLine& line, const PerfTail& tail) {
 }  // namespace
 
 std::optional<PerfLine> parse_perf_line(std::string_view text) {
-  text.remove_prefix(text.rfind('\r') + 1);  // What a progress bar left.
   if (text.size() > kLongestPerfLine) return std::nullopt;
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
   const std::optional<PerfTail> tail = find_perf_tail(text);

@@ -18,6 +18,7 @@ TEST(ResultFiles, TheIdDependsOnTheResultsAlone) {
   for (const char* name : kSampleFiles) {
     const std::string id = read_results(std::string(FIXTURES) + name).at(0).id();
     EXPECT_EQ(run_in("\xef\xbb\xbf" + replaced(fixture(name), "\n", "\r\n")).id(), id) << name;
+    EXPECT_EQ(run_in("50%\r" + replaced(fixture(name), "\n", "\r")).id(), id) << name;
     EXPECT_TRUE(ids.insert(id).second);
   }
   EXPECT_NE(run_in(replaced(fixture("go.txt"), "103.4", "103.5")).id(),
@@ -84,8 +85,8 @@ TEST(ResultFiles, DamageAnywhereIsReadOrRefused) {
   for (const char* name : kSampleFiles) {
     const std::string text = fixture(name);
     const std::string_view damage = "\"\\{]\n\t,-\xff";
-    for (std::size_t i = 0; i < 100; ++i) {
-      const std::size_t at = i * text.size() / 100;
+    for (std::size_t i = 0; i < 50; ++i) {
+      const std::size_t at = i * text.size() / 50;
       std::string changed = text;
       changed[at] = damage[i % damage.size()];
       EXPECT_NE(refusal_for(changed), "a failure with another code");

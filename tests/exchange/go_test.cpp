@@ -47,6 +47,8 @@ TEST(GoFormat, FailuresHaveTheirReasonAndNoFigures) {
   EXPECT_EQ(flaky.failure(), "failed");
   EXPECT_THAT(flaky.metrics(), IsEmpty());
   EXPECT_THAT(flaky.samples(), IsEmpty());
+  EXPECT_EQ(run_in("BenchmarkA \t       0\t 0 ns/op\n").cases(0).failure(),
+            "skipped before it was timed");
 }
 
 TEST(GoFormat, ReadsVerboseOutputOfSeveralCpuCounts) {
@@ -71,6 +73,11 @@ TEST(GoFormat, BlamesACrashOnTheBenchmarkThatRan) {
             "failed: signal: killed");
   EXPECT_EQ(run_in("BenchmarkA-2 \tbye\nexit status 3\n").cases(0).failure(),
             "failed: exit status 3");
+  EXPECT_EQ(run_in("BenchmarkA\nexit status 3\n").cases(0).failure(), "failed: exit status 3");
+  for (const char* raced : {"BenchmarkA \t       0\t NaN ns/op\nBenchmarkA \tpanic: no\n",
+                            "BenchmarkA \tpanic: no\n       0\t NaN ns/op\n"}) {
+    EXPECT_EQ(run_in(raced).cases(0).failure(), "failed: panic: no");
+  }
   const v1::Case first = run_in(
                              "panic: no\n\ngoroutine 1 [running]:\np.BenchmarkB(0x1)\n"
                              "exit status 2\nFAIL\tp\t1s\n")
@@ -151,14 +158,26 @@ TEST(GoFormat, PassesOverLogLines) {
 }
 
 TEST(GoFormat, ADamagedResultNamesItsLine) {
-  for (const char* line :
-       {"BenchmarkB 100 12x3 ns/op\n", "BenchmarkB \t     100\t 1,234 ns/op\n",
-        "BenchmarkB 100 12\n", "BenchmarkB \t    1x00\t 5 ns/op\n",
-        "BenchmarkB \t     100\t 12\nBenchmarkC 1 1 ns/op\n", "BenchmarkB \t     100",
-        "BenchmarkB \t", "BenchmarkB", "BenchmarkB 100 5 ns/o", "BenchmarkB 100 -5 ns/op\n",
-        "BenchmarkB 100 NaN ns/op\n", "BenchmarkB 1 1e999 ns/op\n", "BenchmarkB 0 5 ns/op\n",
-        "BenchmarkB 1 5 ns/op 6 ns/op\n", "BenchmarkB 1 5 ns/op 6\n", "BenchmarkB 1 5ns/op\n",
-        "     100\t 5 ns/op\n", "Unit x better=more\n"}) {
+  for (const char* line : {"BenchmarkB 100 12x3 ns/op\n",
+                           "BenchmarkB \t     100\t 1,234 ns/op\n",
+                           "BenchmarkB 100 12\n",
+                           "BenchmarkB \t    1x00\t 5 ns/op\n",
+                           "BenchmarkB \t     100\t 12\nBenchmarkC 1 1 ns/op\n",
+                           "BenchmarkB \t     100",
+                           "BenchmarkB \t    1\n",
+                           "BenchmarkA \t     100\n",
+                           "BenchmarkB \t",
+                           "BenchmarkB",
+                           "BenchmarkB 100 5 ns/o",
+                           "BenchmarkB 100 -5 ns/op\n",
+                           "BenchmarkB 100 NaN ns/op\n",
+                           "BenchmarkB 1 1e999 ns/op\n",
+                           "BenchmarkB 0 5 ns/op\n",
+                           "BenchmarkB 1 5 ns/op 6 ns/op\n",
+                           "BenchmarkB 1 5 ns/op 6\n",
+                           "BenchmarkB 1 5ns/op\n",
+                           "     100\t 5 ns/op\n",
+                           "Unit x better=more\n"}) {
     EXPECT_THAT(refusal_for(std::string("BenchmarkA 1 5 ns/op\n") + line), StartsWith("2: "))
         << line;
   }
