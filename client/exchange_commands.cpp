@@ -44,7 +44,7 @@ v1::RunSet read_imports(const CLI::App& app, const ImportRequest& request) {
     v1::RunSet own;
     for (v1::Run& run : exchange::read_results(file)) {
       // A stored run has the service's version; one that was just read from another tool has none.
-      if (!run.version().empty()) {
+      if (!run.version().empty() || !run.spec().has_imported()) {
         refuse_options(app, {"--label", "--host", "--commit", "--name"},
                        "our own runs, which stay as they are");
       }
@@ -53,7 +53,7 @@ v1::RunSet read_imports(const CLI::App& app, const ImportRequest& request) {
     }
     if (!request.label.empty()) experiments::refuse_mixed_configurations(file, own);
     for (v1::Run& run : *own.mutable_runs()) {
-      if (run.version().empty()) run.set_version(COUNTERS_VERSION);
+      if (run.version().empty() && run.spec().has_imported()) run.set_version(COUNTERS_VERSION);
     }
     all.MergeFrom(own);
   }

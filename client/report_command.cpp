@@ -4,6 +4,7 @@
 #include "option_values.hpp"
 #include "output.hpp"
 #include "proto/failure.hpp"
+#include "proto/runs.hpp"
 #include "report/report.hpp"
 #include "result_commands.hpp"
 
@@ -34,22 +35,45 @@ void refuse_to_replace_another_file() {
                 kDefaultPage);
 }
 
+/// What runs must share to be drawn together.
+std::string kind_of(const v1::Run& run) {
+  v1::SumSpec sum = run.spec().sum();
+  sum.clear_sizes();
+  sum.clear_variants();
+  return fmt::format("{} {} {}", run.host().cpu_model(), run.spec().imported().tool(),
+                     sum.ShortDebugString());
+}
+
+template <typename List>
+void add_missing(const List& more, List& list) {
+  for (auto each : more) {
+    if (std::find(list.begin(), list.end(), each) == list.end()) list.Add(std::move(each));
+  }
+}
+
 /// A label may span runs. Their cases go on one page, under the newest run's heading.
 v1::Run joined(const v1::RunSet& set) {
   v1::Run whole = *set.runs().rbegin();
   if (set.runs_size() == 1) return whole;
   whole.clear_comparison();
   whole.clear_cases();
+  whole.clear_warnings();
   for (const v1::Run& run : set.runs()) {
-    whole.mutable_cases()->MergeFrom(run.cases());
-    if (run.host().cpu_model() != whole.host().cpu_model() ||
-        run.spec().has_sum() != whole.spec().has_sum()) {
+    if (run.cases().empty()) continue;
+    if (kind_of(run) != kind_of(whole)) {
       throw Failure(v1::Error::INVALID,
                     "these are {} runs of different CPUs or kinds; name one by its id",
                     set.runs_size());
     }
+    whole.mutable_cases()->MergeFrom(run.cases());
+    whole.mutable_warnings()->MergeFrom(run.warnings());
+    if (!whole.spec().has_sum()) continue;
+    add_missing(run.spec().sum().sizes(), *whole.mutable_spec()->mutable_sum()->mutable_sizes());
+    add_missing(run.spec().sum().variants(),
+                *whole.mutable_spec()->mutable_sum()->mutable_variants());
   }
-  if (!whole.spec().has_imported()) whole.mutable_spec()->mutable_suite()->set_file(whole.label());
+  if (executes_commands(whole.spec()))
+    whole.mutable_spec()->mutable_suite()->set_file(whole.label());
   return whole;
 }
 

@@ -114,12 +114,16 @@ class Differ {
       for (const v1::Case* each : {match.base.measured, match.changed.measured}) {
         for (const std::string& name : each->metric_order()) {
           if (seen.insert(name).second) metrics_.push_back(name);
-          if (metric_of(*each, name).has_median()) with_values.push_back(name);
+          if (metric_of(*match.base.measured, name).has_median() &&
+              metric_of(*match.changed.measured, name).has_median()) {
+            with_values.push_back(name);
+          }
         }
       }
     }
     const std::string& asked = options_.verdicts.metric();
-    result_.set_metric(asked.empty() ? default_metric(with_values) : asked);
+    result_.set_metric(asked.empty() ? default_metric(with_values.empty() ? metrics_ : with_values)
+                                     : asked);
     if (matches_.empty() || seen.contains(result_.metric())) return;
     throw Failure(v1::Error::INVALID, "no benchmark has the metric {}; they have {}",
                   result_.metric(), fmt::join(metrics_, ", "));

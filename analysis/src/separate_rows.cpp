@@ -27,9 +27,12 @@ struct Candidate {
   bool higher_is_better = false;
 };
 
-bool is_optimised_away(const v1::Case& of) {
-  const v1::Metric& time = metric_of(of, kWallTime);
-  return time.has_median() && time.median() < kOptimisedAwayNs;
+bool is_optimised_away(const Benchmark& of, const Benchmark& other) {
+  const v1::Metric& time = metric_of(*of.measured, kWallTime);
+  if (time.has_median()) return time.median() < kOptimisedAwayNs;
+  // Go leaves out a time of 0.
+  return of.run->spec().imported().tool() == "go" &&
+         metric_of(*other.measured, kWallTime).has_median();
 }
 
 std::optional<std::string> find_other_cpu(const Match& match) {
@@ -68,7 +71,8 @@ Candidate make_candidate(const Match& match, const std::string& metric) {
   Row& row = made.row;
   row.set_base_samples(static_cast<std::uint32_t>(made.base.size()));
   row.set_new_samples(static_cast<std::uint32_t>(made.changed.size()));
-  row.set_optimised_away(is_optimised_away(base) || is_optimised_away(changed));
+  row.set_optimised_away(is_optimised_away(match.base, match.changed) ||
+                         is_optimised_away(match.changed, match.base));
 
   std::optional<std::string> obstacle = find_other_tool(match);
   if (!obstacle) obstacle = find_mismatch(base, changed, metric);
@@ -125,6 +129,7 @@ double allow_for_drift(Candidate& of, std::size_t rows, const HistoryOf& history
   return drift;
 }
 
+/// A robust spread has about half the degrees of freedom of the usual one.
 double sampling_error(const Candidate& of, std::size_t rows) {
   constexpr double kMedianOverMean = 1.2533;
   const auto error_of = [](const std::vector<double>& values) {
@@ -132,7 +137,7 @@ double sampling_error(const Candidate& of, std::size_t rows) {
   };
   return std::hypot(error_of(of.base), error_of(of.changed)) *
          student_bound(kDiffAlpha / static_cast<double>(rows),
-                       static_cast<double>(of.base.size() + of.changed.size() - 2));
+                       static_cast<double>(of.base.size() + of.changed.size() - 2) / 2);
 }
 
 void set_interval(Row& row, double low, double high) {
@@ -163,30 +168,25 @@ void judge_exact(Candidate& of, double margin) {
   const auto [new_low, new_high] = std::ranges::minmax(of.changed);
   if (of.row.has_ratio()) set_interval(of.row, new_low / base_high, new_high / base_low);
   set_verdict(of, new_low > base_high || new_high < base_low, margin);
-}
-
-std::size_t samples_needed(std::size_t rows) {
-  std::size_t needed = 2;
-  while (least_rank_p(needed, needed) * static_cast<double>(rows) > kDiffAlpha) ++needed;
-  return needed;
+  if (of.row.has_reason())
+    of.row.set_reason("the count should be exact, but varies by more than it changed");
 }
 
 void judge_varying(Candidate& of, double margin, std::size_t rows, const HistoryOf& history_of) {
   Row& row = of.row;
-  const bool is_significant = row.corrected_p() <= kDiffAlpha;
-  const double least_p = least_rank_p(of.base.size(), of.changed.size());
   if (std::min(of.base.size(), of.changed.size()) < 3 ||
-      (!is_significant && least_p * static_cast<double>(rows) > kDiffAlpha)) {
+      least_rank_p(of.base.size(), of.changed.size()) > kDiffAlpha) {
     row.set_verdict(v1::INCONCLUSIVE);
-    return row.set_reason(fmt::format("the samples are too few; a verdict{} needs {} on each side",
-                                      rows > 1 ? fmt::format(" among {} rows", rows) : "",
-                                      samples_needed(rows)));
+    return row.set_reason("the samples are too few; a verdict needs 4 on each side");
   }
+  // Ranks can say no more than that the sides are apart, which among many rows may not pass the
+  // correction. The interval is corrected too, and then decides alone.
+  const bool is_apart = std::ranges::min(of.changed) > std::ranges::max(of.base) ||
+                        std::ranges::max(of.changed) < std::ranges::min(of.base);
+  const bool is_significant = row.corrected_p() <= kDiffAlpha || is_apart;
   const bool drifts = of.nature == Nature::kDrifting;
   if (!row.has_ratio() || row.base() == 0) {
     // No allowance can be scaled to zero.
-    const bool is_apart = std::ranges::min(of.changed) > std::ranges::max(of.base) ||
-                          std::ranges::max(of.changed) < std::ranges::min(of.base);
     return set_verdict(of, is_significant && row.base() != row.new_() && (!drifts || is_apart),
                        margin);
   }

@@ -171,7 +171,10 @@ void GoLogReader::read_setting(const GoSetting& setting, std::size_t line) {
   const bool is_header = std::ranges::count(kGoHeaderKeys, key) > 0;
   if (awaited_ && parse_go_numbers(awaited_->rest) && is_header) stop_waiting(false);
   // While a benchmark runs, such a line is its own output, unless the next header follows it.
-  if (!is_header && (awaited_ || !announced_.empty())) {
+  // So is a new key right behind a result, where the next benchmark has its trial.
+  const bool is_trial = is_in_package_ && !settings_.contains(key) && !log_.records.empty() &&
+                        line <= log_.records.back().line + 1 + printed_.size();
+  if (!is_header && (awaited_ || !announced_.empty() || is_trial)) {
     if (printed_.size() < kMostGoSettings) printed_[key] = excerpt(setting.value, kLongestGoText);
     return;
   }

@@ -164,7 +164,8 @@ void keep_newest_cases(v1::RunSet& side) {
 void refuse_mixed_configurations(const std::string& name, const v1::RunSet& runs) {
   std::map<std::string, const v1::Case*> seen;
   for (const v1::Run& run : runs.runs()) {
-    if (!run.version().empty()) return;  // It was stored, and of stored runs the newest counts.
+    if (!run.version().empty() || !run.spec().has_imported())
+      return;  // It was stored, and of stored runs the newest counts.
     for (const v1::Case& each : run.cases()) {
       const v1::Case& first = *seen.emplace(each.key(), &each).first->second;
       for (const auto& [key, value] : each.parameters()) {

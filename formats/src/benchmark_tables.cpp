@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t kLongestShownName = 70;
 
 std::string p_text(const ComparisonRow& row) {
-  return row.has_p() ? fmt::format("{:.3f}", row.p()) : "";
+  if (!row.has_p()) return "";
+  return row.p() < 0.001 ? "<0.001" : fmt::format("{:.3f}", row.p());
 }
 
 std::string samples_text(const ComparisonRow& row) {
@@ -122,7 +123,7 @@ class BenchmarkTables {
                              mean(total.has_new_(), total.new_()), percent_change(total.ratio()),
                              "", "", "", ""});
       }
-      document_.insert(document_.end(), {grid, counts_line(total)});
+      document_.insert(document_.end(), {without_empty_columns(grid), counts_line(total)});
     }
   }
 
@@ -143,7 +144,8 @@ class BenchmarkTables {
       grids.back().second.rows.push_back(cells_of(row));
     }
     for (const auto& [metric, grid] : grids) {
-      document_.insert(document_.end(), {"", "Also changed: " + heading_of(metric), grid});
+      document_.insert(document_.end(),
+                       {"", "Also changed: " + heading_of(metric), without_empty_columns(grid)});
     }
   }
 

@@ -111,7 +111,7 @@ void add_series(const History& history, const History::Series& series, MetricCel
                    series.scope() > v1::ALL ? " in scope " + v1::Scope_Name(series.scope()) : ""),
        fmt::format("{}  {} to {}", sparkline(series, lowest->median(), highest->median()),
                    text(lowest->median()), text(highest->median())),
-       point_grid(history, series, cells)});
+       without_empty_columns(point_grid(history, series, cells))});
   for (const History::Change& change : series.changes()) {
     document.emplace_back(fmt::format("Changed between {} and {}: {}, from {} to {}.",
                                       point_name(series.points(int(change.index()) - 1)),

@@ -96,6 +96,16 @@ class GridLayout {
 
 }  // namespace
 
+Grid without_empty_columns(Grid grid) {
+  for (auto column = std::ssize(grid.columns) - 1; column > 0; --column) {
+    if (std::ranges::any_of(grid.rows, [&](const auto& row) { return !row[column].empty(); }))
+      continue;
+    grid.columns.erase(grid.columns.begin() + column);
+    for (std::vector<std::string>& row : grid.rows) row.erase(row.begin() + column);
+  }
+  return grid;
+}
+
 std::string to_text(const Document& document) {
   std::string text;
   for (const Block& block : document) {

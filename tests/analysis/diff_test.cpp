@@ -121,12 +121,27 @@ TEST_F(Diffing, CountsNeedNoAllowanceAndExactOnesNoRepeats) {
   EXPECT_EQ(diff("metric: 'page-faults'").verdict(), v1::WORSE);
 }
 
-TEST_F(Diffing, MoreRowsNeedMoreSamples) {
-  add_times("x", 1e6, 3e6, 4);
-  EXPECT_EQ(diff().verdict(), v1::WORSE);
-  for (const char* name : {"a", "b", "c"}) add_times(name, 1e6, 1e6, 4);
-  EXPECT_EQ(diff().rows(0).reason(),
-            "the samples are too few; a verdict among 4 rows needs 5 on each side");
+TEST_F(Diffing, TooFewSamplesAreSaidToBeTooFew) {
+  add_times("x", 1e6, 3e6, 3);
+  EXPECT_EQ(diff().rows(0).reason(), "the samples are too few; a verdict needs 4 on each side");
+}
+
+TEST_F(Diffing, AmongManyRowsOnlyALargerChangeCounts) {
+  add_times("gross", 1e6, 3e6, 4);
+  add_times("near", 1e6, 1.3e6);
+  EXPECT_EQ(diff().totals(0).worse(), 2);
+  for (int row = 0; row < 100; ++row) add_times(std::to_string(row), 1e6, 1e6);
+  EXPECT_EQ(diff().rows(0).verdict(), v1::WORSE);
+  EXPECT_EQ(diff().rows(1).verdict(), v1::INCONCLUSIVE);
+  EXPECT_NEAR(diff().rows(1).corrected_p(), 102 * diff().rows(1).p(), 1e-12);
+}
+
+TEST_F(Diffing, TheDefaultMetricIsOneThatBothSidesHave) {
+  add(0, "x", {"task-clock", "ns", 10, v1::SOFTWARE});
+  v1::Case& changed = add(1, "x", {"task-clock", "ns", 10, v1::SOFTWARE});
+  (*changed.mutable_metrics())["wall-time"].set_median(10);
+  changed.add_metric_order("wall-time");
+  EXPECT_EQ(diff().metric(), "task-clock");
 }
 
 TEST_F(Diffing, DifferencesAreNamedAndFiguresKept) {

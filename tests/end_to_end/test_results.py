@@ -190,3 +190,11 @@ def test_users_of_one_daemon_have_their_own_histories_and_imports(unprivileged):
     assert len(site.json("import", "same", "--label", "a")["added"]) == 1
     assert site.json("import", "same", "--label", "a")["added"] == []
     assert len(site.json("history", "X")["series"][0]["points"]) == 1
+
+
+def test_a_label_of_several_sums_is_drawn_as_one(site):
+    for size in ("4K", "8K"):
+        site.ctl("run", "sum", "--variant", "scalar", "--size", size, "-r", 3, "--label", "a")
+    assert "Throughput against size" in site.ctl("report", "a", "-o", "-").stdout
+    site.ctl("run", "-r", 1, "--label", "a", "--", "true")
+    assert "different CPUs or kinds" in site.ctl("report", "a", status=2).stderr

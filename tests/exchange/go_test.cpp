@@ -120,6 +120,13 @@ TEST(GoFormat, PoolsConcatenatedRunsOfOneConfiguration) {
   }
 }
 
+TEST(GoFormat, ALogLineBetweenResultsIsNoConfiguration) {
+  const v1::Run run = run_in(
+      "goos: linux\nBenchmarkA 1 1 ns/op\nseed: 1\nwarning: x\nBenchmarkA 1 2 ns/op\nseed: 2\n"
+      "BenchmarkA 1 3 ns/op\n");
+  EXPECT_THAT(kept_values(run.cases(0), kWallTime), ElementsAre(1, 2, 3));
+}
+
 TEST(GoFormat, AChangedConfigurationIsAnotherRun) {
   const std::vector<v1::Run> runs = runs_in(
       "side: a\nBenchmarkA 1 1 size\nside: b\nBenchmarkA 1 2 size\nside: a\nBenchmarkA 1 3 size\n"

@@ -28,6 +28,9 @@ struct Grid {
 using Block = std::variant<std::string, Grid>;
 using Document = std::vector<Block>;
 
+/// The first column always stays.
+Grid without_empty_columns(Grid grid);
+
 /// Within kPageColumns, unless one word is wider. Columns that do not fit follow below, beside the
 /// first one again.
 std::string to_text(const Document& document);
