@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <fstream>
 
 #include "link.hpp"
@@ -128,6 +129,11 @@ Command define_report(CLI::App& app) {
       throw Failure(v1::Error::INVALID, "a report is HTML, in no other --format");
     if (request->output.empty()) refuse_to_replace_another_file();
     const std::string path = request->output.empty() ? kDefaultPage : request->output;
+    for (const std::string& name : request->diff.sides.names) {
+      std::error_code error;
+      if (!std::filesystem::equivalent(name, path, error)) continue;
+      throw Failure(v1::Error::INVALID, "the report would replace {}, which it is made from", name);
+    }
     const Page page = make_page(app, *request, link);
     write_output(path, page.html);
     if (path != "-") print_note("wrote " + path);

@@ -70,6 +70,12 @@ class Differ {
     if (before != after && before > 0 && after > 0) {
       warn("cores-differ", fmt::format("one side ran on {} cores, another on {}", before, after));
     }
+    const v1::Host& first = match.base.run->host();
+    const v1::Host& second = match.changed.run->host();
+    if (first.name() != second.name() && !first.name().empty() && !second.name().empty()) {
+      warn("hosts-differ",
+           fmt::format("the results are from two hosts, {} and {}", first.name(), second.name()));
+    }
   }
 
   void add_side(std::uint32_t side, const Matching& matching) {
@@ -135,6 +141,9 @@ class Differ {
     for (const auto& [side, match] : matches_) {
       const bool is_known = match.base.measured->metrics().contains(metric) ||
                             match.changed.measured->metrics().contains(metric);
+      if (!is_known && metric == result_.metric() && !is_region(*match.base.measured)) {
+        list_unmatched(match.changed.measured->name(), side, "it has no " + metric);
+      }
       if (!is_known) continue;
       having.push_back(match);
       sides.push_back(side);

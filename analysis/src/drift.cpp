@@ -27,6 +27,21 @@ double slowdown_by_waiting(const v1::Case& of) {
   return share > 0 ? -std::log1p(-std::min(share, 0.99)) : 0;
 }
 
+/// A level that lasts is the code's. Those that come and go are the machine's.
+std::vector<double> steps_within_levels(const std::vector<double>& medians) {
+  constexpr std::size_t kLasting = 3;
+  std::vector<std::size_t> bounds = find_levels(medians, {}).changes;
+  bounds.insert(bounds.begin(), 0);
+  bounds.push_back(medians.size());
+  std::vector<double> steps;
+  for (std::size_t index = 1; index < medians.size(); ++index) {
+    const auto at = std::ranges::find(bounds, index);
+    if (at != bounds.end() && index - at[-1] >= kLasting && at[1] - index >= kLasting) continue;
+    steps.push_back(std::abs(std::log(medians[index] / medians[index - 1])));
+  }
+  return steps;
+}
+
 }  // namespace
 
 Nature nature_of(const std::string& name, const v1::Metric& metric) {
@@ -51,18 +66,12 @@ double relative_spread(const std::vector<double>& values) {
 }
 
 std::optional<double> learned_drift(const std::vector<double>& medians, std::size_t rows) {
-  constexpr double kNormalNinetieth = 1.645;
   if (medians.size() < kFewestRunsForDrift || std::ranges::min(medians) <= 0) return std::nullopt;
-  // A change that stayed is the code's. Levels that come and go are the machine's.
-  std::vector<std::size_t> changes = find_levels(medians, {}).changes;
-  if (changes.size() > medians.size() / kFewestRunsForDrift) changes.clear();
-  std::vector<double> steps;
-  for (std::size_t index = 1; index < medians.size(); ++index) {
-    if (std::ranges::count(changes, index) > 0) continue;
-    steps.push_back(std::abs(std::log(medians[index] / medians[index - 1])));
-  }
+  const std::vector<double> steps = steps_within_levels(medians);
+  // The tail counts, but one outlier makes two steps and is not to set it.
+  const double tail = std::clamp(2.0 / static_cast<double>(steps.size() - 1), 0.1, 0.5);
   const double deviation =
-      std::max(deviation_from_zero(steps), quantile(steps, 0.9) / kNormalNinetieth);
+      std::max(deviation_from_zero(steps), quantile(steps, 1 - tail) / normal_bound(tail));
   // Robust estimates are about half as efficient as the usual one.
   return deviation * student_bound(alpha_among(rows), static_cast<double>(steps.size()) / 2);
 }

@@ -23,6 +23,7 @@ std::string choose_history_metric(const v1::CaseSummaries& all, const std::strin
   for (const v1::CaseSummary& summary : all.summaries()) {
     for (const auto& [name, metric] : summary.metrics()) known.insert(name);
   }
+  if (known.empty()) throw Failure(v1::Error::INVALID, "{} has failed in every run", all.name());
   std::string chosen = asked.empty() ? default_metric({known.begin(), known.end()}) : asked;
   if (known.contains(chosen)) return chosen;
   throw Failure(v1::Error::INVALID, "no run of {} has a value for {}; they have {}", all.name(),

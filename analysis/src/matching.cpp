@@ -76,7 +76,11 @@ Matching match_benchmarks(const v1::RunSet& base, const v1::RunSet& changed) {
   for (const auto& [base_suffix, changed_suffix] :
        {std::pair{first, std::string()}, {"", second}, {first, second}}) {
     Matching other = match_without(before, base_suffix, after, changed_suffix);
-    if (other.matches.size() > best.matches.size()) best = std::move(other);
+    // One sub-benchmark a side, as in `Sort/n-10` and `Sort/n-1000`, may well differ in its name.
+    const bool is_a_guess =
+        !base_suffix.empty() && !changed_suffix.empty() && other.matches.size() == 1 &&
+        other.matches.front().base.measured->name().find('/') != std::string::npos;
+    if (!is_a_guess && other.matches.size() > best.matches.size()) best = std::move(other);
   }
   return best;
 }

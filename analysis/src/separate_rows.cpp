@@ -9,6 +9,7 @@
 #include "analysis/median.hpp"
 #include "analysis/rank_test.hpp"
 #include "analysis/verdict.hpp"
+#include "proto/quantities.hpp"
 #include "proto/runs.hpp"
 #include "rows.hpp"
 
@@ -32,7 +33,8 @@ bool is_optimised_away(const Benchmark& of, const Benchmark& other) {
   if (time.has_median()) return time.median() < kOptimisedAwayNs;
   // Go leaves out a time of 0.
   return of.run->spec().imported().tool() == "go" &&
-         metric_of(*other.measured, kWallTime).has_median();
+         (of.measured->metrics().contains(kWallTime) ||
+          metric_of(*other.measured, kWallTime).has_median());
 }
 
 std::optional<std::string> find_other_cpu(const Match& match) {
@@ -41,7 +43,27 @@ std::optional<std::string> find_other_cpu(const Match& match) {
   if (before.has_cpu_model() && after.has_cpu_model() && before.cpu_model() != after.cpu_model()) {
     return fmt::format("the CPUs differ: {} against {}", after.cpu_model(), before.cpu_model());
   }
-  return std::nullopt;
+  if (before.has_cpu_model() && after.has_cpu_model()) return std::nullopt;
+  // Other tools say less of a CPU.
+  const auto caches_of = [](const v1::Host& host) {
+    std::string sizes;
+    for (const v1::Host::Cache& cache : host.caches()) {
+      sizes += fmt::format("{}L{} {}", sizes.empty() ? "" : ", ", cache.level(),
+                           format_size(cache.bytes()));
+    }
+    return sizes;
+  };
+  for (const auto& [first, second] : {std::pair{before.architecture(), after.architecture()},
+                                      {caches_of(before), caches_of(after)}}) {
+    if (first.empty() || second.empty() || first == second) continue;
+    return fmt::format("the CPUs differ: {} against {}", second, first);
+  }
+  if (before.name().empty() || after.name().empty() || before.name() == after.name() ||
+      !before.caches().empty()) {
+    return std::nullopt;
+  }
+  return fmt::format("the hosts differ, and nothing says that their CPUs are alike: {} against {}",
+                     after.name(), before.name());
 }
 
 std::optional<std::string> find_other_tool(const Match& match) {
@@ -109,7 +131,8 @@ std::vector<double> earlier_medians(const Match& match, const std::string& metri
       medians.push_back(found->second.median());
     }
   }
-  return medians;
+  constexpr std::ptrdiff_t kRecentRuns = 100;
+  return {medians.end() - std::min(std::ssize(medians), kRecentRuns), medians.end()};
 }
 
 double allow_for_drift(Candidate& of, std::size_t rows, const HistoryOf& history_of) {

@@ -140,8 +140,7 @@ Store::Row Store::find(const std::string& name, User viewer) {
   if (prefix.empty()) throw Failure(v1::Error::INVALID, "name a run by its id, or as last");
   const std::vector<Row> rows =
       prefix == "last"
-          ? select(file_.readable(), "uid = ? ORDER BY submitted_us DESC, number DESC LIMIT 1",
-                   {stored_uid(viewer)})
+          ? select(file_.readable(), "+uid = ? ORDER BY number DESC LIMIT 1", {stored_uid(viewer)})
           : select(file_.readable(), "id >= ?1 AND id < ?1 || '~' AND (?2 OR +uid = ?3) LIMIT 2",
                    {prefix, std::int64_t{viewer == kRoot ? 1 : 0}, stored_uid(viewer)});
   if (rows.empty()) {

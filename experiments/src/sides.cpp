@@ -218,7 +218,7 @@ analysis::HistoryOf stored_history(Ask ask) {
     v1::Request request;
     request.mutable_history()->set_name(key);
     request.mutable_history()->set_only_key(true);
-    request.mutable_history()->set_limit(100);
+    request.mutable_history()->set_limit(1000);
     try {
       if (is_new) entry->second = ask(request).history();
     } catch (const Failure& failure) {

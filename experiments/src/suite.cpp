@@ -53,16 +53,21 @@ v1::Command expand_entry(const SuiteEntry& entry, const Values& values, const fs
 
 /// All set-ups come before any execution, so the last one would build what every side measures.
 void refuse_shared_product(const v1::CommandSpec& spec) {
-  std::map<std::string, std::string> setups;
-  for (v1::Command command : spec.commands()) {
-    const std::string setup = command.setup().SerializeAsString();
-    command.clear_setup();
-    command.clear_name();
-    command.clear_settings();
-    if (setups.emplace(command.SerializeAsString(), setup).first->second == setup) continue;
-    throw Failure(v1::Error::INVALID,
-                  "its sides differ only in their set-up, so all would measure what the last one "
-                  "built; put the placeholder in the command or the folder too");
+  std::map<std::string, std::string> setups;  // By what is executed where.
+  for (const v1::Command& command : spec.commands()) {
+    if (!command.has_setup()) continue;
+    v1::Command executed;
+    *executed.mutable_arguments() = command.arguments();
+    executed.set_directory(command.directory());
+    executed.set_input(command.input());
+    v1::Command built = command.setup();
+    *built.mutable_environment() = command.environment();
+    const std::string setup = built.SerializeAsString();
+    if (setups.emplace(executed.SerializeAsString(), setup).first->second == setup) continue;
+    throw Failure(
+        v1::Error::INVALID,
+        "its sides differ only in their set-up or its variables, so all would measure what "
+        "the last one built; put the placeholder in the command or the folder too");
   }
 }
 

@@ -72,37 +72,63 @@ std::vector<std::string> words_of(const Piece& piece, const Values& values) {
   return words;
 }
 
-/// The quote that is open after `text`, if `open` was before it.
-char quote_after(std::string_view text, char open) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\\' && open != '\'') {
-      ++at;
-    } else if (text[at] == open) {
-      open = 0;
-    } else if (open == 0 && (text[at] == '\'' || text[at] == '"')) {
-      open = text[at];
+/// Follows a shell line, far enough to know which quotes are open.
+class QuoteTracker {
+ public:
+  /// `'`, `"`, or anything else outside quotes.
+  char open() const { return nesting_.back(); }
+
+  void read(std::string_view text) {
+    for (const char c : text) {
+      if (!std::exchange(is_escaped_, false)) take(c);
+      previous_ = c;
     }
   }
-  return open;
-}
 
+ private:
+  void take(char c) {
+    const char closing = open() == '(' ? ')' : open() == '#' ? '\n' : open();
+    const bool is_quoted = open() == '"';
+    if (c == closing && nesting_.size() > 1) return nesting_.pop_back();
+    if (open() == '\'' || open() == '#') return;
+    is_escaped_ = c == '\\';
+    const bool starts_word = std::string_view(" \t\n;").find(previous_) != std::string_view::npos;
+    if (c == '`' || (c == '(' && (previous_ == '$' || !is_quoted)) ||
+        (!is_quoted && (c == '\'' || c == '"' || (c == '#' && starts_word)))) {
+      nesting_ += c;
+    }
+  }
+
+  std::string nesting_ = " ";
+  char previous_ = ' ';
+  bool is_escaped_ = false;
+};
+
+// A value that is no plain word goes through a variable, which a shell never takes for code.
 std::string expand_for_shell(const std::string& line, const Values& values) {
+  std::string assignments;
   std::string expanded;
-  char open = 0;
+  QuoteTracker quotes;
+  int variables = 0;
   for (const Piece& piece : pieces_of(line)) {
     expanded += piece.text;
-    open = quote_after(piece.text, open);
+    quotes.read(piece.text);
     if (piece.name.empty()) continue;
-    std::vector<std::string> words =
-        open == 0 ? words_of(piece, values) : std::vector{value_of(piece, values)};
+    const char open = quotes.open();
+    quotes.read("_");
+    std::vector<std::string> words = open == '"' || open == '\''
+                                         ? std::vector{value_of(piece, values)}
+                                         : words_of(piece, values);
     for (std::string& word : words) {
       if (quote_argument(word) == word) continue;
-      const std::string around(open == 0 ? 0 : 1, open);  // It leaves the quotes and comes back.
-      word = fmt::format("{0}'{1}'{0}", around, boost::replace_all_copy(word, "'", "'\\''"));
+      const std::string name = fmt::format("_v{}", ++variables);
+      assignments += fmt::format("{}='{}'; ", name, boost::replace_all_copy(word, "'", "'\\''"));
+      const char* around = open == '"' ? "" : "\"";
+      word = fmt::format("{0}{1}${{{2}}}{1}{0}", open == '\'' ? "'" : "", around, name);
     }
     expanded += fmt::format("{}", fmt::join(words, " "));
   }
-  return expanded;
+  return assignments + expanded;
 }
 
 }  // namespace

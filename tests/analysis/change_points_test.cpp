@@ -33,6 +33,18 @@ TEST(ChangePoints, FindsAStepOfThreePercentWithinTwoValues) {
   EXPECT_GE(found, 380);
 }
 
+TEST(ChangePoints, FindsItLessOftenInFewValuesOrNearAnEnd) {
+  for (const auto& [length, at, least] : {std::tuple{20, 10, 380}, {40, 37, 320}, {10, 5, 280}}) {
+    int found = 0;
+    for (int seed = 0; seed < 400; ++seed) {
+      const auto changes =
+          find_levels(noisy_levels(seed, {{at, 100}, {length - at, 103}}), {}).changes;
+      found += changes.size() == 1 && std::abs(int(changes[0]) - at) <= 2 ? 1 : 0;
+    }
+    EXPECT_GE(found, least) << length;
+  }
+}
+
 TEST(ChangePoints, FlagsAtMostFiveInAHundredFlatSeries) {
   for (const int length : {5, 10, 20, 50, 200}) {
     int flagged = 0;

@@ -105,6 +105,39 @@ TEST_F(Diffing, AQuietHistoryOfThatHostNarrowsTheAllowance) {
   EXPECT_EQ(diff("fail_above: 0.01").gate(), v1::Comparison::EXCEEDED);
 }
 
+TEST_F(Diffing, NeitherAnOutlierNorLastingChangesAreDrift) {
+  add_times("x", 1e6, 1.2e6);
+  for (const std::string factors : {"111112111111", "444422221111", "111122221111"}) {
+    history_.Clear();
+    add_history(12, 0.01);
+    for (int run = 0; run < 12; ++run) {
+      v1::Metric& time = (*history_.mutable_summaries(run)->mutable_metrics())["wall-time"];
+      time.set_median(time.median() * (factors[run] - '0'));
+    }
+    EXPECT_EQ(diff().verdict(), v1::WORSE) << factors;
+  }
+}
+
+TEST_F(Diffing, WithoutAModelOtherFactsTellCpusApart) {
+  add_times("x", 1e6, 2e6);
+  for (const auto& [base, changed, verdict] :
+       {std::tuple{"architecture: 'amd64'", "architecture: 'arm64'", v1::INCOMPARABLE},
+        {"caches { bytes: 1 }", "caches { bytes: 2 }", v1::INCOMPARABLE},
+        {"name: 'a'", "name: 'b'", v1::INCOMPARABLE},
+        {"name: 'a' cpu_model: 'M'", "name: 'b' cpu_model: 'M'", v1::WORSE},
+        {"", "name: 'b'", v1::WORSE}}) {
+    *run_of(0).mutable_host() = from_text<v1::Host>(base);
+    *run_of(1).mutable_host() = from_text<v1::Host>(changed);
+    EXPECT_EQ(diff().verdict(), verdict) << changed;
+  }
+}
+
+TEST_F(Diffing, ABenchmarkWithoutTheDecidingMetricIsListed) {
+  add_times("x", 10, 10);
+  for (const int side : {0, 1}) add(side, "size", {"B/op", "bytes", 10, v1::IMPORTED});
+  EXPECT_EQ(diff().unmatched(0).failure(), "it has no wall-time");
+}
+
 TEST_F(Diffing, AWildHistoryWidensIt) {
   add_times("x", 1e6, 1.5e6);
   add_history(30, 0.2);

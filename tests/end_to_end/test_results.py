@@ -198,3 +198,12 @@ def test_a_label_of_several_sums_is_drawn_as_one(site):
     assert "Throughput against size" in site.ctl("report", "a", "-o", "-").stdout
     site.ctl("run", "-r", 1, "--label", "a", "--", "true")
     assert "different CPUs or kinds" in site.ctl("report", "a", status=2).stderr
+
+
+def test_last_is_what_was_stored_last_whatever_its_date(site):
+    site.ctl("import", go_file(site, "future", {"X": 1}, 4_000_000_000))
+    run = site.json(*QUICK)
+    assert site.json("show", "last")["id"] == run["id"]
+    added, = site.json("import", go_file(site, "past", {"X": 2}, 1000))["added"]
+    assert site.json("delete", "last")["id"] == added["id"]
+    assert "made from" in site.ctl("report", "past", "-o", "./past", status=2).stderr

@@ -159,6 +159,7 @@ ONE = '[[benchmark]]\nname = "a"\ncommand = "true"\n'
     (ONE, "run --name x", "--name does not apply"),
     (ONE, "compare", "name the sides"),
     (ONE + 'setup = "make CC={cc}"', "compare --set cc=a,b", "differ only in their set-up"),
+    (ONE + 'setup = "make"\nenv.CC = "{cc}"', "compare --set cc=a,b", "or its variables"),
     pytest.param("#" * (1 << 20), "run", "past the limit of 512K", id="large"),
 ])
 def test_a_mistake_is_named_and_nothing_runs(site, text, options, message):

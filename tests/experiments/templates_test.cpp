@@ -38,8 +38,10 @@ TEST(Templates, AShellGetsAnyValueAsItIsWithinAnyQuotes) {
     std::string value(1 + random() % 8, ' ');
     for (char& c : value) c = kAlphabet[random() % kAlphabet.size()];
     const auto answer = engine::ask_tool(
-        expanded(R"(printf '<%s>' {v} "it's {v}" '"{v}' \'{v})", {{"v", value}}, true));
-    EXPECT_EQ(answer.value().output, fmt::format("<{0}><it's {0}><\"{0}><'{0}>", value));
+        expanded("# don't\n"
+                 R"-(printf '<%s>' {v} "it's {v}" '"{v}' \'{v} "$(printf %s. {v})")-",
+                 {{"v", value}}, true));
+    EXPECT_EQ(answer.value().output, fmt::format("<{0}><it's {0}><\"{0}><'{0}><{0}.>", value));
   }
 }
 
