@@ -20,7 +20,7 @@ std::string commit_of(const v1::History::Point& point) {
 std::string point_name(const v1::History::Point& point) {
   if (!commit_of(point).empty()) return commit_of(point);
   if (!point.label().empty()) return point.label();
-  return formats::local_time(point.submitted()).substr(0, 16);
+  return formats::local_time(point.submitted()).substr(0, 10);
 }
 
 Json point_json(const v1::History::Point& point, std::size_t index) {

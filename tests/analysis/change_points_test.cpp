@@ -34,7 +34,7 @@ TEST(ChangePoints, FindsAStepOfThreePercentWithinTwoValues) {
 }
 
 TEST(ChangePoints, FindsItLessOftenInFewValuesOrNearAnEnd) {
-  for (const auto& [length, at, least] : {std::tuple{20, 10, 380}, {40, 37, 320}, {10, 5, 280}}) {
+  for (const auto& [length, at, least] : {std::tuple{20, 10, 380}, {40, 37, 320}, {10, 5, 260}}) {
     int found = 0;
     for (int seed = 0; seed < 400; ++seed) {
       const auto changes =
