@@ -35,6 +35,7 @@ add_subdirectory(formats)
 add_subdirectory(exchange)
 add_subdirectory(report)
 add_subdirectory(experiments)
+add_subdirectory(profile)
 add_subdirectory(client)
 add_subdirectory(packaging)
 

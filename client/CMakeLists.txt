@@ -4,8 +4,10 @@ counters_program(counterctl DIRECTORY bin
     command_options.cpp
     diff_command.cpp
     exchange_commands.cpp
+    explain_command.cpp
     history_command.cpp
     interruption.cpp
+    leased_work.cpp
     link.cpp
     list_command.cpp
     local_execution.cpp
@@ -19,6 +21,7 @@ counters_program(counterctl DIRECTORY bin
     progress.cpp
     report_command.cpp
     run_command.cpp
-  LINK counters_exchange counters_experiments counters_formats counters_report counters_service
-    Boost::headers CLI11::CLI11)
+    shared_options.cpp
+  LINK counters_exchange counters_experiments counters_formats counters_profile counters_report
+    counters_service Boost::headers CLI11::CLI11)
 add_dependencies(counterctl counters-worker)

@@ -8,6 +8,7 @@
 #include "output.hpp"
 #include "proto/failure.hpp"
 #include "result_commands.hpp"
+#include "why_commands.hpp"
 
 namespace counters::client {
 namespace {
@@ -37,6 +38,8 @@ class Parser {
     add_defined("diff", "Judge results of different times against the first", define_diff);
     add_defined("history", "Follow a case across labels and commits", define_history);
     add_defined("report", "Write a page with plots: of a run, a diff or a history", define_report);
+    add_defined("explain", "Show the cost of each function, or what differs between two commands",
+                define_explain);
     add_list_options(add_command("list", "List runs, newest first", list_command,
                                  [&](v1::Request& r) { *r.mutable_list() = list_; }),
                      list_);

@@ -1,9 +1,9 @@
 #include "link.hpp"
-#include "measure_options.hpp"
 #include "option_values.hpp"
 #include "output.hpp"
 #include "proto/quantities.hpp"
 #include "result_commands.hpp"
+#include "shared_options.hpp"
 
 namespace counters::client {
 

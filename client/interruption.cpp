@@ -29,6 +29,12 @@ void catch_interruptions() {
 
 bool was_interrupted() { return noted_signal != 0; }
 
+void leave_signals_to_main_thread() {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+}
+
 void raise_interruption() {
   if (noted_signal == 0) return;
   std::signal(noted_signal, SIG_DFL);

@@ -5,14 +5,31 @@
 #include <mutex>
 #include <thread>
 
+#include "engine/command_run.hpp"
 #include "link.hpp"
 
 namespace counters::client {
 
+engine::Place place_of(const v1::Lease& lease);
+engine::CommandSetting setting_of(const v1::Lease& lease, const Arguments& arguments,
+                                  const Link& link, std::stop_token stop);
+
+/// What an executing thread reports, for the thread that shows it.
+class SharedProgress {
+ public:
+  engine::ProgressSink sink();
+  std::optional<v1::Progress> latest() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::optional<v1::Progress> latest_;
+};
+
 /// Destroying it ends the commands, and waits until they are gone.
 class LocalExecution : public Executing {
  public:
-  LocalExecution(const Arguments& arguments, Link& link) : arguments_(arguments), link_(link) {}
+  LocalExecution(const v1::RunSpec& spec, const Arguments& arguments, Link& link)
+      : spec_(spec), arguments_(arguments), link_(link) {}
 
   void start(const v1::Lease& lease) override;
   void stop() override { thread_.request_stop(); }
@@ -21,10 +38,10 @@ class LocalExecution : public Executing {
  private:
   v1::Run measure(const v1::Lease& lease, std::stop_token stop);
 
+  const v1::RunSpec& spec_;
   const Arguments& arguments_;
   Link& link_;
-  mutable std::mutex mutex_;
-  std::optional<v1::Progress> progress_;
+  SharedProgress progress_;
   std::jthread thread_;
 };
 

@@ -11,9 +11,6 @@ namespace counters::client {
 
 using AfterDashes = std::optional<std::vector<std::string>>;
 
-/// --metric, --margin and --fail-above.
-void add_verdict_options(CLI::App& app, v1::CompareSpec& spec);
-
 class MeasureOptions {
  public:
   void add_to_run(CLI::App& app);

@@ -53,7 +53,7 @@ int submit(const Arguments& arguments, Link& link, Printed printed) {
   }
   catch_interruptions();
   const v1::Response response = [&] {
-    LocalExecution execution(arguments, link);
+    LocalExecution execution(request.submit().spec(), arguments, link);
     return link.ask(request, executes_commands(request.submit().spec()) ? &execution : nullptr);
   }();
   return print_run(response, arguments.format, printed);

@@ -4,6 +4,7 @@ counters_library(counters_engine
   SOURCES
     launcher/descendants.cpp
     src/affinity.cpp
+    src/callgrind_file.cpp
     src/clock_check.cpp
     src/command_executor.cpp
     src/command_plan.cpp
@@ -21,6 +22,8 @@ counters_library(counters_engine
     src/run_record.cpp
     src/sampler.cpp
     src/settings_checks.cpp
+    src/simulated_metrics.cpp
+    src/simulation.cpp
     src/span_figures.cpp
     src/spawn.cpp
     src/spec_checks.cpp
@@ -31,6 +34,7 @@ counters_library(counters_engine
     src/surroundings.cpp
     src/system_files.cpp
     src/team.cpp
+    src/temporary_folder.cpp
     src/tool.cpp
     src/trace.cpp
     src/worker_process.cpp
@@ -46,10 +50,12 @@ target_link_options(counters-worker PRIVATE LINKER:-z,now)
 add_executable(counters-launcher launcher/descendants.cpp launcher/main.cpp)
 set(COUNTERS_SANITIZE OFF)
 counters_build_options(counters-launcher)
+target_include_directories(counters-launcher PRIVATE include)
 set_target_properties(counters-launcher PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/counters)
 # Without shared libraries a fork has less to copy, and starts smaller.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -static COUNTERS_CAN_LINK_STATICALLY)
 target_link_options(counters-launcher PRIVATE $<$<BOOL:${COUNTERS_CAN_LINK_STATICALLY}>:-static>)
-add_dependencies(counters-worker counters-launcher)
+counters_program(counters-reexec DIRECTORY libexec/counters SOURCES launcher/reexec.cpp)
+add_dependencies(counters-worker counters-launcher counters-reexec)

@@ -11,6 +11,7 @@ counters_library(counters_formats
     src/markdown.cpp
     src/metric_cells.cpp
     src/numbers.cpp
+    src/profile_view.cpp
     src/queue_views.cpp
     src/run_view.cpp
     src/sum_view.cpp

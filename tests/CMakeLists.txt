@@ -7,6 +7,7 @@ add_subdirectory(known_answers)
 add_subdirectory(install)
 add_subdirectory(packaging)
 add_subdirectory(exchange)
+add_subdirectory(profile)
 
 counters_test(parts_test
   SOURCES

@@ -78,6 +78,8 @@ Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const st
   if (const std::optional<std::string> mismatch = find_mismatch(base, changed, metric)) {
     row.set_verdict(v1::INCOMPARABLE);
     row.set_reason(*mismatch);
+  } else if (row.source() == v1::SIMULATED) {
+    judge_exact(kept_values(base, metric), kept_values(changed, metric), rule.margin, row);
   } else if (pairs.empty()) {
     row.set_verdict(v1::INCONCLUSIVE);
     row.set_reason("no round has a value on both sides");

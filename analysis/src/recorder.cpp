@@ -11,6 +11,8 @@ namespace {
 
 bool has_finite_value(const Figure& figure) { return figure.value && std::isfinite(*figure.value); }
 
+}  // namespace
+
 v1::Metric make_metric(const Figure& kind, const std::vector<double>& values) {
   v1::Metric metric;
   metric.set_unit(kind.unit);
@@ -31,8 +33,6 @@ v1::Metric make_metric(const Figure& kind, const std::vector<double>& values) {
   }
   return metric;
 }
-
-}  // namespace
 
 v1::Metric single_metric(const Figure& figure) {
   return make_metric(figure,

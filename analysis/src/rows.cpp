@@ -111,6 +111,44 @@ std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& c
                      v1::Source_Name(after.source()), v1::Scope_Name(after.scope()));
 }
 
+void set_ratio_of_medians(Comparison::Row& row) {
+  const double ratio = row.base() == row.new_() ? 1 : row.new_() / row.base();
+  if (std::isnormal(ratio) && ratio > 0 && row.base() >= 0) row.set_ratio(ratio);
+}
+
+void set_interval(Comparison::Row& row, double low, double high) {
+  if (!std::isnormal(low) || !std::isnormal(high) || low < 0) return;
+  row.set_low(low);
+  row.set_high(high);
+}
+
+void set_verdict(Comparison::Row& row, bool has_changed, double margin) {
+  row.set_margin(margin);
+  const bool is_bounded = row.has_low() && row.has_high();
+  if (has_changed && (!row.has_ratio() || std::abs(row.ratio() - 1) > margin)) {
+    row.set_verdict((row.new_() > row.base()) == row.higher_is_better() ? v1::BETTER : v1::WORSE);
+  } else if (is_bounded ? 1 - row.low() <= margin && row.high() - 1 <= margin
+                        : row.base() == row.new_()) {
+    row.set_verdict(v1::SAME);
+  } else {
+    row.set_verdict(v1::INCONCLUSIVE);
+    row.set_reason(row.has_drift() ? "the change is within what separate runs drift by; counterctl "
+                                     "compare measures both sides together"
+                                   : "the change is within the samples' spread");
+  }
+}
+
+void judge_exact(const std::vector<double>& base, const std::vector<double>& changed, double margin,
+                 Comparison::Row& row) {
+  const auto [base_low, base_high] = std::ranges::minmax(base);
+  const auto [new_low, new_high] = std::ranges::minmax(changed);
+  set_ratio_of_medians(row);
+  if (row.has_ratio()) set_interval(row, new_low / base_high, new_high / base_low);
+  set_verdict(row, new_low > base_high || new_high < base_low, margin);
+  if (row.has_reason())
+    row.set_reason("the count should be exact, but varies by more than it changed");
+}
+
 void add_totals(Comparison& comparison) {
   std::map<std::pair<std::uint32_t, std::string>, Tally> tallies;
   GeometricMean deciding;

@@ -18,6 +18,16 @@ v1::Comparison::Row begin_row(const v1::Case& base, const v1::Case& changed,
 std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& changed,
                                          const std::string& metric);
 
+// Each leaves the row without where a side is 0.
+void set_ratio_of_medians(v1::Comparison::Row& row);
+void set_interval(v1::Comparison::Row& row, double low, double high);
+
+/// Of a row that is not judged by pairs, from its ratio and its interval.
+void set_verdict(v1::Comparison::Row& row, bool has_changed, double margin);
+/// Counts that need no test. The interval spans their extremes.
+void judge_exact(const std::vector<double>& base, const std::vector<double>& changed, double margin,
+                 v1::Comparison::Row& row);
+
 /// Sets the totals, and the geometric mean of the deciding rows.
 void add_totals(v1::Comparison& comparison);
 

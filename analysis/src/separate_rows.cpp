@@ -25,7 +25,6 @@ struct Candidate {
   Row row;
   std::vector<double> base, changed;
   Nature nature = Nature::kDrifting;
-  bool higher_is_better = false;
 };
 
 bool is_optimised_away(const Benchmark& of, const Benchmark& other) {
@@ -80,12 +79,9 @@ Candidate make_candidate(const Match& match, const std::string& metric) {
   const v1::Case& changed = *match.changed.measured;
   const v1::Metric& before = metric_of(base, metric);
   const v1::Metric& after = metric_of(changed, metric);
-  Candidate made{match,
-                 begin_row(base, changed, metric),
-                 kept_values(base, metric),
+  Candidate made{match, begin_row(base, changed, metric), kept_values(base, metric),
                  kept_values(changed, metric),
-                 std::max(nature_of(metric, before), nature_of(metric, after)),
-                 is_higher_better(metric, before)};
+                 std::max(nature_of(metric, before), nature_of(metric, after))};
   if (before.exact() || after.exact()) made.nature = Nature::kExact;
   // A tool may give a summary without its samples.
   if (made.base.empty() && before.has_median()) made.base = {before.median()};
@@ -102,8 +98,7 @@ Candidate make_candidate(const Match& match, const std::string& metric) {
     obstacle = "its time is under 0.01 ns, so its work was optimised away";
   } else if (!obstacle) {
     obstacle = find_other_cpu(match);  // Two machines still have a ratio, though no verdict.
-    const double ratio = row.base() == row.new_() ? 1 : row.new_() / row.base();
-    if (std::isnormal(ratio) && ratio > 0 && row.base() >= 0) row.set_ratio(ratio);
+    set_ratio_of_medians(row);
   }
   if (obstacle) {
     row.set_verdict(v1::INCOMPARABLE);
@@ -145,7 +140,7 @@ double allow_for_drift(Candidate& of, std::size_t rows, const HistoryOf& history
       assumed_drift(std::max(relative_spread(of.base), relative_spread(of.changed)),
                     std::min(seconds_covered(base), seconds_covered(changed)), rows));
   if (of.row.unit() == "ns" || of.row.metric() == kThroughput) {
-    const bool is_slower = (of.row.ratio() > 1) != of.higher_is_better;
+    const bool is_slower = (of.row.ratio() > 1) != of.row.higher_is_better();
     drift += std::max(0.0, slowdown_by_evidence(base, changed) * (is_slower ? 1 : -1));
   }
   of.row.set_drift(std::expm1(drift));
@@ -163,38 +158,6 @@ double sampling_error(const Candidate& of, std::size_t rows) {
                        static_cast<double>(of.base.size() + of.changed.size() - 2) / 2);
 }
 
-void set_interval(Row& row, double low, double high) {
-  if (!std::isnormal(low) || !std::isnormal(high) || low < 0) return;
-  row.set_low(low);
-  row.set_high(high);
-}
-
-void set_verdict(Candidate& of, bool has_changed, double margin) {
-  Row& row = of.row;
-  row.set_margin(margin);
-  const bool is_bounded = row.has_low() && row.has_high();
-  if (has_changed && (!row.has_ratio() || std::abs(row.ratio() - 1) > margin)) {
-    row.set_verdict((row.new_() > row.base()) == of.higher_is_better ? v1::BETTER : v1::WORSE);
-  } else if (is_bounded ? 1 - row.low() <= margin && row.high() - 1 <= margin
-                        : row.base() == row.new_()) {
-    row.set_verdict(v1::SAME);
-  } else {
-    row.set_verdict(v1::INCONCLUSIVE);
-    row.set_reason(row.has_drift() ? "the change is within what separate runs drift by; counterctl "
-                                     "compare measures both sides together"
-                                   : "the change is within the samples' spread");
-  }
-}
-
-void judge_exact(Candidate& of, double margin) {
-  const auto [base_low, base_high] = std::ranges::minmax(of.base);
-  const auto [new_low, new_high] = std::ranges::minmax(of.changed);
-  if (of.row.has_ratio()) set_interval(of.row, new_low / base_high, new_high / base_low);
-  set_verdict(of, new_low > base_high || new_high < base_low, margin);
-  if (of.row.has_reason())
-    of.row.set_reason("the count should be exact, but varies by more than it changed");
-}
-
 void judge_varying(Candidate& of, double margin, std::size_t rows, const HistoryOf& history_of) {
   Row& row = of.row;
   if (std::min(of.base.size(), of.changed.size()) < 3 ||
@@ -210,7 +173,7 @@ void judge_varying(Candidate& of, double margin, std::size_t rows, const History
   const bool drifts = of.nature == Nature::kDrifting;
   if (!row.has_ratio() || row.base() == 0) {
     // No allowance can be scaled to zero.
-    return set_verdict(of, is_significant && row.base() != row.new_() && (!drifts || is_apart),
+    return set_verdict(row, is_significant && row.base() != row.new_() && (!drifts || is_apart),
                        margin);
   }
   const double reach = std::exp(
@@ -220,7 +183,7 @@ void judge_varying(Candidate& of, double margin, std::size_t rows, const History
   // The interval claims no more than the rank test does.
   set_interval(row, is_significant ? low : std::min(low, 1.0),
                is_significant ? high : std::max(high, 1.0));
-  set_verdict(of, is_significant && (low > 1 || high < 1), margin);
+  set_verdict(row, is_significant && (low > 1 || high < 1), margin);
 }
 
 }  // namespace
@@ -239,7 +202,7 @@ std::vector<Row> judge_separate(const std::vector<Match>& matches, const std::st
   for (Candidate& each : candidates) {
     if (each.row.has_p() && each.nature == Nature::kExact) {
       each.row.clear_p();
-      judge_exact(each, margin);
+      judge_exact(each.base, each.changed, margin, each.row);
     } else if (each.row.has_p()) {
       each.row.set_corrected_p(*next++);
       judge_varying(each, margin, corrected.size(), history_of);

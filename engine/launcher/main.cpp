@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "descendants.hpp"
-#include "wire.hpp"
+#include "engine/launcher_wire.hpp"
 
 namespace counters::launcher {
 namespace {

@@ -7,32 +7,11 @@
 #include "counters/machine.hpp"
 #include "engine/tool.hpp"
 #include "proto/runs.hpp"
-#include "spawn.hpp"
+#include "simulated_metrics.hpp"
 #include "spec_checks.hpp"
 
 namespace counters::engine {
 namespace {
-
-std::vector<std::string> command_environment(const CommandPlan& plan, const v1::Command& command,
-                                             const CommandSetting& setting) {
-  std::vector<std::string> variables = setting.environment;
-  for (const std::string& variable : command.environment()) set_variable(variables, variable);
-  const auto set = [&](const std::string& name, const std::string& value) {
-    set_variable(variables, name + "=" + value);
-  };
-  set("COUNTERS_REGIONS_FD", std::to_string(launcher::regions_in_command()));
-  set("COUNTERS_REGIONS_EVENTS", plan.events);
-  set(kEnclosingRunVariable, setting.run_id);
-  return variables;
-}
-
-[[noreturn]] void report_bad_end(const std::string& what, const Launcher::Execution& execution,
-                                 const char* remedy) {
-  throw CommandFailure(v1::Error::WORKLOAD,
-                       fmt::format("{} {}{}", shortened(what, 200),
-                                   describe_status(execution.outcome.status), remedy),
-                       execution.error_tail);
-}
 
 double cpu_ns_of(const launcher::Outcome& outcome) {
   return static_cast<double>(
@@ -75,35 +54,31 @@ CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
       launcher_(place, setting),
       counter_(plan.events) {
   const v1::CommandSpec& spec = plan.spec.command();
-  const auto launch_of = [&](const v1::Command& side, const v1::Command& step) {
-    const std::string& input = side.input().empty() ? spec.input() : side.input();
-    return Launch(step, side.directory().empty() ? spec.directory() : side.directory(),
-                  &step == &side ? input : "", command_environment(plan, side, setting));
-  };
-  std::set<std::string> done;
+  std::vector<Launch> done;
   for (const v1::Command& command : spec.commands()) {
     if (!command.has_setup()) continue;
-    const Launch setup = launch_of(command, command.setup());
+    const Launch setup(spec, command, command.setup(), setting);
     progress("setting up " + command.name(), 0);
-    if (done.insert(setup.strings).second) execute_step("the set-up", setup);
+    if (std::ranges::count(done, setup) == 0)
+      launcher_.execute_step("the set-up", done.emplace_back(setup));
   }
   for (const v1::Command& command : spec.commands()) {
-    Side& side =
-        sides_.emplace_back(Side{launch_of(command, command), RegionCases(plan.most_rounds)});
-    if (command.has_prepare()) side.prepare.emplace(launch_of(command, command.prepare()));
+    Side& side = sides_.emplace_back(
+        Side{Launch(spec, command, command, setting), RegionCases(plan.most_rounds)});
+    set_variable(side.command.environment,
+                 fmt::format("COUNTERS_REGIONS_FD={}", launcher::regions_in_command()));
+    set_variable(side.command.environment, "COUNTERS_REGIONS_EVENTS=" + plan.events);
+    if (command.has_prepare()) side.prepare.emplace(spec, command, command.prepare(), setting);
   }
 }
 
-int CommandExecutor::execute_step(const char* kind, const Launch& step) {
-  const Launcher::Execution execution = launcher_.execute(step, [](pid_t) {});
-  if (execution.outcome.status != 0) {
-    report_bad_end(fmt::format("{} {}", kind, step.display), execution, "");
-  }
-  return execution.outcome.stragglers;
+void CommandExecutor::prepare(Side& side) {
+  if (side.prepare)
+    side.stragglers += launcher_.execute_step("--prepare", *side.prepare).outcome.stragglers;
 }
 
 CommandExecutor::Pass CommandExecutor::execute(Side& side, std::size_t pass) {
-  if (side.prepare) side.stragglers += execute_step("--prepare", *side.prepare);
+  prepare(side);
   const std::optional<double> before_hz = probe_clock_speed();
   Launcher::Execution execution =
       launcher_.execute(side.command, [&](pid_t pid) { counter_.attach(pid, pass); });
@@ -197,6 +172,29 @@ void CommandExecutor::finish(v1::Run& run) {
                               name, side.lost_counters));
     }
     side.regions.finish(run.cases(index), run);
+  }
+}
+
+void CommandExecutor::add_simulations(v1::Run& run, const ProgressSink& progress) {
+  std::set<std::string> obstacles;
+  double done = 0;
+  for (v1::Case& each : *run.mutable_cases()) {
+    progress("simulating " + each.name(), done++ / run.cases_size());
+    Side& side = sides_[std::stoul(parameter_of(each, "side")) - 1];
+    SimulationOptions options{.ignores_failure = ignores_failure_};
+    if (is_region(each)) options.region = parameter_of(each, "region");
+    const v1::Metric simulated = simulated_metric([&] {
+      prepare(side);
+      Simulation pass = simulate(launcher_, side.command, options);
+      if (!pass.obstacle && pass.instructions == 0)
+        pass.obstacle = "the region was not reached under Valgrind";
+      return pass;
+    });
+    set_simulated(simulated, each);
+    if (simulated.has_reason() && obstacles.insert(simulated.reason()).second) {
+      add_warning(run, "not-simulated",
+                  each.name() + " has no simulated count: " + simulated.reason());
+    }
   }
 }
 

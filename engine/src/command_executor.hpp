@@ -5,8 +5,8 @@
 
 #include "counters/process.hpp"
 #include "engine/command_plan.hpp"
+#include "engine/launcher.hpp"
 #include "engine/span_figures.hpp"
-#include "launcher.hpp"
 #include "proto/failure.hpp"
 #include "region_cases.hpp"
 
@@ -24,6 +24,8 @@ class CommandExecutor : public Executor {
 
   /// Adds the regions' cases, and warnings about the commands' conduct.
   void finish(v1::Run& run);
+  /// For each case, regions included.
+  void add_simulations(v1::Run& run, const ProgressSink& progress);
 
  private:
   struct Side {
@@ -40,8 +42,7 @@ class CommandExecutor : public Executor {
     std::optional<double> before_hz, after_hz;
   };
 
-  /// Returns how many processes it left.
-  int execute_step(const char* kind, const Launch& step);
+  void prepare(Side& side);
   Pass execute(Side& side, std::size_t pass);
   void add_other_passes(Side& side, SpanTotals& span, std::vector<EventRole>& roles);
 

@@ -49,14 +49,21 @@ void sample_commands(const CommandPlan& plan, const Place& place, const CommandS
   std::vector<v1::Case*> cases;
   for (v1::Case& each : *run.mutable_cases()) cases.push_back(&each);
   const v1::CommandSpec& workload = plan.spec.command();
-  const Schedule schedule = command_schedule(plan);
+  Schedule schedule = command_schedule(plan);
+  v1::CompareSpec timing = workload.compare();
+  if (plan.spec.simulate() && timing.metric() == kInstructions) {
+    // No sample bears on the verdict, so the times only get a brief look.
+    timing.set_metric(kWallTime);
+    timing.clear_fail_above();
+    if (!plan.spec.has_budget()) schedule.budget = kCommandBudget;
+  }
   const SamplingOutcome outcome =
-      workload.has_compare()
-          ? take_pairs(cases, executor, surroundings, schedule, workload.compare(), progress)
-          : take_samples(cases, executor, surroundings, schedule, progress);
+      workload.has_compare() ? take_pairs(cases, executor, surroundings, schedule, timing, progress)
+                             : take_samples(cases, executor, surroundings, schedule, progress);
   warn_of_unsteadiness(outcome.kept_disturbances, run);
   warn_of_isolation(place, run);
   executor.finish(run);
+  if (plan.spec.simulate() && run.state() == v1::DONE) executor.add_simulations(run, progress);
   if (workload.has_compare() && run.state() == v1::DONE) {
     *run.mutable_comparison() = analysis::compare_cases(run);
     run.mutable_comparison()->set_id(setting.run_id);

@@ -1,4 +1,4 @@
-#include "error_tail.hpp"
+#include "engine/error_tail.hpp"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "launcher.hpp"
+#include "engine/launcher.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,9 +10,11 @@
 #include <boost/algorithm/string.hpp>
 
 #include "../launcher/descendants.hpp"
+#include "engine/tool.hpp"
 #include "proto/command_line.hpp"
 #include "proto/failure.hpp"
 #include "proto/quantities.hpp"
+#include "proto/runs.hpp"
 #include "spawn.hpp"
 
 namespace counters::engine {
@@ -23,24 +25,14 @@ constexpr off_t kMostRegionBytes = 16 << 20;
 constexpr std::chrono::milliseconds kServiceFirst{250};
 
 /// Searched once, so that no execution pays for the search.
-std::string find_program(const std::string& name, const Path& directory,
+std::string find_program(const std::string& name, const std::string& directory,
                          const std::vector<std::string>& environment) {
   if (name.find('/') != std::string::npos) return name;
-  std::string path = "/bin:/usr/bin";
-  for (const std::string& variable : environment) {
-    if (variable.starts_with("PATH=")) path = variable.substr(5);
-  }
-  const auto is_program = [&](const Path& file) {
-    std::error_code error;
-    return is_regular_file(directory / file, error) &&
-           eaccess((directory / file).c_str(), X_OK) == 0;
-  };
-  std::vector<std::string> folders;
-  for (const std::string& folder : boost::split(folders, path, [](char c) { return c == ':'; })) {
-    if (is_program(Path(folder) / name)) return Path(folder) / name;
-  }
+  if (const auto found = find_in_path(name, directory, environment)) return *found;
   throw Failure(v1::Error::WORKLOAD, "program {} is not found in PATH{}", quote_argument(name),
-                is_program(name) ? "; for the one in this folder, write ./" + name : "");
+                find_in_path(name, directory, {"PATH=."})
+                    ? "; for the one in this folder, write ./" + name
+                    : "");
 }
 
 [[noreturn]] void report_failed_start(const Launch& launch, const launcher::Outcome& outcome) {
@@ -88,16 +80,41 @@ CommandFailure::CommandFailure(v1::Error::Code code, const std::string& message,
   error.set_output(error_tail);
 }
 
-Launch::Launch(const v1::Command& command, const std::string& in_directory,
-               const std::string& from_input, const std::vector<std::string>& environment)
-    : display(command.display()),
-      directory(in_directory),
-      input(from_input.empty() ? "/dev/null" : from_input),
-      program(find_program(command.arguments(0), directory, environment)),
-      arguments(command.arguments_size()),
-      strings(directory + '\0' + input + '\0' + program + '\0') {
-  for (const std::string& argument : command.arguments()) strings += argument + '\0';
-  for (const std::string& variable : environment) strings += variable + '\0';
+void report_bad_end(const std::string& what, const Launcher::Execution& execution,
+                    const char* remedy) {
+  throw CommandFailure(v1::Error::WORKLOAD,
+                       fmt::format("{} {}{}", shortened(what, 200),
+                                   describe_status(execution.outcome.status), remedy),
+                       execution.error_tail);
+}
+
+std::optional<std::string> find_in_path(const std::string& name, const std::string& directory,
+                                        const std::vector<std::string>& environment) {
+  std::string path = "/bin:/usr/bin";
+  for (const std::string& variable : environment) {
+    if (variable.starts_with("PATH=")) path = variable.substr(5);
+  }
+  std::vector<std::string> folders;
+  for (const std::string& folder : boost::split(folders, path, [](char c) { return c == ':'; })) {
+    const Path file = Path(directory) / folder / name;
+    std::error_code error;
+    if (is_regular_file(file, error) && eaccess(file.c_str(), X_OK) == 0)
+      return Path(folder) / name;
+  }
+  return std::nullopt;
+}
+
+Launch::Launch(const v1::CommandSpec& spec, const v1::Command& side, const v1::Command& step,
+               const CommandSetting& setting)
+    : display(step.display()),
+      directory(side.directory().empty() ? spec.directory() : side.directory()),
+      input(side.input().empty() ? spec.input() : side.input()),
+      arguments(step.arguments().begin(), step.arguments().end()),
+      environment(setting.environment) {
+  if (input.empty() || &step != &side) input = "/dev/null";
+  for (const std::string& variable : side.environment()) set_variable(environment, variable);
+  set_variable(environment, fmt::format("{}={}", kEnclosingRunVariable, setting.run_id));
+  program = find_program(arguments.front(), directory, environment);
 }
 
 Launcher::Launcher(const Place& place, const CommandSetting& setting)
@@ -105,9 +122,7 @@ Launcher::Launcher(const Place& place, const CommandSetting& setting)
       lease_(setting.lease),
       deadline_(std::chrono::steady_clock::now() + setting.lease_duration + kServiceFirst),
       stop_(setting.stop) {
-  std::vector<int> leased = place.cpus;
-  leased.insert(leased.end(), place.siblings.begin(), place.siblings.end());
-  if (setting.output < 0) error_tail_.emplace(leased);
+  if (setting.output < 0 || setting.capture >= 0) error_tail_.emplace(place.all());
   fcntl(regions_.get(), F_SETFL, O_APPEND);
   auto [own, launchers] = socket_pair();
   control_ = std::move(own);
@@ -118,8 +133,9 @@ Launcher::Launcher(const Place& place, const CommandSetting& setting)
                    prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
   pin_to(place.cpus);
   pid_ = spawn_helper(helper_program("counters-launcher"),
-                      {-1, setting.output, error_tail_ ? error_tail_->writing_end() : STDERR_FILENO,
-                       launchers.get(), lease_, regions_.get()});
+                      {-1, setting.capture >= 0 ? setting.capture : setting.output,
+                       error_tail_ ? error_tail_->writing_end() : STDERR_FILENO, launchers.get(),
+                       lease_, regions_.get()});
   move_thread({place.cpus.front()});
   on_stop_.emplace(stop_, [this] { shutdown(control_.get(), SHUT_WR); });
 }
@@ -155,11 +171,14 @@ Launcher::Execution Launcher::execute(const Launch& launch,
                                       const std::function<void(pid_t)>& before_exec) {
   const int control = control_.get();
   pid_t pid = 0;
-  const launcher::Request request{launch.arguments,
-                                  static_cast<std::uint32_t>(launch.strings.size()),
+  std::string strings = launch.directory + '\0' + launch.input + '\0' + launch.program + '\0';
+  for (const std::string& argument : launch.arguments) strings += argument + '\0';
+  for (const std::string& variable : launch.environment) strings += variable + '\0';
+  const launcher::Request request{static_cast<std::uint32_t>(launch.arguments.size()),
+                                  static_cast<std::uint32_t>(strings.size()),
                                   Nanoseconds(deadline_.time_since_epoch()).count()};
   if (!launcher::send_whole(control, &request, sizeof request) ||
-      !launcher::send_whole(control, launch.strings.data(), launch.strings.size()) ||
+      !launcher::send_whole(control, strings.data(), strings.size()) ||
       !launcher::receive_whole(control, &pid, sizeof pid)) {
     report_loss(launch);
   }
@@ -175,6 +194,13 @@ Launcher::Execution Launcher::execute(const Launch& launch,
   }
   if (error_tail_) execution.error_tail = error_tail_->take();
   execution.regions = take_regions();
+  return execution;
+}
+
+Launcher::Execution Launcher::execute_step(const char* kind, const Launch& step) {
+  Execution execution = execute(step, [](pid_t) {});
+  if (execution.outcome.status != 0)
+    report_bad_end(fmt::format("{} {}", kind, step.display), execution, "");
   return execution;
 }
 

@@ -31,12 +31,6 @@ v1::Scope to_scope(Scope scope) {
 
 bool is_event(const Value& value) { return value.name != kWallTime && value.name != kIpc; }
 
-/// Ticks miss short visits to the kernel, so each page fault is taken as a microsecond there.
-bool stayed_in_user_space(const SpanTotals& span) {
-  constexpr double kFaultNs = 1000;
-  return std::max(span.faults * kFaultNs, span.system_ns) < 0.01 * span.cpu_ns;
-}
-
 Figure estimate_cycles(const Figure& uncounted, v1::Scope scope, const SpanTotals& span) {
   Figure cycles{.name = uncounted.name, .reason = uncounted.reason};
   const bool needs_ticks = scope == v1::USER && !stayed_in_user_space(span);
@@ -44,9 +38,7 @@ Figure estimate_cycles(const Figure& uncounted, v1::Scope scope, const SpanTotal
   if (!span.probed_hz) {
     cycles.reason = kNoProbe;
   } else if (needs_ticks && span.user_ns < kLeastTickedNs) {
-    cycles.reason =
-        "much of the time is spent in the kernel, and the rest is too short for the kernel's ticks "
-        "to tell apart; use a PMU, or work that takes 0.1 s in user space";
+    cycles.reason = kUserTimeTooShort;
   } else {
     cycles.value = (needs_ticks ? span.user_ns : span.cpu_ns) * *span.probed_hz / 1e9;
     cycles.source = v1::ESTIMATED;
@@ -98,6 +90,12 @@ std::optional<std::size_t> first_of(const std::vector<EventRole>& roles, EventRo
 }
 
 }  // namespace
+
+// Ticks miss short visits to the kernel, so each page fault is taken as a microsecond there.
+bool stayed_in_user_space(const SpanTotals& span) {
+  constexpr double kFaultNs = 1000;
+  return std::max(span.faults * kFaultNs, span.system_ns) < 0.01 * span.cpu_ns;
+}
 
 std::vector<Figure> event_figures(const Reading& reading) {
   std::vector<Figure> figures;
@@ -158,7 +156,7 @@ std::vector<Figure> span_figures(const SpanTotals& span, const std::vector<Event
         executed, counts_cycles ? events[*cycles]
                                 : estimate_cycles(span.events[*cycles], executed.scope, span));
     if (ipc->value && !counts_cycles && executed.scope == v1::USER && !stayed_in_user_space(span)) {
-      ipc->note = "of user space alone, by the kernel's ticks, while cycles include the kernel";
+      ipc->note = kOfUserSpaceAlone;
     }
   }
 

@@ -98,6 +98,10 @@ void complete_placement(v1::Placement& placement, std::uint32_t threads) {
 SumPlan::SumPlan(v1::RunSpec request) : spec(std::move(request)) {
   if (!spec.has_sum())
     throw Failure(v1::Error::INVALID, "the run names no workload: a sum or a command");
+  if (spec.simulate()) {
+    throw Failure(v1::Error::INVALID,
+                  "--simulate is for commands; the sums' instructions are traced without it");
+  }
   v1::SumSpec& sum = *spec.mutable_sum();
   type = choose<ElementType>("type", *sum.mutable_type(),
                              {{"u8", ElementType::kU8},

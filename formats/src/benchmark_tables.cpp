@@ -21,7 +21,7 @@ std::string p_text(const ComparisonRow& row) {
 }
 
 std::string samples_text(const ComparisonRow& row) {
-  if (!row.has_base_samples()) return std::to_string(row.pairs());
+  if (!row.has_base_samples()) return row.pairs() > 0 ? std::to_string(row.pairs()) : "";
   return row.base_samples() == row.new_samples()
              ? std::to_string(row.base_samples())
              : fmt::format("{}+{}", row.base_samples(), row.new_samples());

@@ -19,6 +19,9 @@ struct Mark {
 constexpr Mark kMarks[] = {
     {v1::ESTIMATED, "~", "estimated from the probed clock speed"},
     {v1::TRACED, "*", "traced by single-stepping, user space only"},
+    {v1::SIMULATED, "†",
+     "simulated by Valgrind, user space only; a program that picks its code by the CPU may take "
+     "another path under it"},
     {v1::SCALED, "^", "scaled up from part of the time"},
 };
 

@@ -121,6 +121,7 @@ class Registry {
     self.of_parents_.splice(self.of_parents_.end(), self.threads_);
     self.ended_.clear();
     self.dropped_ = 0;
+    if (own_regions != nullptr) own_regions->leave_simulation();
     own_regions = nullptr;
     pthread_setspecific(self.key_, nullptr);
     self.mutex_.unlock();

@@ -2,6 +2,7 @@
 
 #include "access.hpp"
 #include "counters/machine.hpp"
+#include "simulated_region.hpp"
 #include "values.hpp"
 
 namespace counters::detail {
@@ -34,8 +35,9 @@ ThreadRegions::Node& ThreadRegions::find_child(std::string_view name) {
   Children& children = parent == nullptr ? roots_ : parent->children;
   if (const auto found = children.find(name); found != children.end()) return nodes_[found->second];
   const std::string own(name);
-  nodes_.push_back(
-      {own, parent == nullptr ? own : parent->path + "/" + own, Totals(meter_.plan())});
+  const std::string path = parent == nullptr ? own : parent->path + "/" + own;
+  const char* simulated = simulated_region();
+  nodes_.push_back({own, path, Totals(meter_.plan()), simulated != nullptr && path == simulated});
   children.emplace(own, nodes_.size() - 1);
   return nodes_.back();
 }
@@ -51,17 +53,29 @@ bool ThreadRegions::begin(std::string_view name) {
   }
   ++depth_;
   meter_.begin(frame.begin);
+  if (frame.node->is_simulated) toggle_simulation();
   return true;
 }
 
 bool ThreadRegions::end(std::string_view name) noexcept {
+  const bool was_simulated = depth_ > 0 && frames_[depth_ - 1].node->is_simulated;
+  if (was_simulated) toggle_simulation();
   meter_.end(end_);
-  if (depth_ == 0 || frames_[depth_ - 1].node->name != name) return false;
+  if (depth_ == 0 || frames_[depth_ - 1].node->name != name) {
+    if (was_simulated) toggle_simulation();
+    return false;
+  }
   const Frame& frame = frames_[--depth_];
   const std::lock_guard lock(mutex_);
   meter_.add_span(frame.begin, end_, frame.node->totals);
   --frame.node->open;
   return true;
+}
+
+void ThreadRegions::leave_simulation() const noexcept {
+  for (std::size_t depth = 0; depth < depth_; ++depth) {
+    if (frames_[depth].node->is_simulated) toggle_simulation();
+  }
 }
 
 std::vector<RegionTotal> ThreadRegions::totals() const {

@@ -23,6 +23,8 @@ class ThreadRegions {
   /// False past kMaxDepth. Allocates only the first time that a path or a depth is reached.
   bool begin(std::string_view name);
   bool end(std::string_view name) noexcept;
+  /// For a forked child, whose work is not in its parent's open regions.
+  void leave_simulation() const noexcept;
 
   /// Safe from any thread.
   std::vector<RegionTotal> totals() const;
@@ -32,6 +34,7 @@ class ThreadRegions {
   struct Node {
     std::string name, path;
     Totals totals;
+    bool is_simulated = false;
     Children children;
     std::uint64_t open = 0;
   };

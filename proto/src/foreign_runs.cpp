@@ -36,6 +36,7 @@ void check_case(const v1::Case& each) {
     throw Failure(v1::Error::INVALID, "{} of {} is not a finite number", metric, each.name());
   };
   for (const auto& [name, metric] : each.metrics()) {
+    for (const double value : metric.passes()) check_number(name, value);
     for (const double value : {metric.median(), metric.low(), metric.high()}) {
       check_number(name, value);
     }

@@ -68,7 +68,8 @@ double margin_of(const v1::CompareSpec& spec) {
 }
 
 std::vector<double> kept_values(const v1::Case& of, const std::string& metric) {
-  std::vector<double> values;
+  const auto& passes = metric_of(of, metric).passes();
+  std::vector<double> values(passes.begin(), passes.end());
   for (const v1::Sample& sample : of.samples()) {
     const auto value = sample.values().find(metric);
     if (!sample.has_set_aside() && value != sample.values().end()) values.push_back(value->second);

@@ -3,15 +3,15 @@
 
 # shellcheck disable=SC2034  # Used by the scripts that source this file.
 BUILD_PACKAGES=(
-  cmake g++ libboost-dev libcli11-dev libfmt-dev libhwloc-dev libhwy-dev libpfm4-dev
-  libjs-chart.js libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev
-  ninja-build nlohmann-json3-dev pkg-config protobuf-compiler
+  cmake g++ libboost-dev libcli11-dev libdw-dev libelf-dev libfmt-dev libhwloc-dev libhwy-dev
+  libiberty-dev libjs-chart.js libpfm4-dev libprotobuf-dev libspdlog-dev libsqlite3-dev
+  libsystemd-dev libtomlplusplus-dev ninja-build nlohmann-json3-dev pkg-config protobuf-compiler
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(
-  ccache chromium chromium-driver dpkg-dev file fonts-dejavu-core git groff-base hyperfine
-  libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev linux-perf python3-protobuf
-  python3-pytest python3-selenium valgrind
+  ccache chromium chromium-driver dpkg-dev file fonts-dejavu-core gccgo git golang-go groff-base
+  hyperfine libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev linux-perf python3-protobuf
+  python3-pytest python3-selenium rustc valgrind
 )
 
 # Runs a command line as root, asking for a password only where someone can type it.

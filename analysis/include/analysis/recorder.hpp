@@ -8,6 +8,8 @@
 
 namespace counters::analysis {
 
+/// Of `values`, with the unit, source and note of `kind`; without any, with its reason.
+v1::Metric make_metric(const Figure& kind, const std::vector<double>& values);
 /// The metric of something that was measured once.
 v1::Metric single_metric(const Figure& figure);
 

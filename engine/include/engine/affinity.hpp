@@ -9,6 +9,12 @@ namespace counters::engine {
 struct Place {
   std::vector<int> cpus;
   std::vector<int> siblings;  ///< The other CPUs of their cores.
+
+  std::vector<int> all() const {
+    std::vector<int> both = cpus;
+    both.insert(both.end(), siblings.begin(), siblings.end());
+    return both;
+  }
 };
 
 std::vector<int> thread_cpus();

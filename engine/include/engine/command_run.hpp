@@ -21,6 +21,7 @@ struct CommandSetting {
   int output = -1;
   std::stop_token stop;
   Nanoseconds lease_duration = std::chrono::years(100);
+  int capture = -1;  ///< For their standard output alone, in place of `output`.
 };
 
 /// A run with its state, host, cases, warnings and comparison. A command that is missing or fails

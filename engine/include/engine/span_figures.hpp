@@ -21,6 +21,16 @@ struct SpanTotals {
   std::optional<double> probed_hz;
 };
 
+/// Whether its CPU time may stand for its time in user space.
+bool stayed_in_user_space(const SpanTotals& span);
+
+// Where it may not: why a figure of user space is missing, or what it is.
+inline constexpr char kUserTimeTooShort[] =
+    "much of the time is spent in the kernel, and the rest is too short for the kernel's ticks "
+    "to tell apart; use a PMU, or work that takes 0.1 s in user space";
+inline constexpr char kOfUserSpaceAlone[] =
+    "of user space alone, by the kernel's ticks, while cycles include the kernel";
+
 /// Which events are cycles and instructions, and whether they can be counted at all. Decided once,
 /// so that a run's samples have one source even if a counter misses one of them.
 struct EventRole {

@@ -1,6 +1,7 @@
 // Each result of the service, for people (a Document) and for spreadsheets (records).
 #pragma once
 
+#include "counters/v1/profile.pb.h"
 #include "counters/v1/service.pb.h"
 #include "formats/document.hpp"
 
@@ -13,6 +14,7 @@ Document describe_troubles(const v1::Run& run);
 /// Of separate results, without its warnings.
 Document describe(const v1::Comparison& comparison);
 Document describe(const v1::History& history);
+Document describe(const v1::Profile& profile);
 Document describe(const v1::RunSummary& summary);
 Document describe(const v1::RunList& list);
 Document describe(const v1::Imported& imported);
@@ -26,6 +28,7 @@ Grid records(const v1::Run& run);
 Grid records(const v1::RunSet& set);
 Grid records(const v1::Comparison& comparison);
 Grid records(const v1::History& history);
+Grid records(const v1::Profile& profile);
 Grid records(const v1::RunSummary& summary);
 Grid records(const v1::RunList& list);
 Grid records(const v1::Imported& imported);

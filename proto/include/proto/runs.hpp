@@ -18,6 +18,8 @@ inline constexpr char kUserTime[] = "user-time";
 inline constexpr char kSystemTime[] = "system-time";
 inline constexpr char kMaxRss[] = "max-rss";
 inline constexpr char kCalls[] = "calls";
+/// The event that a simulation stands in for.
+inline constexpr char kInstructions[] = "instructions";
 
 /// The kernel splits user from system time by its ticks, so a shorter time is not split reliably.
 inline constexpr double kLeastTickedNs = 100e6;
@@ -36,7 +38,7 @@ bool is_higher_better(const std::string& name, const v1::Metric& metric);
 std::string default_metric(const std::vector<std::string>& names);
 /// With its default.
 double margin_of(const v1::CompareSpec& spec);
-/// The metric's value in each sample that has one and is not set aside.
+/// The metric's value in each sample that has one and is not set aside, or in each simulation.
 std::vector<double> kept_values(const v1::Case& of, const std::string& metric);
 
 /// Enough of an id to name a run among millions.

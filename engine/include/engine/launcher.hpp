@@ -5,9 +5,9 @@
 #include <functional>
 #include <optional>
 
-#include "../launcher/wire.hpp"
 #include "engine/command_run.hpp"
-#include "error_tail.hpp"
+#include "engine/error_tail.hpp"
+#include "engine/launcher_wire.hpp"
 
 namespace counters::engine {
 
@@ -19,15 +19,20 @@ struct CommandFailure : std::exception {
   v1::Error error;
 };
 
-/// A command whose program has been found, ready to be sent.
+/// The file that execvp would take for a name without a slash.
+std::optional<std::string> find_in_path(const std::string& name, const std::string& directory,
+                                        const std::vector<std::string>& environment);
+
+/// A command whose program has been found.
 struct Launch {
-  /// Throws a WORKLOAD Failure if there is no such program.
-  Launch(const v1::Command& command, const std::string& directory, const std::string& input,
-         const std::vector<std::string>& environment);
+  /// `step` is `side` itself, its `prepare` or its `setup`. Throws a WORKLOAD Failure if there is
+  /// no such program.
+  Launch(const v1::CommandSpec& spec, const v1::Command& side, const v1::Command& step,
+         const CommandSetting& setting);
+  bool operator==(const Launch&) const = default;
 
   std::string display, directory, input, program;
-  std::uint32_t arguments;
-  std::string strings;
+  std::vector<std::string> arguments, environment;
 };
 
 class Launcher {
@@ -46,6 +51,8 @@ class Launcher {
   /// Calls `before_exec` with the process's id. Throws a WORKLOAD Failure if it could not be
   /// started, and a STOPPED CommandFailure if the run was stopped or its lease ended.
   Execution execute(const Launch& launch, const std::function<void(pid_t)>& before_exec);
+  /// Also throws a CommandFailure that starts with `kind` unless it exits with 0.
+  Execution execute_step(const char* kind, const Launch& step);
 
  private:
   [[noreturn]] void report_loss(const Launch& launch);
@@ -60,5 +67,9 @@ class Launcher {
   std::stop_token stop_;
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;
 };
+
+/// Throws a CommandFailure that says how the execution ended.
+[[noreturn]] void report_bad_end(const std::string& what, const Launcher::Execution& execution,
+                                 const char* remedy);
 
 }  // namespace counters::engine

@@ -1,0 +1,70 @@
+#include "leased_work.hpp"
+
+#include <future>
+#include <thread>
+
+#include "engine/launcher.hpp"
+#include "interruption.hpp"
+#include "local_execution.hpp"
+#include "progress.hpp"
+#include "proto/failure.hpp"
+#include "proto/runs.hpp"
+
+namespace counters::client {
+namespace {
+
+/// Within a measured command the cores are leased already, and another lease would wait for them.
+v1::Lease enclosing_lease(const v1::RunSpec& spec, const char* run_id) {
+  v1::Lease lease;
+  lease.set_run_id(printable(run_id));
+  for (const int cpu : engine::thread_cpus()) lease.add_cpus(cpu);
+  *lease.mutable_duration() =
+      spec.has_timeout() ? spec.timeout() : to_proto(std::chrono::hours(24));
+  return lease;
+}
+
+v1::Lease ask_for_lease(const v1::RunSpec& spec, Link& link) {
+  v1::Request request;
+  *request.mutable_lease()->mutable_placement() = spec.placement();
+  if (spec.has_timeout()) *request.mutable_lease()->mutable_duration() = spec.timeout();
+  return link.ask(request).lease();
+}
+
+}  // namespace
+
+void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link& link,
+                      const LeasedWork& work) {
+  catch_interruptions();
+  const char* enclosing = getenv(kEnclosingRunVariable);
+  const bool is_enclosed = enclosing != nullptr;
+  const v1::Lease lease =
+      is_enclosed ? enclosing_lease(spec, enclosing) : ask_for_lease(spec, link);
+  const auto end = std::chrono::steady_clock::now() + from_proto(lease.duration());
+  SharedProgress progress;
+  std::packaged_task<void(const std::stop_token&)> task([&](const std::stop_token& stop) {
+    leave_signals_to_main_thread();
+    work(place_of(lease), setting_of(lease, arguments, link, stop), progress.sink());
+  });
+  std::future<void> done = task.get_future();
+  std::jthread thread(std::move(task));
+  const std::vector<int> own_cpus = engine::thread_cpus();
+  engine::step_off(place_of(lease).all());
+  for (ProgressDisplay display;
+       done.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready;) {
+    if (was_interrupted()) thread.request_stop();
+    if (!arguments.show_output) display.set(progress.latest());
+    display.refresh();
+  }
+  engine::move_thread(own_cpus);
+  if (was_interrupted()) throw Failure(v1::Error::STOPPED, "interrupted");
+  if (std::chrono::steady_clock::now() >= end) {
+    throw Failure(v1::Error::TIMEOUT, "it timed out after {}",
+                  format_duration(from_proto(lease.duration())));
+  }
+  done.get();
+  v1::Request release;
+  release.mutable_release();
+  if (!is_enclosed) link.ask(release);
+}
+
+}  // namespace counters::client

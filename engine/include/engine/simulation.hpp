@@ -1,0 +1,31 @@
+// Counts a command's instructions with Valgrind's Callgrind, children included, each exactly once.
+// docs/simulate.md says how.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "engine/launcher.hpp"
+
+namespace counters::engine {
+
+struct SimulationOptions {
+  bool ignores_failure = false;
+  bool by_address = false;
+  std::optional<std::string> region;  ///< Count only within the libcounters region of this path.
+};
+
+struct Simulation {
+  std::optional<std::string> obstacle;  ///< Why there is no count, and the remedy.
+  std::string note;                     ///< What the count lacks, if anything.
+  std::uint64_t instructions = 0;
+  /// By the path of each ELF file, then by the address within it as its symbols give it. Code that
+  /// is in no file's text has the empty path, and its address in the process.
+  std::map<std::string, std::map<std::uint64_t, std::uint64_t>> by_address;
+};
+
+/// One execution. Throws only if the run is stopped or the system fails.
+Simulation simulate(Launcher& launcher, const Launch& launch, const SimulationOptions& options);
+
+}  // namespace counters::engine

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/system_files.hpp"
+
+namespace counters::engine {
+
+/// A private folder in $TMPDIR, removed with all that is in it.
+class TemporaryFolder {
+ public:
+  /// Throws Failure.
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  /// Absolute.
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace counters::engine

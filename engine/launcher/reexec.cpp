@@ -1,0 +1,33 @@
+// counters-reexec: Valgrind starts it, as $VALGRIND_LAUNCHER, whenever a simulated program calls
+// exec. The new program has the same process id, so Callgrind would overwrite the old one's dumps.
+// This gives it names of its own, and starts the Valgrind that lies beside the dumps' folder.
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+int main(int argc, char** argv) {
+  constexpr std::string_view kOption = "--callgrind-out-file=";
+  int index = 1;
+  while (index < argc && !std::string_view(argv[index]).starts_with(kOption)) ++index;
+  if (index == argc) {
+    fputs("counters-reexec is started by Valgrind, not by hand\n", stderr);
+    return 2;
+  }
+  std::string option = argv[index];
+  option.erase(option.rfind('/'));
+  std::string valgrind =
+      option.substr(kOption.size(), option.rfind('/') - kOption.size()) + "/valgrind";
+  for (std::size_t at = 0; (at = valgrind.find("%%", at)) != std::string::npos; ++at)
+    valgrind.erase(at, 1);
+  option += "/" + std::to_string(getpid()) + "-" +
+            std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()) + ".%p";
+  argv[index] = option.data();
+  // Valgrind appends its own name, and reads the first.
+  setenv("VALGRIND_LAUNCHER", argv[0], 1);
+  execv(valgrind.c_str(), argv);
+  perror("counters-reexec cannot start Valgrind");
+  return 127;
+}

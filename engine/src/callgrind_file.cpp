@@ -1,0 +1,53 @@
+#include "callgrind_file.hpp"
+
+#include <cinttypes>
+#include <cstdio>
+
+namespace counters::engine {
+namespace {
+
+/// A name is given once, as `(7) name`, and from then on as `(7)`.
+std::string object_named(std::string_view text, std::map<std::string, std::string>& names) {
+  const std::size_t close = std::min(text.find(')'), text.size());
+  std::string& name = names[std::string(text.substr(0, close))];
+  if (close + 2 < text.size()) name = text.substr(close + 2);
+  return name == "???" ? "" : name;
+}
+
+}  // namespace
+
+std::optional<Dump> read_dump(std::istream& file, bool by_address, Simulation& total) {
+  constexpr std::string_view kTrigger = "desc: Trigger: ";
+  Dump dump;
+  std::map<std::string, std::string> names;
+  std::string object;
+  bool is_of_a_call = false;
+  for (std::string line; std::getline(file, line);) {
+    std::uint64_t address = 0;
+    std::uint64_t count = 0;
+    if (line.starts_with("0x")) {
+      // The line behind `calls=` has what the callee executed, which its own lines have too.
+      if (by_address && !std::exchange(is_of_a_call, false) &&
+          sscanf(line.c_str(), "%" SCNx64 " %" SCNu64, &address, &count) == 2) {
+        total.by_address[object][address] += count;
+      }
+    } else if (line.starts_with("calls=")) {
+      is_of_a_call = true;
+    } else if (line.starts_with("ob=")) {
+      object = object_named(std::string_view(line).substr(3), names);
+    } else if (line.starts_with("cob=")) {
+      object_named(std::string_view(line).substr(4), names);
+    } else if (line.starts_with(kTrigger)) {
+      dump.trigger = line.substr(kTrigger.size());
+    } else if (line.starts_with("totals:")) {
+      total.instructions += strtoull(line.c_str() + line.find(':') + 1, nullptr, 10);
+      return dump;
+    } else if (line.starts_with("desc:")) {
+      sscanf(line.c_str(), "desc: Timerange: Basic block %" SCNu64 " - %" SCNu64, &dump.first_block,
+             &dump.last_block);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace counters::engine

@@ -1,0 +1,1 @@
+add_library(counters_profile INTERFACE)
