@@ -1,7 +1,88 @@
+#include "engine/launcher.hpp"
+#include "leased_work.hpp"
+#include "option_values.hpp"
+#include "output.hpp"
+#include "profile/explain.hpp"
+#include "proto/failure.hpp"
+#include "shared_options.hpp"
 #include "why_commands.hpp"
 
 namespace counters::client {
+namespace {
 
-Command define_explain(CLI::App& /*app*/) { return nullptr; }
+struct ExplainRequest {
+  v1::SubmitRequest submit;
+  CommandOptions commands;
+  profile::Options options;
+};
+
+/// Also sets in `arguments` what stays with the client.
+engine::CommandPlan plan_explanation(const CLI::App& app, ExplainRequest request,
+                                     Arguments& arguments) {
+  std::vector<v1::Command> commands;
+  for (const std::string& line : positionals_of(app))
+    commands.push_back(command_of_line(line, request.commands.shell));
+  if (commands.empty() || commands.size() > 2) {
+    throw Failure(v1::Error::INVALID,
+                  "give one command or two, each in quotes; the first is the baseline");
+  }
+  v1::RunSpec& spec = *request.submit.mutable_spec();
+  if (spec.simulate())
+    refuse_options(app, {"--repeat", "--warmup", "--budget"}, "--simulate, which executes once");
+  describe_commands(request.commands, commands, request.submit, arguments);
+  if (commands.size() == 2) spec.mutable_command()->mutable_compare();
+  return engine::CommandPlan(spec);
+}
+
+int explain_commands(const engine::CommandPlan& plan, const profile::Options& options,
+                     const Arguments& arguments, Link& link) {
+  profile::Recording recording;
+  v1::Run troubled;
+  try {
+    work_under_lease(plan.spec, arguments, link,
+                     [&](const auto& place, const auto& setting, const auto& progress) {
+                       recording = profile::record(plan, place, setting, progress);
+                     });
+  } catch (const engine::CommandFailure& failure) {
+    *troubled.mutable_error() = failure.error;
+    print_troubles(troubled, arguments.format);
+    return exit_status(failure.error);
+  }
+  const v1::Profile explained = profile::explain(recording, options);
+  print_result(explained, arguments.format);
+  *troubled.mutable_warnings() = explained.warnings();
+  print_troubles(troubled, arguments.format);
+  return 0;
+}
+
+}  // namespace
+
+Command define_explain(CLI::App& app) {
+  const auto request = std::make_shared<ExplainRequest>();
+  profile::Options& options = request->options;
+  app.allow_extras();
+  app.footer("Give one command or two, each in quotes: explain 'A' ['B']");
+  app.add_flag("--asm", options.shows_assembly,
+               "Show the hottest loop; with --simulate, also count stack loads and stores");
+  app.add_flag("--instances", options.lists_instances,
+               "List the instantiations of a template or generic function singly");
+  add_value(app, "--limit", "N", "List this many functions, and sum the rest (default: 20)",
+            [&](const std::string& count) { options.limit = parse_count(count, 1); });
+  add_value(app, "--function", "TEXT", "Only functions with this in their name, also for --asm",
+            [&](const std::string& part) { options.function = as_text(part); });
+  app.option_defaults()->group("For commands");
+  add_command_options(app, request->commands);
+  app.option_defaults()->group("Measuring");
+  add_measuring_options(app, *request->submit.mutable_spec());
+  remove_options(app, {"--events", "--strict"});
+  app.get_option("--repeat")->description("Executions of each command, in place of the budget");
+  app.get_option("--budget")->description("Time for sampling (default: 2s for each command)");
+  app.get_option("--simulate")
+      ->description("Count instructions with Valgrind, and take no samples");
+  return [request, &app](Arguments arguments, Link& link) {
+    const engine::CommandPlan plan = plan_explanation(app, *request, arguments);
+    return explain_commands(plan, request->options, arguments, link);
+  };
+}
 
 }  // namespace counters::client

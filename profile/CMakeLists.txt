@@ -1,1 +1,21 @@
-add_library(counters_profile INTERFACE)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
+find_library(COUNTERS_LIBIBERTY iberty REQUIRED)
+
+counters_library(counters_profile
+  SOURCES
+    src/address_spaces.cpp
+    src/assembly.cpp
+    src/estimate.cpp
+    src/explain.cpp
+    src/instructions.cpp
+    src/layout.cpp
+    src/loops.cpp
+    src/module.cpp
+    src/names.cpp
+    src/recording.cpp
+    src/ring.cpp
+    src/rows.cpp
+    src/sampling.cpp
+    src/symbols.cpp
+  PUBLIC counters_engine
+  PRIVATE PkgConfig::libdw ${COUNTERS_LIBIBERTY})

@@ -1,0 +1,147 @@
+#include "assembly.hpp"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/tool.hpp"
+#include "loops.hpp"
+#include "proto/text.hpp"
+
+namespace counters::profile {
+namespace {
+
+constexpr std::size_t kMostLines = 40;
+/// Reading through a gap this long is quicker than starting objdump again.
+constexpr std::uint64_t kLongestGap = 16 << 10;
+
+std::vector<Range> joined(const std::set<Range>& ranges) {
+  std::vector<Range> stretches;
+  for (const Range& range : ranges) {
+    if (stretches.empty() || range.start > stretches.back().end + kLongestGap)
+      stretches.push_back(range);
+    stretches.back().end = std::max(stretches.back().end, range.end);
+  }
+  return stretches;
+}
+
+double cost_at(const Spot& spot, const Instruction& instruction) {
+  const auto found = spot.by_address.find(instruction.address);
+  return found == spot.by_address.end() ? 0 : found->second;
+}
+
+double cost_of(const Spot& spot, std::span<const Instruction> code) {
+  double cost = 0;
+  for (const Instruction& instruction : code) cost += cost_at(spot, instruction);
+  return cost;
+}
+
+std::span<const Instruction> costliest_stretch(const Spot& spot,
+                                               std::span<const Instruction> body) {
+  std::span<const Instruction> best = body.first(std::min(body.size(), kMostLines));
+  for (std::size_t first = 1; first + kMostLines <= body.size(); ++first) {
+    const auto stretch = body.subspan(first, kMostLines);
+    if (cost_of(spot, stretch) > cost_of(spot, best)) best = stretch;
+  }
+  return best;
+}
+
+}  // namespace
+
+Disassembly::Disassembly(const std::vector<const Spot*>& spots, bool is_exact)
+    : is_exact_(is_exact) {
+  std::map<const Module*, std::set<const Function*>> wanted;
+  for (const Spot* spot : spots) {
+    if (spot->module->machine() != EM_NONE) wanted[spot->module].insert(spot->function);
+  }
+  for (const auto& [module, functions] : wanted) {
+    std::set<Range> ranges;
+    for (const Function* each : functions) ranges.insert(each->ranges.begin(), each->ranges.end());
+    const std::vector<Instruction> all = list(*module, ranges);
+    const auto from = [&](std::uint64_t address) {
+      return std::ranges::lower_bound(all, address, {}, &Instruction::address);
+    };
+    for (const Function* function : functions) {
+      std::vector<Instruction> code;
+      for (const Range& range : function->ranges)
+        code.insert(code.end(), from(range.start), from(range.end));
+      classify(code, module->machine() == EM_X86_64 ? Architecture::kX86 : Architecture::kArm64);
+      if (!code.empty()) code_[function] = std::move(code);
+    }
+  }
+}
+
+std::vector<Instruction> Disassembly::list(const Module& module, const std::set<Range>& ranges) {
+  if (module.machine() != EM_X86_64 && module.machine() != EM_AARCH64) {
+    problem_ = module.name() + " is neither x86-64 nor arm64 code";
+    return {};
+  }
+  std::vector<Instruction> all;
+  for (const Range& stretch : joined(ranges)) {
+    const auto answer =
+        engine::ask_tool({"objdump", "--disassemble", "--demangle", "--wide", "--no-show-raw-insn",
+                          module.machine() == EM_X86_64 ? "-Mintel" : "-Maliases",
+                          fmt::format("--start-address={:#x}", stretch.start),
+                          fmt::format("--stop-address={:#x}", stretch.end), module.path()});
+    if (!answer || !answer->succeeded) {
+      problem_ = answer ? "objdump failed: " +
+                              printable(answer->errors.substr(0, answer->errors.find('\n')))
+                        : "objdump is not in PATH; install it, as with apt install binutils";
+      return {};
+    }
+    std::ranges::move(parse_listing(answer->output), std::back_inserter(all));
+  }
+  std::ranges::stable_sort(all, {}, &Instruction::address);
+  return all;
+}
+
+void Disassembly::show_loop(const std::vector<const Spot*>& spots, double total,
+                            v1::Profile::Side& side) const {
+  Loop hottest;
+  const Spot* owner = nullptr;
+  for (const Spot* spot : spots) {
+    if (!code_.contains(spot->function)) continue;
+    Loop loop = hottest_loop(code_.at(spot->function), spot->by_address);
+    if (loop.own_cost <= hottest.own_cost) continue;
+    hottest = std::move(loop);
+    owner = spot;
+  }
+  if (owner == nullptr) {
+    side.set_no_loop(problem_.empty() ? "its hottest functions spend nothing in one" : problem_);
+    return;
+  }
+  v1::Profile::Loop& shown = *side.mutable_loop();
+  shown.set_function(owner->function->names.front().full);
+  shown.set_module(owner->module->name());
+  shown.set_value(cost_of(*owner, hottest.body));
+  shown.set_share(shown.value() / total);
+  *shown.mutable_mix() = mix_of(hottest.body);
+  for (const Instruction& instruction : costliest_stretch(*owner, hottest.body)) {
+    v1::Profile::Loop::Line& line = *shown.add_lines();
+    line.set_address(instruction.address);
+    // A jump within the function needs no name.
+    const bool is_local = instruction.flow != Instruction::kCall;
+    line.set_text(instruction.text.substr(0, is_local ? instruction.text.find(" <") : SIZE_MAX));
+    const double cost = cost_at(*owner, instruction);
+    if (cost > 0 || is_exact_) line.set_value(cost);
+  }
+}
+
+void Disassembly::count_stack_accesses(const std::vector<const Spot*>& spots,
+                                       v1::Profile::Cost& cost) const {
+  std::uint64_t loads = 0;
+  std::uint64_t stores = 0;
+  for (const Spot* spot : spots) {
+    if (!code_.contains(spot->function)) return;
+    for (const Instruction& instruction : code_.at(spot->function)) {
+      const auto count = static_cast<std::uint64_t>(cost_at(*spot, instruction));
+      loads += instruction.loads_stack ? count : 0;
+      stores += instruction.stores_stack ? count : 0;
+    }
+  }
+  cost.set_stack_loads(loads);
+  cost.set_stack_stores(stores);
+}
+
+}  // namespace counters::profile

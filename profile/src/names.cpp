@@ -1,0 +1,148 @@
+#include "names.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <memory>
+
+#include "proto/text.hpp"
+
+// Otherwise libiberty declares a basename that conflicts with glibc's.
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+namespace counters::profile {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::size_t kHashDigits = 16;
+
+bool is_word_byte(char byte) {
+  return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_' || (byte & 0x80) != 0;
+}
+
+/// Where the digits of `17h0123456789abcdefE` start, which ends a legacy symbol of Rust.
+std::size_t find_hash(std::string_view symbol) {
+  if (!symbol.starts_with("_ZN")) return kNone;
+  for (std::size_t at = symbol.find("17h"); at != kNone; at = symbol.find("17h", at + 1)) {
+    const std::size_t end = symbol.find_first_not_of("0123456789abcdef", at + 3);
+    if (end == at + 3 + kHashDigits && (symbol.substr(end) == "E" || symbol.substr(end, 2) == "E."))
+      return at + 3;
+  }
+  return kNone;
+}
+
+/// Takes what a demangler returns.
+std::string owned_text(char* text) {
+  const std::unique_ptr<char, void (*)(void*)> owner(text, free);
+  return text != nullptr ? text : "";
+}
+
+/// The length of a C++ operator's name at `at`, whose brackets open and close nothing; else 0.
+std::size_t operator_length(std::string_view name, std::size_t at) {
+  constexpr std::string_view kWord = "operator";
+  if (!name.substr(at).starts_with(kWord) || (at > 0 && is_word_byte(name[at - 1]))) return 0;
+  for (const std::string_view sign :
+       {"<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "()", "<", ">"}) {
+    if (name.substr(at + kWord.size()).starts_with(sign)) return kWord.size() + sign.size();
+  }
+  return 0;
+}
+
+/// Just past the bracket that closes the one at `at`.
+std::size_t past_brackets(std::string_view name, std::size_t at, bool is_cpp) {
+  int angles = 0;
+  int others = 0;  // Within these, an angle may be a comparison or an arrow.
+  do {
+    const char byte = name[at];
+    if (byte == '(' || byte == '[') ++others;
+    if (byte == ')' || byte == ']') --others;
+    if (others == 0 && byte == '<') ++angles;
+    if (others == 0 && byte == '>' && name[at - 1] != '-') --angles;
+    at += std::max<std::size_t>(is_cpp ? operator_length(name, at) : 0, 1);
+  } while (at < name.size() && (angles > 0 || others > 0));
+  return at;
+}
+
+/// Empty unless it is a template. The parameters of an enclosing function or a lambda go too, since
+/// they may be of the template's types.
+std::string cpp_family(std::string_view name) {
+  std::string family;
+  bool is_template = false;
+  for (std::size_t at = 0; at < name.size();) {
+    std::size_t kept = operator_length(name, at);
+    if (name.substr(at).starts_with("(anonymous ")) kept = 1;
+    if (kept == 0 && (name[at] == '<' || name[at] == '(')) {
+      is_template = is_template || name[at] == '<';
+      if (family.ends_with(' ')) family.pop_back();
+      at = past_brackets(name, at, true);
+      continue;
+    }
+    kept = std::max<std::size_t>(kept, 1);
+    family += name.substr(at, kept);
+    at += kept;
+  }
+  return is_template ? family : "";
+}
+
+/// Arguments follow a name. The brackets of `<T as Trait>::f` and `<impl T>::f` stay.
+std::string generic_family(std::string_view name, char opening) {
+  std::string family;
+  for (std::size_t at = 0; at < name.size();) {
+    const bool is_turbofish = name.substr(at, 3) == "::<" && name.substr(at + 3, 5) != "impl ";
+    if (is_turbofish || (name[at] == opening && at > 0 && is_word_byte(name[at - 1]))) {
+      at = past_brackets(name, at + (is_turbofish ? 2 : 0), false);
+    } else {
+      family += name[at++];
+    }
+  }
+  return family;
+}
+
+std::string_view without_prefixes(std::string_view name) {
+  if (name.starts_with("__GI_")) name.remove_prefix(5);
+  return name.substr(std::min(name.find_first_not_of('_'), name.size()));
+}
+
+}  // namespace
+
+std::string_view original_symbol(std::string_view symbol) {
+  symbol = symbol.substr(0, symbol.find('@'));
+  if (const std::size_t hash = find_hash(symbol); hash != kNone)
+    return symbol.substr(0, hash + kHashDigits + 1);
+  if (symbol.starts_with("_Z") || symbol.starts_with("_R"))
+    return symbol.substr(0, symbol.find('.'));
+  for (const std::string_view suffix : {".cold", ".part", ".isra", ".constprop", ".llvm",
+                                        ".lto_priv", ".localalias", ".specialized", ".__uniq"}) {
+    const std::size_t at = symbol.find(suffix);
+    if (at == kNone || at == 0) continue;
+    const std::string_view behind = symbol.substr(at + suffix.size());
+    if (behind.empty() || behind.front() == '.') symbol = symbol.substr(0, at);
+  }
+  return symbol;
+}
+
+Name name_of(const std::string& symbol) {
+  if (const std::string rust = printable(owned_text(rust_demangle(symbol.c_str(), 0)));
+      !rust.empty()) {
+    const std::size_t hash = find_hash(symbol);
+    return {rust, generic_family(rust, '<'), hash == kNone ? "" : symbol.substr(hash, kHashDigits),
+            true};
+  }
+  const auto demangled = [&](int options) {
+    return printable(owned_text(cplus_demangle_v3(symbol.c_str(), options)));
+  };
+  if (const std::string cpp = demangled(DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP); !cpp.empty()) {
+    const std::string family = cpp_family(demangled(DMGL_RET_DROP));
+    return {cpp, family.empty() ? cpp : family};
+  }
+  const std::string plain = printable(symbol);
+  return {plain, generic_family(plain, '[')};
+}
+
+bool is_spelling_of(std::string_view alias, std::string_view name) {
+  const std::string_view core = without_prefixes(name);
+  return (alias.starts_with('_') && alias.find(core) != kNone) || alias == std::string(core) + "64";
+}
+
+}  // namespace counters::profile

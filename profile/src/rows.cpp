@@ -1,0 +1,157 @@
+#include "rows.hpp"
+
+#include <algorithm>
+
+namespace counters::profile {
+namespace {
+
+class RowTable {
+ public:
+  RowTable(const std::vector<std::vector<Spot>>& sides, const Options& options)
+      : options_(options), modules_(sides.size()) {
+    std::map<std::string, std::set<std::size_t>> users;
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      for (const Spot& spot : sides[side]) {
+        modules_[side].insert(spot.module);
+        users[spot.module->name()].insert(side);
+        families_.insert(spot.function->names.front().family);
+      }
+    }
+    for (const auto& [name, used_by] : users) {
+      if (used_by.size() == sides.size()) shared_modules_.insert(name);
+    }
+    for (const std::set<const Module*>& modules : modules_) {
+      for (const Module* module : modules) find_namesakes(*module);
+    }
+  }
+
+  void add_cost(std::size_t index, const Spot& spot) {
+    const Function& function = *spot.function;
+    Row& row = row_at(key_of(*spot.module, function, function.names.front()));
+    row.is_wanted = row.is_wanted || is_wanted(function, options_);
+    Row::Side& side = row.sides[index];
+    side.spots.push_back(&spot);
+    side.spending.add(spot.spending);
+    if (spot.module->is_file()) side.modules.insert(spot.module->name());
+    for (std::size_t other = 1; other < function.names.size(); ++other)
+      side.merged.insert(single_name(function.names[other]));
+  }
+
+  /// After all costs.
+  void add_sizes(std::size_t index) {
+    for (const Module* module : modules_[index]) {
+      for (const Function& function : module->functions()) {
+        if (function.has_symbol) add_size(index, *module, function);
+      }
+    }
+  }
+
+  std::vector<Row> rows() && {
+    std::vector<Row> all;
+    all.reserve(rows_.size());
+    for (auto& [key, row] : rows_) all.push_back(std::move(row));
+    return all;
+  }
+
+ private:
+  using Key = std::pair<std::string, std::string>;  ///< The name, and a module of all sides.
+
+  void find_namesakes(const Module& module) {
+    std::set<std::string_view> hashed;
+    for (const Function& function : module.functions()) {
+      if (function.has_namesake) namesakes_.emplace(function.names.front().full, place_of(module));
+      for (const Name& name : function.names) {
+        if (!name.hash.empty() && !hashed.insert(name.full).second) need_hash_.insert(name.full);
+      }
+    }
+  }
+
+  /// The files that only one side has are taken for builds of the same code.
+  std::string place_of(const Module& module) const {
+    return shared_modules_.contains(module.name()) ? module.name() : "";
+  }
+
+  std::string single_name(const Name& name) const {
+    return need_hash_.contains(name.full) ? name.full + "::h" + name.hash : name.full;
+  }
+
+  Key key_of(const Module& module, const Function& function, const Name& name) const {
+    Key key{options_.lists_instances ? single_name(name) : name.family, place_of(module)};
+    if (!function.source.empty() && namesakes_.contains({name.full, key.second}))
+      key.first += " (" + function.source + ")";
+    return key;
+  }
+
+  Row& row_at(const Key& key) {
+    return rows_.try_emplace(key, Row{key.first, std::vector<Row::Side>(modules_.size())})
+        .first->second;
+  }
+
+  void add_size(std::size_t index, const Module& module, const Function& function) {
+    const Name& first = function.names.front();
+    const bool is_instance = first.family != first.full || need_hash_.contains(first.full);
+    // One that was never executed still takes room.
+    if (options_.lists_instances && is_instance && families_.contains(first.family))
+      row_at(key_of(module, function, first)).is_wanted |= is_wanted(function, options_);
+    std::set<const Row*> sized;
+    for (const Name& name : function.names) {
+      const auto row = rows_.find(key_of(module, function, name));
+      if (row == rows_.end()) continue;
+      Row::Side& side = row->second.sides[index];
+      ++side.instances;
+      side.modules.insert(module.name());
+      if (sized.insert(&row->second).second) side.bytes += function.bytes();
+    }
+  }
+
+  const Options& options_;
+  std::vector<std::set<const Module*>> modules_;  ///< Of each side.
+  std::set<std::string> shared_modules_, families_, need_hash_;
+  std::set<Key> namesakes_;
+  std::map<Key, Row> rows_;
+};
+
+}  // namespace
+
+std::vector<Spot> find_spots(const std::vector<Execution>& executions, bool is_exact,
+                             Modules& modules) {
+  std::vector<Spot> spots;
+  std::map<const Function*, std::size_t> indices;
+  for (std::size_t round = 0; round < executions.size(); ++round) {
+    const double weight = executions[round].weight;
+    for (const auto& [path, counts] : executions[round].tally) {
+      Module& module = modules.try_emplace(path, path).first->second;
+      for (const auto& [position, count] : counts) {
+        const std::uint64_t address = is_exact ? position : module.address_at_offset(position);
+        const Function* function = &module.function_at(address);
+        const auto [known, is_new] = indices.try_emplace(function, spots.size());
+        Spot& spot = is_new ? spots.emplace_back(Spot{&module, function}) : spots[known->second];
+        const double cost =
+            static_cast<double>(count) * weight / static_cast<double>(executions.size());
+        spot.spending.add(round, count, weight);
+        spot.by_address[address] += cost;
+        spot.cost += cost;
+      }
+    }
+  }
+  std::ranges::stable_sort(spots, std::greater(), &Spot::cost);
+  return spots;
+}
+
+std::vector<Row> make_rows(const std::vector<std::vector<Spot>>& sides, const Options& options) {
+  RowTable table(sides, options);
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    for (const Spot& spot : sides[side]) table.add_cost(side, spot);
+  }
+  for (std::size_t side = 0; side < sides.size(); ++side) table.add_sizes(side);
+  return std::move(table).rows();
+}
+
+bool is_wanted(const Function& function, const Options& options) {
+  return std::ranges::any_of(function.names, [&](const Name& name) {
+    return name.full.find(options.function) != std::string::npos ||
+           name.family.find(options.function) != std::string::npos;
+  });
+}
+
+}  // namespace counters::profile

@@ -1,0 +1,46 @@
+// Gathers costs by function, and matches the functions of two sides.
+#pragma once
+
+#include <set>
+
+#include "estimate.hpp"
+#include "module.hpp"
+#include "profile/explain.hpp"
+
+namespace counters::profile {
+
+using Modules = std::map<std::string, Module>;  ///< By path.
+
+/// A function that was executed on one side.
+struct Spot {
+  const Module* module = nullptr;
+  const Function* function = nullptr;
+  Spending spending;
+  std::map<std::uint64_t, double> by_address;  ///< Per execution, like the next.
+  double cost = 0;
+};
+
+/// Costliest first. Adds the files that it meets to `modules`.
+std::vector<Spot> find_spots(const std::vector<Execution>& executions, bool is_exact,
+                             Modules& modules);
+
+struct Row {
+  struct Side {
+    std::vector<const Spot*> spots;
+    Spending spending;
+    std::uint32_t instances = 0;
+    std::uint64_t bytes = 0;
+    std::set<std::string> merged, modules;
+  };
+  std::string name;
+  std::vector<Side> sides;
+  bool is_wanted = false;  ///< By Options::function.
+};
+
+/// The rows point into `sides`.
+std::vector<Row> make_rows(const std::vector<std::vector<Spot>>& sides, const Options& options);
+
+/// Whether one of its names has Options::function in it.
+bool is_wanted(const Function& function, const Options& options);
+
+}  // namespace counters::profile

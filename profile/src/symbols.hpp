@@ -1,0 +1,38 @@
+// From the entries of a symbol table to functions: their parts joined, their aliases merged.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "names.hpp"
+
+namespace counters::profile {
+
+struct Range {
+  std::uint64_t start = 0, end = 0;
+
+  bool holds(std::uint64_t address) const { return start <= address && address < end; }
+  auto operator<=>(const Range&) const = default;
+};
+
+struct Symbol {
+  std::string text;
+  Range range;
+  std::string source;    ///< The source file of a local symbol.
+  bool is_part = false;  ///< `text` had the suffix of a part or a copy.
+};
+
+struct Function {
+  std::vector<Name> names;  ///< Any after the first are other functions at the same address.
+  std::vector<Range> ranges;
+  std::string source;         ///< The source file, if it is static.
+  bool has_namesake = false;  ///< Another source file has a static function of this name.
+  bool has_symbol = true;
+
+  std::uint64_t bytes() const;
+};
+
+std::vector<Function> functions_of(std::vector<Symbol> symbols);
+
+}  // namespace counters::profile

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "counters/v1/profile.pb.h"
+#include "proto/text.hpp"
+
+namespace counters::profile {
+
+/// Unless the profile has it already.
+inline void warn(v1::Profile& profile, const char* code, const std::string& message) {
+  const std::string text = printable(message);
+  for (const v1::Warning& known : profile.warnings()) {
+    if (known.message() == text) return;
+  }
+  v1::Warning& warning = *profile.add_warnings();
+  warning.set_code(code);
+  warning.set_message(text);
+}
+
+}  // namespace counters::profile
