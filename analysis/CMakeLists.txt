@@ -1,5 +1,6 @@
 counters_library(counters_analysis
   SOURCES
+    src/builds.cpp
     src/causes.cpp
     src/change_points.cpp
     src/comparison.cpp
@@ -17,6 +18,7 @@ counters_library(counters_analysis
     src/separate_rows.cpp
     src/sequential.cpp
     src/steadiness.cpp
+    src/subsets.cpp
     src/verdict.cpp
   PUBLIC counters_proto
   PRIVATE Boost::headers)

@@ -1,6 +1,7 @@
 counters_program(counterctl DIRECTORY bin
   SOURCES
     arguments.cpp
+    build_commands.cpp
     command_options.cpp
     diff_command.cpp
     exchange_commands.cpp

@@ -38,6 +38,11 @@ class Parser {
     add_defined("diff", "Judge results of different times against the first", define_diff);
     add_defined("history", "Follow a case across labels and commits", define_history);
     add_defined("report", "Write a page with plots: of a run, a diff or a history", define_report);
+    add_defined("matrix",
+                "Build with each combination of settings, and rank the builds: matrix '{out} ARG'",
+                define_matrix);
+    add_defined("flags", "Find the few flags that make the difference: flags '{out} ARG'",
+                define_flags);
     add_defined("explain", "Show the cost of each function, or what differs between two commands",
                 define_explain);
     add_list_options(add_command("list", "List runs, newest first", list_command,

@@ -15,8 +15,10 @@ int main(int argc, char** argv) {
     client::Link link(arguments.destination);
     status = arguments.command(arguments, link);
   } catch (const std::exception& exception) {
-    client::print_error(exception.what());
-    status = client::exit_status(to_error(exception));
+    const v1::Error error = to_error(exception);
+    (error.code() == v1::Error::WORKLOAD ? client::print_failure
+                                         : client::print_error)(exception.what());
+    status = client::exit_status(error);
   }
   client::raise_interruption();
   return status;

@@ -65,14 +65,18 @@ void print_note(const std::string& message) { print_message("note", "2", message
 void print_warning(const std::string& message) { print_message("warning", "1;33", message); }
 void print_error(const std::string& message) { print_message("error", "1;31", message); }
 
+void print_failure(const std::string& message) {
+  std::istringstream lines(message);
+  std::string line;
+  if (std::getline(lines, line)) print_error(line);
+  while (std::getline(lines, line)) fputs(("  " + printable(line) + "\n").c_str(), stderr);
+}
+
 void print_troubles(const v1::Run& run, Format format) {
   const std::string troubles = formats::to_markdown(formats::describe_troubles(run));
   if (format == Format::kMarkdown && !troubles.empty()) print_text("\n" + troubles);
   for (const v1::Warning& warning : run.warnings()) print_warning(warning.message());
-  std::istringstream lines(run.error().message());
-  std::string line;
-  if (std::getline(lines, line)) print_error(line);
-  while (std::getline(lines, line)) fputs(("  " + printable(line) + "\n").c_str(), stderr);
+  if (run.has_error()) print_failure(run.error().message());
 }
 
 int print_run(const v1::Response& response, Format format, Printed printed) {

@@ -38,6 +38,8 @@ void print_result(const Result& result, Format format) {
 void print_note(const std::string& message);
 void print_warning(const std::string& message);
 void print_error(const std::string& message);
+/// An error that goes on with the lines that a workload printed.
+void print_failure(const std::string& message);
 
 /// The run's warnings and error: to standard error, and at the end of Markdown.
 void print_troubles(const v1::Run& run, Format format);

@@ -1,6 +1,7 @@
 counters_library(counters_formats
   SOURCES
     src/benchmark_tables.cpp
+    src/build_tables.cpp
     src/change_cells.cpp
     src/command_view.cpp
     src/comparison_view.cpp

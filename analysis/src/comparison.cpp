@@ -6,6 +6,7 @@
 
 #include "analysis/sequential.hpp"
 #include "analysis/verdict.hpp"
+#include "builds.hpp"
 #include "causes.hpp"
 #include "proto/runs.hpp"
 #include "rows.hpp"
@@ -166,6 +167,7 @@ v1::Comparison compare_cases(const v1::Run& run) {
     }
   }
   conclude(spec, true, comparison);
+  if (run.spec().command().has_builds()) judge_builds(run, comparison);
   return comparison;
 }
 

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <string>
 
 int main(int argc, char** argv) {
@@ -26,7 +27,7 @@ int main(int argc, char** argv) {
             std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()) + ".%p";
   argv[index] = option.data();
   // Valgrind appends its own name, and reads the first.
-  setenv("VALGRIND_LAUNCHER", argv[0], 1);
+  setenv("VALGRIND_LAUNCHER", std::filesystem::read_symlink("/proc/self/exe").c_str(), 1);
   execv(valgrind.c_str(), argv);
   perror("counters-reexec cannot start Valgrind");
   return 127;

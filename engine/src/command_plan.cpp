@@ -38,12 +38,8 @@ void complete_command(v1::Command& command) {
     throw Failure(v1::Error::INVALID, "a name has at most {} bytes, and no control characters",
                   kLongestName);
   }
-  std::vector<std::string> quoted;
-  for (const std::string& argument : command.arguments()) {
-    refuse_zero_byte(argument);
-    quoted.push_back(quote_argument(argument));
-  }
-  command.set_display(fmt::format("{}", fmt::join(quoted, " ")));
+  std::ranges::for_each(command.arguments(), refuse_zero_byte);
+  command.set_display(quote_command(command));
   refuse_zero_byte(command.directory() + command.input());
   for (const std::string& variable : command.environment()) refuse_zero_byte(variable);
   if (!command.directory().empty()) check_directory(command.directory());
@@ -93,9 +89,14 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
 CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size) : spec(std::move(request)) {
   v1::CommandSpec& workload = *spec.mutable_command();
   const int count = workload.commands_size();
-  if (workload.has_compare() ? count < 2 || count > kMaxCommands : count != 1) {
+  if (workload.has_compare() ? count < (workload.has_builds() ? 1 : 2) || count > kMaxCommands
+                             : count != 1) {
     throw Failure(v1::Error::INVALID, "a run takes one command, and a comparison 2 to {}",
                   kMaxCommands);
+  }
+  for (const v1::Build& build : workload.builds().builds()) {
+    if (build.side() < std::uint32_t(count)) continue;
+    throw Failure(v1::Error::INVALID, "a build's side is none of the commands");
   }
   for (v1::Command& command : *workload.mutable_commands()) complete_command(command);
   refuse_zero_byte(workload.directory() + workload.input());
@@ -126,7 +127,7 @@ std::vector<v1::Case> CommandPlan::cases() const {
     for (int use = 2; !taken.insert(name + suffix).second; ++use)
       suffix = fmt::format(" ({})", use);
     each.set_name(name + suffix);
-    each.set_key(key + suffix);
+    each.set_key((command.key().empty() ? key : command.key()) + suffix);
     (*each.mutable_parameters())["command"] = command.display();
     (*each.mutable_parameters())["side"] = std::to_string(named.size());
     for (const auto& [placeholder, value] : command.settings()) {

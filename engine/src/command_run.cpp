@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::chrono::seconds kCommandBudget{2};
 constexpr std::chrono::seconds kComparisonBudget{10};  // For each command but the first.
+constexpr std::chrono::seconds kBuildBudget{3};
 
 Schedule command_schedule(const CommandPlan& plan) {
   const v1::RunSpec& spec = plan.spec;
@@ -22,6 +23,10 @@ Schedule command_schedule(const CommandPlan& plan) {
                     .most_rounds = std::min(kMaxRepeat, plan.most_rounds),
                     .warmup = spec.has_warmup() ? spec.warmup() : 1,
                     .seed = std::random_device()()};
+  if (spec.command().has_builds() && commands > 1) {
+    schedule.budget = kBuildBudget * commands;
+    schedule.least_share = 1.0 / 3;  // A verdict against the first is too little for a ranking.
+  }
   if (spec.has_repeat()) schedule.repeat = spec.repeat();
   if (spec.has_budget()) schedule.budget = from_proto(spec.budget());
   return schedule;
@@ -55,11 +60,12 @@ void sample_commands(const CommandPlan& plan, const Place& place, const CommandS
     // No sample bears on the verdict, so the times only get a brief look.
     timing.set_metric(kWallTime);
     timing.clear_fail_above();
-    if (!plan.spec.has_budget()) schedule.budget = kCommandBudget;
+    if (!plan.spec.has_budget())
+      schedule.budget = std::max<Nanoseconds>(kCommandBudget, schedule.budget / 6);
   }
   const SamplingOutcome outcome =
-      workload.has_compare() ? take_pairs(cases, executor, surroundings, schedule, timing, progress)
-                             : take_samples(cases, executor, surroundings, schedule, progress);
+      cases.size() > 1 ? take_pairs(cases, executor, surroundings, schedule, timing, progress)
+                       : take_samples(cases, executor, surroundings, schedule, progress);
   warn_of_unsteadiness(outcome.kept_disturbances, run);
   warn_of_isolation(place, run);
   executor.finish(run);
@@ -67,6 +73,7 @@ void sample_commands(const CommandPlan& plan, const Place& place, const CommandS
   if (workload.has_compare() && run.state() == v1::DONE) {
     *run.mutable_comparison() = analysis::compare_cases(run);
     run.mutable_comparison()->set_id(setting.run_id);
+    *run.mutable_warnings() = run.comparison().warnings();
   }
 }
 

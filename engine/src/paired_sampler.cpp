@@ -69,9 +69,9 @@ SamplingOutcome take_pairs(const std::vector<v1::Case*>& cases, Executor& execut
   // Any look is allowed. They grow apart only because each costs more than the last.
   for (std::uint32_t next_look = kFewestRounds; rounds.has_planned_left();) {
     rounds.take_planned();
-    if (schedule.repeat || rounds.taken() < next_look) continue;
+    if (schedule.repeat || rounds.taken() < next_look || !rounds.may_stop_early()) continue;
     if (is_decided()) return {rounds.taken()};
-    next_look += 1 + next_look / 20;
+    next_look = rounds.taken() + 1 + rounds.taken() / 20;
   }
   const std::uint32_t last_round = rounds.taken() + Rounds::most_repeats(rounds.taken());
   for (;;) {

@@ -15,6 +15,7 @@ class Rounds {
 
   std::uint32_t taken() const { return taken_; }
   bool has_planned_left() const { return share_done(taken_) < 1; }
+  bool may_stop_early() const { return share_done(taken_) >= schedule_.least_share; }
   /// The rounds that may follow `planned` ones, to repeat disturbed samples.
   static std::uint32_t most_repeats(std::uint32_t planned);
 

@@ -204,6 +204,8 @@ CommandTemplate::CommandTemplate(const std::string& line, bool shell)
 
 CommandTemplate::CommandTemplate(std::vector<std::string> words) : words_(std::move(words)) {}
 
+std::string CommandTemplate::text() const { return fmt::format("{}", fmt::join(words_, " ")); }
+
 std::set<std::string> CommandTemplate::placeholders() const {
   std::set<std::string> names;
   for (const std::string& word : words_) names.merge(placeholders_in(word));

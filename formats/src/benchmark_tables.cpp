@@ -57,20 +57,11 @@ class BenchmarkTables {
     add_drift();
     document_.emplace_back(fmt::format("Overall: {}.", v1::Verdict_Name(comparison_.verdict())));
     if (comparison_.has_gate()) {
-      document_.emplace_back(gate_line(comparison_, limit()));
+      document_.emplace_back(gate_line(comparison_, gate_limit(comparison_)));
     }
   }
 
  private:
-  std::string limit() const {
-    std::string share = fmt::format("{:g}%", 100 * comparison_.fail_above());
-    for (const ComparisonRow& row : comparison_.rows()) {
-      const std::string applied = applied_limit(row, comparison_.fail_above());
-      if (row.decides() && applied != share) return fmt::format("both {} and {}", share, applied);
-    }
-    return share;
-  }
-
   std::string figure(const ComparisonRow& row, bool is_present, double value, v1::Source source) {
     if (!is_present) return "n/a";
     v1::Metric metric;

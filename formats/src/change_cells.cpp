@@ -42,6 +42,15 @@ Column interval_column(const v1::Comparison& comparison) {
   return {fmt::format("{:g}% interval", 100 * comparison.confidence()), Column::kRight};
 }
 
+std::string gate_limit(const v1::Comparison& comparison) {
+  std::string share = fmt::format("{:g}%", 100 * comparison.fail_above());
+  for (const ComparisonRow& row : comparison.rows()) {
+    const std::string applied = applied_limit(row, comparison.fail_above());
+    if (row.decides() && applied != share) return fmt::format("both {} and {}", share, applied);
+  }
+  return share;
+}
+
 std::string gate_line(const v1::Comparison& comparison, const std::string& limit) {
   const char* answer = "could be neither shown nor ruled out";
   if (comparison.gate() == v1::Comparison::PASSED) answer = "is ruled out";

@@ -19,6 +19,8 @@ Column interval_column(const v1::Comparison& comparison);
 std::string verdict_word(const ComparisonRow& row);
 /// The share, or the row's floor where that is more.
 std::string applied_limit(const ComparisonRow& row, double share);
+/// That of --fail-above, and any floor that rises above it.
+std::string gate_limit(const v1::Comparison& comparison);
 /// The answer to --fail-above, with the limit as it was applied.
 std::string gate_line(const v1::Comparison& comparison, const std::string& limit);
 

@@ -118,6 +118,8 @@ Document describe(const v1::Run& run) {
   MetricCells cells;
   if (run.has_comparison() && run.spec().has_suite()) {
     add_benchmark_tables(run.comparison(), cells, document);
+  } else if (!run.comparison().builds().empty() && !measured.empty()) {
+    add_build_tables(run, cells, document);
   } else if (run.has_comparison()) {
     add_comparison(run, cells, document);
   } else if (run.spec().has_command()) {
@@ -145,6 +147,7 @@ Document describe_troubles(const v1::Run& run) {
 }
 
 Grid records(const v1::Run& run) {
+  if (!run.comparison().builds().empty()) return build_records(run);
   if (run.has_comparison() || run.spec().command().has_compare()) return comparison_records(run);
   Grid grid = case_columns();
   add_case_records(run, grid);

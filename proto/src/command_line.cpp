@@ -91,6 +91,14 @@ std::vector<std::string> split_command(std::string_view line) {
   return Splitter(line).split();
 }
 
+std::string quote_command(const v1::Command& command) {
+  std::string line;
+  for (const std::string& argument : command.arguments()) {
+    line += (line.empty() ? "" : " ") + quote_argument(argument);
+  }
+  return line;
+}
+
 std::string quote_argument(std::string_view argument) {
   std::string text(argument);
   if (printable(text) != text) {

@@ -2,6 +2,11 @@
 find_program(COUNTERS_PYTHON python3 HINTS /usr/bin REQUIRED)
 counters_program(sum-once DIRECTORY test-bin SOURCES sum_once.cpp LINK counters_kernels)
 counters_program(workload DIRECTORY test-bin SOURCES workload.c LINK counters::static)
+# Valgrind cannot run sanitized code, and the tests know how many instructions its loop has.
+add_executable(family family.c)
+target_compile_options(family PRIVATE -O1 -Wall -Wextra -Werror)
+target_link_libraries(family PRIVATE Threads::Threads)
+set_target_properties(family PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})

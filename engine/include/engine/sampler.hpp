@@ -33,6 +33,7 @@ inline constexpr std::uint32_t kFewestRounds = 3;
 struct Schedule {
   std::optional<std::uint32_t> repeat;  ///< In place of the budget.
   Nanoseconds budget{};
+  double least_share = 0;               ///< Of the budget, before a comparison may stop early.
   std::uint32_t most_rounds = 100'000;  ///< Where the budget would allow more.
   std::uint32_t warmup = 0;
   std::uint32_t first_round = 0;

@@ -35,6 +35,7 @@ class CommandTemplate {
   CommandTemplate(const std::string& line, bool shell);
   explicit CommandTemplate(std::vector<std::string> words);
 
+  std::string text() const;
   std::set<std::string> placeholders() const;
   /// A value stays one argument, even for a shell, but for {flags} and {NAME...}.
   v1::Command expand(const Values& values) const;

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "counters/v1/spec.pb.h"
+
 namespace counters {
 
 /// Takes quotes and backslashes. Throws an INVALID Failure for anything else that a shell would
@@ -13,5 +15,6 @@ std::vector<std::string> split_command(std::string_view line);
 
 /// Printable, and read back by bash as the same bytes.
 std::string quote_argument(std::string_view argument);
+std::string quote_command(const v1::Command& command);
 
 }  // namespace counters

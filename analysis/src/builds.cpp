@@ -1,0 +1,245 @@
+#include "builds.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "analysis/verdict.hpp"
+#include "proto/runs.hpp"
+#include "rows.hpp"
+
+namespace counters::analysis {
+namespace {
+
+using v1::Build;
+using v1::Comparison;
+
+/// The share of the whole set's effect that a fresh comparison has to find again.
+constexpr double kConfirmingShare = 0.8;
+
+constexpr double kNoVariation = 1e-8;
+
+/// Two builds that differ in one setting alone.
+struct Contrast {
+  const Build *base, *changed;
+};
+
+std::string value_in(const Build& build, const std::string& setting) {
+  return build.settings().contains(setting) ? build.settings().at(setting) : "";
+}
+
+class BuildJudge {
+ public:
+  BuildJudge(const v1::Run& run, Comparison& comparison)
+      : run_(run), spec_(run.spec().command().builds()), comparison_(comparison) {
+    for (const Build& build : spec_.builds()) {
+      if (build.has_side()) measured_.push_back(&build);
+    }
+  }
+
+  void judge() {
+    rank();
+    conclude();
+    warn_of_outputs();
+    if (spec_.has_flags()) return confirm_flags();
+    std::vector<std::string> metrics{comparison_.metric()};
+    if (metrics.front() != kInstructions) metrics.emplace_back(kInstructions);
+    for (const std::string& metric : metrics) {
+      for (const v1::BuildSpec::Setting& setting : spec_.settings()) {
+        for (int value = 1; value < setting.values_size(); ++value)
+          add_effect(setting, value, metric);
+      }
+    }
+  }
+
+ private:
+  const v1::Case& case_of(const Build& build) const { return run_.cases(int(build.side())); }
+
+  const Comparison::Row* row_of(const Build& build) const {
+    for (const Comparison::Row& row : comparison_.rows()) {
+      if (row.decides() && row.side() == build.side()) return &row;
+    }
+    return nullptr;
+  }
+
+  void warn(const char* code, const std::string& message) {
+    v1::Warning& warning = *comparison_.add_warnings();
+    warning.set_code(code);
+    warning.set_message(message);
+  }
+
+  void rank() {
+    const std::string& name = comparison_.metric();
+    const auto cost = [&](const Build& build) -> double {
+      const v1::Metric& metric = metric_of(case_of(build), name);
+      if (!build.has_side() || !metric.has_median()) return INFINITY;
+      return is_higher_better(name, metric) ? -metric.median() : metric.median();
+    };
+    auto& ranked = *comparison_.mutable_builds() = spec_.builds();
+    std::stable_sort(ranked.pointer_begin(), ranked.pointer_end(),
+                     [&](const Build* a, const Build* b) {
+                       return std::pair(cost(*a), a->side()) < std::pair(cost(*b), b->side());
+                     });
+  }
+
+  void conclude() {
+    if (measured_.size() > 1 && run_.spec().command().commands_size() == 1) {
+      comparison_.set_verdict(v1::SAME);
+      if (comparison_.has_gate()) comparison_.set_gate(Comparison::PASSED);
+    }
+    for (const Build& build : spec_.builds()) {
+      if (!build.has_failure()) continue;
+      warn("build-failed", fmt::format("{} is left out: {}", build.name(),
+                                       build.failure().substr(0, build.failure().find("; its "))));
+      if (comparison_.gate() == Comparison::PASSED) comparison_.set_gate(Comparison::UNDECIDED);
+    }
+  }
+
+  std::vector<Contrast> contrasts(const v1::BuildSpec::Setting& setting, int value) const {
+    std::vector<Contrast> found;
+    for (const Build* base : measured_) {
+      for (const Build* changed : measured_) {
+        const auto is_as_wanted = [&](const v1::BuildSpec::Setting& each) {
+          const std::string before = value_in(*base, each.name());
+          const std::string after = value_in(*changed, each.name());
+          return &each == &setting ? before == each.values(0) && after == each.values(value)
+                                   : before == after;
+        };
+        if (std::ranges::all_of(spec_.settings(), is_as_wanted)) found.push_back({base, changed});
+      }
+    }
+    return found;
+  }
+
+  void warn_of_outputs() {
+    if (spec_.output_varies()) {
+      return warn("output-unchecked",
+                  "the program's output differs from one execution to the next, so "
+                  "whether the builds agree is not known");
+    }
+    std::vector<std::string> culprits;
+    for (const v1::BuildSpec::Setting& setting : spec_.settings()) {
+      for (int value = 1; value < setting.values_size(); ++value) {
+        const auto differs = [](const Contrast& of) {
+          return of.base->output() != of.changed->output();
+        };
+        if (std::ranges::none_of(contrasts(setting, value), differs)) continue;
+        culprits.push_back(setting.name() + "=" + setting.values(value));
+      }
+    }
+    const bool is_named = !culprits.empty();
+    for (const Build* build : measured_) {
+      if (!is_named && build->output() != measured_.front()->output())
+        culprits.push_back(build->name());
+    }
+    if (culprits.empty()) return;
+    warn("output-differs",
+         fmt::format("the program's output changes with {}", fmt::join(culprits, ", ")));
+  }
+
+  /// In every round, the geometric means of both sides. Samples that were set aside are in them,
+  /// or few rounds would be whole; their order was random, so they are noisy but fair.
+  std::vector<Pair> mean_pairs(const std::vector<Contrast>& all, const std::string& metric) const {
+    std::vector<Pair> pairs;
+    for (int round = 0; round < run_.cases(0).samples_size(); ++round) {
+      const auto value_of = [&](const Build* build) -> double {
+        const auto& values = case_of(*build).samples(round).values();
+        return values.contains(metric) ? std::pow(values.at(metric), 1.0 / double(all.size()))
+                                       : NAN;
+      };
+      Pair mean{1, 1};
+      for (const Contrast& each : all)
+        mean = {mean.base * value_of(each.base), mean.changed * value_of(each.changed)};
+      if (std::isfinite(mean.base + mean.changed)) pairs.push_back(mean);
+    }
+    return pairs;
+  }
+
+  /// Of the variance in the logarithm of the metric among the builds, by this setting on its own.
+  std::optional<double> share_of(const std::string& setting, const std::string& metric) const {
+    std::map<std::string, std::pair<double, double>> sums;  // With their counts.
+    double sum = 0;
+    double squares = 0;
+    for (const Build* build : measured_) {
+      const double logarithm = std::log(metric_of(case_of(*build), metric).median() /
+                                        metric_of(run_.cases(0), metric).median());
+      sums[value_in(*build, setting)].first += logarithm;
+      ++sums[value_in(*build, setting)].second;
+      sum += logarithm;
+      squares += logarithm * logarithm;
+    }
+    const auto count = static_cast<double>(measured_.size());
+    double between = -sum * sum / count;
+    for (const auto& [value, own] : sums) between += own.first * own.first / own.second;
+    const double share = between / (squares - sum * sum / count);
+    return std::isfinite(share) && squares > kNoVariation
+               ? std::optional(std::clamp(share, 0.0, 1.0))
+               : std::nullopt;
+  }
+
+  void add_effect(const v1::BuildSpec::Setting& setting, int value, const std::string& metric) {
+    const std::vector<Contrast> all = contrasts(setting, value);
+    std::vector<double> ratios;
+    std::vector<double> before{1, 1}, after{1, 1};  // The extremes of their geometric means.
+    for (const Contrast& each : all) {
+      if (find_mismatch(case_of(*each.base), case_of(*each.changed), metric)) return;
+      const v1::Metric& base = metric_of(case_of(*each.base), metric);
+      const v1::Metric& changed = metric_of(case_of(*each.changed), metric);
+      if (base.median() <= 0 || changed.median() <= 0) return;
+      ratios.push_back(changed.median() / base.median());
+      const auto root = [&](double of) { return std::pow(of, 1.0 / double(all.size())); };
+      before = {before[0] * root(base.low()), before[1] * root(base.high())};
+      after = {after[0] * root(changed.low()), after[1] * root(changed.high())};
+    }
+    const std::vector<Pair> pairs = mean_pairs(all, metric);
+    if (all.empty()) return;
+    Comparison::Effect& effect = *comparison_.add_effects();
+    Comparison::Row& row = *effect.mutable_change() =
+        begin_row(case_of(*all[0].base), case_of(*all[0].changed), metric);
+    const double margin = run_.spec().command().compare().margin();
+    if (row.source() == v1::SIMULATED) {
+      row.set_base(std::sqrt(before[0] * before[1]));
+      row.set_new_(std::sqrt(after[0] * after[1]));
+      judge_exact(before, after, margin, row);
+    } else if (!pairs.empty()) {
+      judge_pairs(pairs, {.margin = margin, .higher_is_better = row.higher_is_better()}, row);
+    }
+    effect.set_setting(setting.name());
+    row.set_name(setting.name() + "=" + setting.values(value));
+    row.set_base_case(setting.values(0));
+    row.set_new_case(setting.values(value));
+    effect.set_least(std::ranges::min(ratios));
+    effect.set_most(std::ranges::max(ratios));
+    if (const auto share = share_of(setting.name(), metric)) effect.set_share(*share);
+  }
+
+  // The builds are those with no flag, with the minimal ones if there are any, and with all.
+  void confirm_flags() {
+    v1::FlagSearch& search = *comparison_.mutable_flags() = spec_.flags();
+    if (search.minimal().empty() || measured_.size() != 3) return;
+    const Comparison::Row* minimal = row_of(*measured_[1]);
+    const Comparison::Row* whole = row_of(*measured_[2]);
+    search.set_confirmed(false);
+    if (minimal == nullptr || whole == nullptr) return;
+    const double share = std::log(minimal->ratio()) / std::log(whole->ratio());
+    if (std::isfinite(share)) search.set_share(share);
+    search.set_confirmed(minimal->verdict() == search.effect() &&
+                         whole->verdict() == search.effect() &&
+                         (minimal == whole || share >= kConfirmingShare));
+  }
+
+  const v1::Run& run_;
+  const v1::BuildSpec& spec_;
+  Comparison& comparison_;
+  std::vector<const Build*> measured_;
+};
+
+}  // namespace
+
+void judge_builds(const v1::Run& run, v1::Comparison& comparison) {
+  BuildJudge(run, comparison).judge();
+}
+
+}  // namespace counters::analysis

@@ -1,0 +1,150 @@
+// matrix and flags.
+#include "commands.hpp"
+#include "engine/command_plan.hpp"
+#include "experiments/build_searches.hpp"
+#include "leased_work.hpp"
+#include "option_values.hpp"
+#include "proto/command_line.hpp"
+#include "proto/failure.hpp"
+#include "proto/foreign_runs.hpp"
+#include "shared_options.hpp"
+#include "why_commands.hpp"
+
+namespace counters::client {
+namespace {
+
+constexpr std::size_t kMostFlags = 1000;
+
+struct BuildRequest {
+  std::string build, keep;
+  experiments::Settings settings;
+  std::vector<std::string> flags;
+  CommandOptions command;
+  v1::CompareSpec verdicts;
+  v1::SubmitRequest submit;
+};
+
+using Search =
+    std::function<experiments::Candidates(experiments::Builder&, const experiments::Workshop&)>;
+
+void add_build_options(CLI::App& app, BuildRequest& request, const char* help_of_set) {
+  app.allow_extras();
+  add_value(app, "--build", "TEMPLATE", "The command that builds {out}",
+            [&](const std::string& line) { request.build = line; })
+      ->required();
+  add_value(app, "--set", "NAME=A,B", help_of_set, [&](const std::string& text) {
+    experiments::add_setting(request.settings, text);
+  })->take_all();
+  add_value(app, "--keep", "DIR", "Copy the products there, as for explain",
+            [&](const std::string& path) { request.keep = as_path(path); });
+  add_verdict_options(app, request.verdicts);
+  app.option_defaults()->group("For commands");
+  add_command_options(app, request.command);
+  app.get_option("--name")->description("What to call the program in the cases' keys");
+  app.get_option("--prepare")
+      ->description("Run before every execution, unmeasured; a template too");
+  app.option_defaults()->group("Measuring");
+  add_measuring_options(app, *request.submit.mutable_spec());
+  app.get_option("--budget")->description("Time for sampling (default: at most 3s for each build)");
+  add_value(app, "--label", "TEXT", "A name to find the run by",
+            [&](const std::string& label) { request.submit.set_label(as_text(label)); });
+}
+
+experiments::Recipe make_recipe(const CLI::App& app, BuildRequest& request, Arguments& arguments) {
+  const std::vector<std::string> lines = positionals_of(app);
+  CommandOptions options = request.command;
+  if (lines.size() != 1 || options.names.size() > 1 || options.prepares.size() > 1) {
+    throw Failure(v1::Error::INVALID,
+                  "give one command in quotes, such as '{{out}} input', and at "
+                  "most one --name and --prepare");
+  }
+  const std::vector<std::string> names = std::exchange(options.names, {});
+  const std::vector<std::string> prepares = std::exchange(options.prepares, {});
+  describe_commands(options, {}, request.submit, arguments);
+  experiments::Recipe recipe{{request.build, options.shell}, {lines.front(), options.shell}};
+  if (!prepares.empty() && !prepares.front().empty())
+    recipe.prepare.emplace(prepares.front(), options.shell);
+  recipe.spec = request.submit.spec();
+  *recipe.spec.mutable_command()->mutable_compare() = request.verdicts;
+  recipe.name = !names.empty()
+                    ? names.front()
+                    : printable(fmt::format("{} of {} in {}", lines.front(), request.build,
+                                            quote_argument(recipe.spec.command().directory())));
+  return recipe;
+}
+
+int build_and_compare(const CLI::App& app, BuildRequest& request, Arguments arguments, Link& link,
+                      const Search& search) {
+  std::set<std::string> names;
+  for (const experiments::Setting& setting : request.settings) names.insert(setting.name);
+  if (!request.flags.empty()) names.insert("flags");
+  check_label(request.submit.label());
+  experiments::Builder builder(make_recipe(app, request, arguments), names);
+  // A build disturbs every core, so no one's run is to be measured meanwhile.
+  v1::RunSpec leased = builder.recipe().spec;
+  leased.mutable_placement()->set_exclusive(true);
+  experiments::Candidates candidates;
+  work_under_lease(leased, arguments, link,
+                   [&](const auto& place, const auto& setting, const auto& progress) {
+                     candidates = search(builder, {place, setting, progress});
+                   });
+  if (!request.keep.empty()) experiments::keep_products(candidates.products, request.keep);
+  *request.submit.mutable_spec() = candidates.spec;
+  *arguments.request.mutable_submit() = request.submit;
+  return compare_command(arguments, link);
+}
+
+void add_flags_to_try(const std::string& line, std::vector<std::string>& flags) {
+  for (const std::string& flag : split_command("_ " + line)) {
+    if (std::ranges::count(flags, flag) > 0)
+      throw Failure(v1::Error::INVALID, "{} is there twice", flag);
+    split_command("_ " + flag);  // As {flags} will.
+    if (flag != "_") flags.push_back(flag);
+  }
+  if (flags.empty() || flags.size() > kMostFlags) {
+    throw Failure(v1::Error::INVALID, "give 1 to {} flags", kMostFlags);
+  }
+}
+
+}  // namespace
+
+Command define_matrix(CLI::App& app) {
+  const auto request = std::make_shared<BuildRequest>();
+  add_build_options(app, *request,
+                    "Values for {NAME}; may be repeated. Write a comma in one as \\,");
+  return [request, &app](const Arguments& arguments, Link& link) {
+    if (experiments::combinations(request->settings, engine::kMaxCommands).size() < 2) {
+      throw Failure(v1::Error::INVALID,
+                    "give a setting with several values, as in --set opt=1,2,3");
+    }
+    return build_and_compare(
+        app, *request, arguments, link, [&](auto& builder, const auto& workshop) {
+          return experiments::build_matrix(builder, request->settings, workshop);
+        });
+  };
+}
+
+Command define_flags(CLI::App& app) {
+  const auto request = std::make_shared<BuildRequest>();
+  add_value(app, "--try", "FLAGS",
+            "For {flags}, apart by spaces; may be repeated. Quote one with a space",
+            [request](const std::string& line) { add_flags_to_try(line, request->flags); })
+      ->take_all()
+      ->required();
+  add_build_options(app, *request, "A value for {NAME}; may be repeated");
+  app.get_option("--set")->type_name("NAME=VALUE");
+  remove_options(app, {"--fail-above"});
+  return [request, &app](const Arguments& arguments, Link& link) {
+    const auto fixed = experiments::combinations(request->settings, engine::kMaxCommands);
+    if (fixed.size() > 1 || fixed.front().contains("flags")) {
+      throw Failure(v1::Error::INVALID,
+                    "here only --try varies; --set takes one value, for another name than flags");
+    }
+    return build_and_compare(
+        app, *request, arguments, link, [&](auto& builder, const auto& workshop) {
+          return experiments::search_flags(builder, fixed.front(), request->flags, workshop);
+        });
+  };
+}
+
+}  // namespace counters::client

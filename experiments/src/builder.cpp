@@ -1,0 +1,227 @@
+#include "experiments/builder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fstream>
+
+#include "engine/command_plan.hpp"
+#include "engine/launcher.hpp"
+#include "machine_code.hpp"
+#include "proto/command_line.hpp"
+#include "proto/failure.hpp"
+
+namespace counters::experiments {
+namespace {
+
+constexpr char kOut[] = "out";
+
+v1::Command with_display(v1::Command command) {
+  command.set_display(quote_command(command));
+  return command;
+}
+
+engine::CommandSetting capturing_to(const Descriptor& file, engine::CommandSetting setting) {
+  if (!file) throw Failure(v1::Error::INTERNAL, "cannot make a temporary file: {}", errno_text());
+  setting.capture = file.get();
+  return setting;
+}
+
+/// Executes commands on `place` with their standard output in a file, and unpins the thread again.
+class Capturing {
+ public:
+  Capturing(const engine::Path& file, const engine::Place& place, engine::CommandSetting setting)
+      : file_(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600)),
+        launcher_(place, capturing_to(file_, std::move(setting))) {}
+  ~Capturing() { engine::move_thread(own_cpus_); }
+
+  engine::Launcher& launcher() { return launcher_; }
+  void clear() const { std::ignore = ftruncate(file_.get(), 0); }
+
+ private:
+  std::vector<int> own_cpus_ = engine::thread_cpus();
+  Descriptor file_;
+  engine::Launcher launcher_;
+};
+
+/// Why the work failed, if it is the workload's fault.
+std::optional<std::string> failure_of(const std::function<void()>& work) {
+  v1::Error error;
+  try {
+    work();
+    return std::nullopt;
+  } catch (const engine::CommandFailure& failure) {
+    error = failure.error;
+  } catch (const Failure& failure) {
+    error = to_error(failure);
+  }
+  if (error.code() != v1::Error::WORKLOAD) throw Failure(error);
+  return error.message();
+}
+
+std::string end_of(const engine::Path& file) {
+  constexpr std::streamoff kBytes = 4096;
+  std::ifstream stream(file, std::ios::ate);
+  std::string end(std::clamp<std::streamoff>(stream.tellg(), 0, kBytes), '\0');
+  stream.seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
+  return end;
+}
+
+}  // namespace
+
+Builder::Builder(Recipe recipe, const std::set<std::string>& settings)
+    : recipe_(std::move(recipe)) {
+  std::set<std::string> used = recipe_.build.placeholders();
+  if (!used.contains(kOut)) {
+    throw Failure(v1::Error::INVALID,
+                  "--build has to write to {{out}}, as in 'cc main.c -o {{out}}'");
+  }
+  if (!recipe_.command.placeholders().contains(kOut)) {
+    throw Failure(v1::Error::INVALID, "the command has to use {{out}}, which is what was built");
+  }
+  used.merge(recipe_.command.placeholders());
+  if (recipe_.prepare) used.merge(recipe_.prepare->placeholders());
+  Values any{{kOut, kOut}};
+  for (const std::string& name : settings) {
+    if (name == kOut)
+      throw Failure(v1::Error::INVALID, "{{out}} is the product, and cannot be set");
+    if (!used.contains(name)) {
+      throw Failure(v1::Error::INVALID, "neither --build nor the command has {{{}}}", name);
+    }
+    any[name] = "any";
+  }
+  // Every mistake is to show before the first build.
+  recipe_.build.expand(any);
+  if (recipe_.prepare) recipe_.prepare->expand(any);
+  v1::RunSpec trial = recipe_.spec;
+  for (int side = 0; side < 2; ++side)
+    *trial.mutable_command()->add_commands() = recipe_.command.expand(any);
+  const engine::CommandPlan checked(trial);
+}
+
+Product Builder::build(const std::string& name, const Values& values, const Workshop& workshop) {
+  Values all = values;
+  all[kOut] = kOut;
+  const std::string measured = quote_command(recipe_.command.expand(all)) +
+                               (recipe_.prepare ? quote_command(recipe_.prepare->expand(all)) : "");
+  const auto [entry, is_new] = built_.try_emplace(quote_command(recipe_.build.expand(all)));
+  Product& made = entry->second;
+  // The paths are of one length, as that moves a program's stack.
+  if (is_new) made.file = folder_.path() / fmt::format("{:04}", built_.size()) / "program";
+  all[kOut] = made.file;
+  const auto make = [&] {
+    create_directory(made.file.parent_path());
+    const v1::Command command = with_display(recipe_.build.expand(all));
+    v1::CommandSpec where;
+    where.set_directory(recipe_.spec.command().directory());
+    Capturing capturing(folder_.path() / "output", {engine::thread_cpus()}, workshop.setting);
+    engine::Launcher::Execution execution = capturing.launcher().execute(
+        engine::Launch(where, command, command, workshop.setting), [](pid_t) {});
+    if (execution.error_tail.empty()) execution.error_tail = end_of(folder_.path() / "output");
+    if (execution.outcome.status != 0) engine::report_bad_end("the build", execution, "");
+    if (!exists(made.file))
+      throw Failure(v1::Error::WORKLOAD, "the build succeeded, but made no {{out}}");
+    const MachineCode code = read_machine_code(made.file);
+    made.identity = code.digest;
+    made.build.set_build_ns(static_cast<double>(execution.outcome.wall_ns));
+    made.build.set_file_bytes(code.file_bytes);
+    if (code.code_bytes) made.build.set_code_bytes(*code.code_bytes);
+  };
+  if (const auto failure = is_new ? failure_of(make) : std::nullopt)
+    made.build.set_failure(*failure);
+
+  Product product = made;
+  product.identity += measured;
+  product.build.set_name(shortened(printable(name), 150));
+  product.command = with_display(recipe_.command.expand(all));
+  if (recipe_.prepare)
+    *product.command.mutable_prepare() = with_display(recipe_.prepare->expand(all));
+  product.command.set_name(product.build.name());
+  product.command.set_key(fmt::format("{} [{}]", recipe_.name, printable(name)));
+  for (const auto& [key, value] : values)
+    (*product.build.mutable_settings())[key] = printable(value);
+  *product.command.mutable_settings() = product.build.settings();
+  return product;
+}
+
+/// Returns a hash of its standard output and its exit status.
+std::size_t Builder::try_out(const Product& product, const Workshop& workshop) const {
+  const v1::CommandSpec& spec = recipe_.spec.command();
+  const v1::Command& command = product.command;
+  Capturing capturing(folder_.path() / "output", workshop.place, workshop.setting);
+  if (command.has_prepare()) {
+    capturing.launcher().execute_step("--prepare",
+                                      {spec, command, command.prepare(), workshop.setting});
+    capturing.clear();
+  }
+  const auto execution =
+      capturing.launcher().execute({spec, command, command, workshop.setting}, [](pid_t) {});
+  if (execution.outcome.status != 0 && !spec.ignore_failure()) {
+    engine::report_bad_end("the program", execution, "");
+  }
+  auto hash = static_cast<std::size_t>(execution.outcome.status);
+  std::ifstream output(folder_.path() / "output", std::ios::binary);
+  for (std::string line; std::getline(output, line);) {
+    boost::replace_all(line, product.file.string(), kOut);  // A program may print its own name.
+    hash = std::hash<std::string>()(fmt::format("{} {} {}", hash, output.eof(), line));
+  }
+  return hash;
+}
+
+v1::RunSpec Builder::plan_run(std::vector<Product>& products, const Workshop& workshop) const {
+  v1::RunSpec spec = recipe_.spec;
+  v1::CommandSpec& workload = *spec.mutable_command();
+  v1::BuildSpec& builds = *workload.mutable_builds();
+  builds.set_command(printable(recipe_.build.text()));
+  std::map<std::string, const v1::Build*> first_of;
+  std::map<std::size_t, std::uint32_t> outputs;
+  for (Product& product : products) {
+    v1::Build& build = product.build;
+    if (build.has_failure()) continue;
+    if (const auto same = first_of.find(product.identity); same != first_of.end()) {
+      build.set_same_code_as(same->second->name());
+      build.set_side(same->second->side());
+      build.set_output(same->second->output());
+      continue;
+    }
+    workshop.progress("trying out " + build.name(), 1);
+    const auto failure = failure_of([&] {
+      const std::size_t hash = try_out(product, workshop);
+      if (outputs.empty()) builds.set_output_varies(try_out(product, workshop) != hash);
+      build.set_output(outputs.emplace(hash, outputs.size()).first->second);
+    });
+    if (failure) build.set_failure(*failure);
+    if (failure) continue;
+    build.set_side(workload.commands_size());
+    *workload.add_commands() = product.command;
+    first_of[product.identity] = &build;
+  }
+  for (const Product& product : products) *builds.add_builds() = product.build;
+  if (!workload.commands().empty()) return spec;
+  throw Failure(v1::Error::WORKLOAD, "no build works. With {}, {}", products.front().build.name(),
+                products.front().build.failure());
+}
+
+void keep_products(const std::vector<Product>& products, const engine::Path& folder) {
+  namespace fs = std::filesystem;
+  std::set<std::string> taken;
+  for (const Product& product : products) {
+    std::error_code error;
+    if (!exists(product.file, error)) continue;
+    std::string name = product.build.name();
+    std::erase(name, '\'');
+    std::ranges::replace(name, ' ', ',');
+    std::ranges::replace(name, '/', '_');
+    while (!taken.insert(name).second) name += '+';
+    create_directories(folder, error);
+    fs::copy(product.file, folder / name,
+             fs::copy_options::overwrite_existing | fs::copy_options::recursive, error);
+    if (error)
+      throw Failure(v1::Error::INTERNAL, "cannot keep {}: {}", (folder / name).string(),
+                    error.message());
+  }
+}
+
+}  // namespace counters::experiments

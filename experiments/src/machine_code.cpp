@@ -1,0 +1,78 @@
+#include "machine_code.hpp"
+
+#include <fcntl.h>
+#include <gelf.h>
+
+#include <fstream>
+#include <memory>
+#include <set>
+#include <sstream>
+
+#include "proto/descriptor.hpp"
+#include "proto/failure.hpp"
+#include "proto/foreign_runs.hpp"
+
+namespace counters::experiments {
+namespace {
+
+struct LoadedSections {
+  std::string digest;
+  std::uint64_t code_bytes = 0;
+};
+
+/// Empty unless it is a program or a library with sections.
+std::optional<LoadedSections> read_sections(const std::filesystem::path& file) {
+  elf_version(EV_CURRENT);
+  const Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::unique_ptr<Elf, decltype(&elf_end)> elf(
+      elf_begin(descriptor.get(), ELF_C_READ, nullptr), elf_end);
+  GElf_Ehdr header;
+  if (!elf || gelf_getehdr(elf.get(), &header) == nullptr || header.e_type == ET_REL)
+    return std::nullopt;
+  LoadedSections loaded{std::to_string(header.e_entry)};
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+    GElf_Shdr about;
+    if (gelf_getshdr(section, &about) == nullptr) return std::nullopt;
+    if ((about.sh_flags & SHF_ALLOC) == 0 || about.sh_type == SHT_NOTE) continue;
+    if ((about.sh_flags & SHF_EXECINSTR) != 0) loaded.code_bytes += about.sh_size;
+    loaded.digest += fmt::format(" {} {} ", about.sh_addr, about.sh_size);
+    const Elf_Data* data = elf_rawdata(section, nullptr);
+    if (data != nullptr && data->d_buf != nullptr) {
+      loaded.digest += id_from({static_cast<const char*>(data->d_buf), data->d_size});
+    }
+  }
+  return loaded.code_bytes > 0 ? std::optional(loaded) : std::nullopt;
+}
+
+std::string digest_of_bytes(const std::filesystem::path& file) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(file, std::ios::binary).rdbuf();
+  return id_from(bytes.str());
+}
+
+}  // namespace
+
+MachineCode read_machine_code(const std::filesystem::path& product) {
+  std::set<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(product.parent_path())) {
+    if (entry.is_regular_file()) files.insert(entry.path());
+  }
+  // What lies beside a script may be what it executes; beside a binary, it is objects and the like.
+  const bool is_binary = read_sections(product).has_value();
+  MachineCode code;
+  std::string digests;
+  for (const std::filesystem::path& file : files) {
+    const std::optional<LoadedSections> loaded = read_sections(file);
+    const bool is_product = file == product || file.string().starts_with(product.string() + "/");
+    if (!is_product && !loaded && is_binary) continue;
+    digests += file.lexically_relative(product).string() +
+               (loaded ? loaded->digest : digest_of_bytes(file));
+    if (!is_product) continue;
+    code.file_bytes += file_size(file);
+    if (loaded) code.code_bytes = code.code_bytes.value_or(0) + loaded->code_bytes;
+  }
+  code.digest = id_from(digests);
+  return code;
+}
+
+}  // namespace counters::experiments

@@ -1,0 +1,21 @@
+// What a build made, as far as its execution can tell.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace counters::experiments {
+
+struct MachineCode {
+  /// Equal for products whose loaded sections are, whatever their symbols, debug information and
+  /// build id. It takes in the programs and libraries that were built beside the product.
+  std::string digest;
+  std::uint64_t file_bytes = 0;
+  std::optional<std::uint64_t> code_bytes;  ///< Of the executable sections, if it is ELF.
+};
+
+/// `product` is a file or a folder, in a folder of its own.
+MachineCode read_machine_code(const std::filesystem::path& product);
+
+}  // namespace counters::experiments

@@ -1,0 +1,201 @@
+// A comparison of builds: a matrix, or the end of a search for flags.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "change_cells.hpp"
+#include "formats/numbers.hpp"
+#include "proto/command_line.hpp"
+#include "proto/runs.hpp"
+#include "proto/text.hpp"
+#include "run_parts.hpp"
+
+namespace counters::formats {
+namespace {
+
+const v1::Case& case_of(const v1::Run& run, const v1::Build& build) {
+  return build.side() < std::size_t(run.cases_size()) ? run.cases(int(build.side()))
+                                                      : v1::Case::default_instance();
+}
+
+const ComparisonRow& row_of(const v1::Comparison& comparison, const v1::Build& build) {
+  for (const ComparisonRow& row : comparison.rows()) {
+    if (row.decides() && row.side() == build.side()) return row;
+  }
+  return ComparisonRow::default_instance();
+}
+
+/// With a question mark unless it has a verdict.
+std::string judged_change(const ComparisonRow& row) {
+  if (row.verdict() == v1::SAME) return "same";
+  if (!row.has_ratio()) return "n/a";
+  return percent_change(row.ratio()) + (row.verdict() == v1::INCONCLUSIVE ? "?" : "");
+}
+
+Grid ranking_grid(const v1::Run& run, MetricCells& cells) {
+  const v1::Comparison& comparison = run.comparison();
+  std::vector<std::string> metrics{comparison.metric()};
+  for (const char* usual : {kWallTime, kInstructions, kIpc, "page-faults"}) {
+    if (usual != comparison.metric() && run.cases(0).metrics().contains(usual))
+      metrics.emplace_back(usual);
+  }
+  Grid grid{{{"build"}}};
+  for (const std::string& name : metrics) {
+    grid.columns.push_back({name == "page-faults" ? "faults" : heading_of(name), Column::kRight});
+  }
+  grid.columns.insert(grid.columns.begin() + 2, {"change", Column::kRight});
+  for (const char* heading : {"built in", "file", "code"})
+    grid.columns.push_back({heading, Column::kRight});
+  for (const v1::Build& build : comparison.builds()) {
+    if (!build.has_side()) continue;
+    std::vector<std::string>& row = grid.rows.emplace_back(1, shortened(build.name(), 60));
+    for (const std::string& name : metrics) {
+      row.push_back(
+          build.has_same_code_as() ? "\"" : cells.cell(name, metric_of(case_of(run, build), name)));
+    }
+    const std::string change =
+        build.side() == 0 ? "baseline" : judged_change(row_of(comparison, build));
+    row.insert(row.begin() + 2, build.has_same_code_as() ? "\"" : change);
+    row.insert(row.end(),
+               {quantity(build.build_ns(), "ns"), quantity(double(build.file_bytes()), "bytes"),
+                build.has_code_bytes() ? quantity(double(build.code_bytes()), "bytes") : "n/a"});
+  }
+  return grid;
+}
+
+void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
+  const Grid grid = ranking_grid(run, cells);
+  document.insert(document.end(),
+                  {"", "Builds, from the best " + heading_of(run.comparison().metric()), grid});
+  const auto has_mark = [&](char mark) {
+    return std::ranges::any_of(grid.rows, [&](const auto& row) { return row[2].ends_with(mark); });
+  };
+  if (has_mark('"'))
+    document.emplace_back(
+        "\" has the same machine code as the build above, and was measured with it");
+  if (has_mark('?')) document.emplace_back("? is inconclusive; a larger --budget may decide it");
+  std::map<std::string, std::vector<std::string>> failures;
+  for (const v1::Build& build : run.comparison().builds()) {
+    if (build.has_failure()) failures[build.failure()].push_back(build.name());
+  }
+  for (const auto& [failure, names] : failures) {
+    document.emplace_back("");
+    std::istringstream lines(fmt::format("With {}, {}", fmt::join(names, " and with "), failure));
+    for (std::string line; std::getline(lines, line);) document.emplace_back(line);
+  }
+}
+
+void add_effects(const v1::Comparison& comparison, Document& document) {
+  std::vector<std::pair<std::string, Grid>> grids;
+  for (const v1::Comparison::Effect& effect : comparison.effects()) {
+    const ComparisonRow& row = effect.change();
+    if (grids.empty() || grids.back().first != row.metric()) {
+      grids.emplace_back(row.metric(), Grid{{{"setting"},
+                                             {"against"},
+                                             {"change", Column::kRight},
+                                             {"verdict"},
+                                             {"by the other settings", Column::kRight},
+                                             {"share", Column::kRight}}});
+    }
+    grids.back().second.rows.push_back(
+        {shortened(row.name(), 40), shortened(quote_argument(row.base_case()), 20),
+         row.has_ratio() ? percent_change(row.ratio()) : "", verdict_word(row),
+         effect.least() == effect.most()
+             ? ""
+             : percent_change(effect.least()) + " to " + percent_change(effect.most()),
+         effect.has_share() ? fmt::format("{:.0f}%", 100 * effect.share()) : ""});
+  }
+  for (const auto& [metric, grid] : grids) {
+    document.insert(
+        document.end(),
+        {"",
+         fmt::format("What each setting does to {}, and its share of the builds' variation",
+                     heading_of(metric)),
+         without_empty_columns(grid)});
+  }
+}
+
+void add_flag_finding(const v1::Comparison& comparison, Document& document) {
+  const v1::FlagSearch& search = comparison.flags();
+  const std::string metric = heading_of(comparison.metric());
+  document.emplace_back("");
+  if (search.minimal().empty()) {
+    const char* why = search.comparisons() == 0     ? "do not change the machine code"
+                      : search.effect() == v1::SAME ? "make no difference beyond the margin"
+                      : search.effect() == v1::INCOMPARABLE
+                          ? "cannot be judged by this metric"
+                          : "make no difference that these samples could show";
+    const bool disagrees = comparison.verdict() == v1::BETTER || comparison.verdict() == v1::WORSE;
+    document.emplace_back(fmt::format(
+        "There is nothing to explain: the flags {}.{}", why,
+        disagrees ? " The fresh comparison above does find one; try a larger --budget." : ""));
+    return;
+  }
+  std::vector<std::string> flags;
+  for (const std::string& flag : search.minimal()) flags.push_back(quote_argument(flag));
+  document.emplace_back(
+      fmt::format("The {} in {} comes from {} of the {} flags, found in {} builds:",
+                  search.effect() == v1::BETTER ? "gain" : "loss", metric, flags.size(),
+                  search.tried_size(), search.builds()));
+  document.emplace_back(fmt::format("  {}", fmt::join(flags, " ")));
+  document.emplace_back(fmt::format(
+      "{} by the fresh comparison above{}.", search.confirmed() ? "Confirmed" : "NOT confirmed",
+      search.has_share()
+          ? fmt::format(", where this gives {:.0f}% of the effect of all", 100 * search.share())
+          : ""));
+}
+
+}  // namespace
+
+void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document) {
+  const v1::Comparison& comparison = run.comparison();
+  add_ranking(run, cells, document);
+  add_effects(comparison, document);
+  if (comparison.has_flags()) add_flag_finding(comparison, document);
+  if (comparison.has_gate()) document.emplace_back(gate_line(comparison, gate_limit(comparison)));
+}
+
+Grid build_records(const v1::Run& run) {
+  Grid grid{{{"run"}, {"label"}, {"build"}, {"same_code_as"}, {"metric"}, {"unit"}, {"source"}}};
+  for (const char* heading : {"value", "ratio", "low", "high"})
+    grid.columns.push_back({heading, Column::kRight});
+  grid.columns.insert(grid.columns.end(), {{"verdict"}, {"reason"}});
+  for (const v1::Build& build : run.comparison().builds()) {
+    const auto add = [&](const std::string& name, const v1::Metric& metric) {
+      const auto& rows = run.comparison().rows();
+      const auto found = std::ranges::find_if(rows, [&](const ComparisonRow& each) {
+        return build.has_side() && each.side() == build.side() && each.metric() == name &&
+               !each.region();
+      });
+      const ComparisonRow& row = found != rows.end() ? *found : ComparisonRow::default_instance();
+      grid.rows.push_back(
+          {run.id(), run.label(), build.name(), build.same_code_as(), name, metric.unit(),
+           v1::Source_Name(metric.source()), number_field(metric.has_median(), metric.median()),
+           number_field(row.has_ratio(), row.ratio()), number_field(row.has_low(), row.low()),
+           number_field(row.has_high(), row.high()),
+           found != rows.end() ? v1::Verdict_Name(row.verdict()) : "", metric.reason()});
+    };
+    v1::Metric fact;
+    fact.set_source(build.has_side() ? v1::SOFTWARE : v1::UNAVAILABLE);
+    if (!build.has_side()) {
+      fact.set_reason(build.failure());
+      add("", fact);
+      continue;
+    }
+    for (const std::string& name : case_of(run, build).metric_order())
+      add(name, metric_of(case_of(run, build), name));
+    const auto add_fact = [&](const char* name, const char* unit, double value) {
+      fact.set_unit(unit);
+      fact.set_median(value);
+      add(name, fact);
+    };
+    add_fact("build-time", "ns", build.build_ns());
+    add_fact("file-size", "bytes", double(build.file_bytes()));
+    if (build.has_code_bytes()) add_fact("code-size", "bytes", double(build.code_bytes()));
+  }
+  return grid;
+}
+
+}  // namespace counters::formats

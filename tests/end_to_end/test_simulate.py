@@ -1,0 +1,91 @@
+"""Instruction counts from Valgrind."""
+import platform
+import re
+
+import pytest
+
+from harness import BUILD, WORKLOAD, SANITIZED, finish, median
+
+FAMILY = str(BUILD / "test-bin/family")
+WORD = 2_000_000
+ONCE = ("--simulate", "-r", 1, "--warmup", 0)
+
+
+def simulated(site, *command, **options):
+    return site.json("run", *ONCE, "--", *command, **options)["cases"][0]["metrics"]["instructions"]
+
+
+def test_one_process_counts_as_under_cachegrind_and_repeats(site):
+    for command in (["true"], [FAMILY, "x", "x"]):
+        metric = simulated(site, *command)
+        peer = site.spawn("valgrind", "--tool=cachegrind", "--cache-sim=no", *command)
+        errors = finish(peer).stderr
+        expected = int(re.search(r"I +refs: +([\d,]+)", errors)[1].replace(",", ""))
+        assert (metric["source"], metric["scope"]) == ("SIMULATED", "USER")
+        assert metric["median"] == pytest.approx(expected, rel=0.001, abs=2000)
+        assert metric["passes"] == [metric["median"]] * 2
+
+
+@pytest.mark.parametrize("words, work, programs", [
+    ("x fork x fork x", 5, 1),
+    ("exec exec x", 3, 3),
+    ("spawn vfork thread", 4, 3),
+])
+def test_work_around_forks_and_execs_counts_once(site, words, work, programs):
+    count = simulated(site, FAMILY, *words.split())["median"]
+    start_up = (count - work * WORD) / programs
+    assert 50_000 < start_up < 400_000
+
+
+@pytest.mark.parametrize("word, reason", [
+    ("rawfork", "would count twice"),
+    ("rawexec", "work is lost"),
+    pytest.param("avx512", "cannot run AVX-512",
+                 marks=pytest.mark.skipif(platform.machine() != "x86_64", reason="x86 only")),
+])
+def test_a_count_that_would_be_wrong_is_absent(site, word, reason):
+    metric = simulated(site, FAMILY, word, "x")
+    assert "median" not in metric and reason in metric["reason"]
+
+
+def test_a_program_that_varies_shows_its_spread(site):
+    metric = simulated(site, FAMILY, "vary")
+    assert metric["low"] < metric["median"] < metric["high"] and len(metric["passes"]) == 5
+    assert "spread over" in site.ctl("show", "last").stdout
+
+
+def test_without_valgrind_the_times_stand_and_no_gate_passes(site):
+    result = site.ctl("compare", *ONCE, "--metric", "instructions", "--fail-above", "1%", FAMILY,
+                      FAMILY, env={"PATH": str(site.folder)}, status=4)
+    assert "Valgrind is not in PATH" in result.stderr
+    assert re.search(r"^time +[\d.]+ [mu]s", result.stdout, re.M)
+
+
+def test_a_gate_of_half_a_percent_and_a_diff_need_no_repeats(site):
+    odd = site.folder / "50% a b"
+    odd.mkdir()
+    base = f"{FAMILY} exec"
+    options = (*ONCE, "--metric", "instructions", "--fail-above", "0.5%")
+    result = site.json("compare", *options, base + " x", base + " more",
+                       env={"TMPDIR": str(odd)}, status=3)
+    row, = (row for row in result["rows"] if row["decides"])
+    assert row["verdict"] == "WORSE" and row["ratio"] < 1.01
+    assert row["new"] - row["base"] == pytest.approx(30_000, abs=500)
+    assert list(odd.iterdir()) == []
+    assert "another path" in site.ctl("show", "last").stdout.replace("\n", " ")
+    run = site.json("show", "last")
+    assert all("instructions" not in sample["values"] for sample in run["cases"][0]["samples"])
+    site.ctl("diff", "last", "last", "--metric", "instructions", "--fail-above", "0.5%")
+
+
+@pytest.mark.skipif(SANITIZED, reason="Valgrind cannot run a program with AddressSanitizer")
+def test_regions_get_their_own_counts(served):
+    run = served.ctl("run", *ONCE, "--detach", "--", WORKLOAD, "spin", 99999, "regions", 1000)
+    whole, outer, inner = (median(case, "instructions")
+                           for case in served.json("wait", run.stdout.strip())["cases"])
+    per_page = inner / 3000
+    assert 3 <= per_page <= 12 and inner < outer < inner + 50_000 < whole
+
+
+def test_the_sums_refuse_it(site):
+    assert "is for commands" in site.ctl("run", "sum", "--simulate", status=2).stderr
