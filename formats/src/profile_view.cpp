@@ -21,8 +21,32 @@ std::size_t columns_in(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
-/// Outer namespaces and modules go first, as they say least.
-std::string abbreviated(std::string name, std::size_t room) {
+/// With dots for what lies within `depth` angle brackets.
+std::string cut_at_depth(std::string_view name, int depth) {
+  std::string cut;
+  int open = 0;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (name[at] == '>' && open > 0 && name[at - 1] != '-') --open;
+    if (open < depth) cut += name[at];
+    if (name[at] == '<' && ++open == depth) cut += "...";
+  }
+  return open == 0 ? cut : std::string(name);
+}
+
+/// Its arguments already tell an instantiation from the others.
+void drop_template_parameters(std::string& name) {
+  if (!name.ends_with(')') && !name.ends_with(") const")) return;
+  int open = 0;
+  for (std::size_t at = name.rfind(')'); at > 0; --at) {
+    open += static_cast<int>(name[at] == ')') - static_cast<int>(name[at] == '(');
+    if (open > 0) continue;
+    if (name.find('<') < at) name.erase(at);
+    return;
+  }
+}
+
+/// Until it fits.
+void drop_outer_namespaces(std::string& name, std::size_t room) {
   constexpr std::string_view kLower = "abcdefghijklmnopqrstuvwxyz0123456789_";
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   for (std::size_t at = 0; name.size() > room && (at = name.find(kAnonymous)) != name.npos;)
@@ -37,6 +61,15 @@ std::string abbreviated(std::string name, std::size_t room) {
     } else {
       at = end + 1;
     }
+  }
+}
+
+/// What says least goes first: a template's parameters, namespaces, and nested arguments.
+std::string abbreviated(std::string name, std::size_t room) {
+  if (name.size() > room) drop_template_parameters(name);
+  drop_outer_namespaces(name, room);
+  for (int depth = 4; depth > 1 && name.size() > room; --depth) {
+    if (std::string cut = cut_at_depth(name, depth); cut.size() < name.size()) name = cut;
   }
   return shortened(name, room);
 }
@@ -256,7 +289,7 @@ class ProfileView {
     }
     document_.insert(
         document_.end(),
-        {"", fmt::format("~ estimated from samples of {}, with the error at 95%; - no samples{}",
+        {"", fmt::format("~ estimated from samples of {}; errors at 95%; - no samples{}",
                          profile_.unit() == "ns" ? "the CPU clock" : profile_.metric(),
                          is_pair_ ? "; noise: within the error" : "")});
     if (profile_.scope() == v1::USER) {

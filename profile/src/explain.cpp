@@ -147,7 +147,7 @@ v1::Profile explain(const Recording& recording, const Options& options) {
   for (const std::vector<Execution>& executions : recording.sides)
     sides.push_back(find_spots(executions, recording.is_exact(), modules));
   std::vector<Row> rows = make_rows(sides, options);
-  const Row total = sum_of("total", rows, sides.size());
+  const Row total = sum_of("(total)", rows, sides.size());
   const Figures figures(recording, total);
   std::ranges::stable_sort(rows, std::greater(), [&](const Row& row) { return figures.rank(row); });
   const std::size_t count =
@@ -158,7 +158,7 @@ v1::Profile explain(const Recording& recording, const Options& options) {
   v1::Profile profile = recording.outline;
   for (const Row& row : listed) *profile.add_functions() = figures.function(row);
   if (!rest.empty()) {
-    const std::string name = fmt::format("{} other{}", rest.size(), rest.size() > 1 ? "s" : "");
+    const std::string name = fmt::format("({} other{})", rest.size(), rest.size() > 1 ? "s" : "");
     *profile.mutable_rest() = figures.function(sum_of(name, rest, sides.size()));
   }
   *profile.mutable_total() = figures.function(total);

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "loops.hpp"
+
+namespace counters::profile {
+namespace {
+
+/// The lines are at the addresses 0, 1, 2 and so on.
+std::vector<Instruction> code_of(Architecture architecture, const std::vector<std::string>& lines) {
+  std::string listing = "a:     file format elf64\n\n0000000000000000 <f>:\n";
+  for (std::size_t index = 0; index < lines.size(); ++index)
+    listing += fmt::format("{:>4x}:\t{}\n", index, lines[index]);
+  std::vector<Instruction> code = parse_listing(listing);
+  classify(code, architecture);
+  return code;
+}
+
+std::string mix_text(Architecture architecture, const std::vector<std::string>& lines) {
+  return mix_of(code_of(architecture, lines)).ShortDebugString();
+}
+
+TEST(Instructions, ScalarSseIsNoVector) {
+  EXPECT_EQ(
+      mix_text(Architecture::kX86,
+               {"addsd  xmm0,QWORD PTR [rax]", "vfmadd231ss xmm0,xmm1,xmm2", "pxor   xmm0,xmm0",
+                "cvtsi2sd xmm0,eax", "movapd xmm1,xmm0", "movq   rax,xmm0"}),
+      "instructions: 6");
+  EXPECT_EQ(mix_text(Architecture::kX86,
+                     {"pminsd xmm0,xmm1", "pxor xmm0,xmm1", "vaddps ymm0,ymm0,YMMWORD PTR [rax]"}),
+            "instructions: 3 vector_instructions: 3 vector_bits: 256");
+}
+
+TEST(Instructions, TheFramePointerIsStackOnlyWhereItIsSetUp) {
+  std::vector<std::string> lines{"mov    eax,DWORD PTR [rbp-0x4]", "add    DWORD PTR [rbp-0x4],0x1",
+                                 "cmp    DWORD PTR [rsp],0x1",     "mov    QWORD PTR [rsp+0x8],rax",
+                                 "lea    rax,[rsp+0x8]",           "call   10 <g(int, int)>"};
+  EXPECT_EQ(mix_text(Architecture::kX86, lines),
+            "instructions: 6 stack_loads: 1 stack_stores: 1 calls: 1");
+  lines.emplace_back("mov    rbp,rsp");
+  EXPECT_EQ(mix_text(Architecture::kX86, lines),
+            "instructions: 7 stack_loads: 3 stack_stores: 2 calls: 1");
+}
+
+TEST(Instructions, Arm64HasTheSameMix) {
+  const std::vector<std::string> lines{"stp\tx29, x30, [sp, #-32]!",
+                                       "mov\tx29, sp",
+                                       "ldr\tq1, [x0], #16",
+                                       "add\tv0.4s, v0.4s, v1.4s",
+                                       "fadd\td0, d0, d1",
+                                       "ldr\tw1, [x29, #28]",
+                                       "bl\t40 <g>",
+                                       "tbz\tw0, #31, 9 <f+0x9>",
+                                       "b.ne\t2 <f+0x2>  // b.any",
+                                       "ret"};
+  const Loop loop = hottest_loop(code_of(Architecture::kArm64, lines), {{3, 1}});
+  EXPECT_EQ(mix_of(loop.body).ShortDebugString(),
+            "instructions: 7 vector_instructions: 2 vector_bits: 128 stack_loads: 1 branches: 2 "
+            "calls: 1");
+  EXPECT_EQ(mix_text(Architecture::kArm64, {"ld1w\t{z0.s}, p0/z, [x0]", "mov\tv0.16b, v1.16b"}),
+            "instructions: 2 vector_instructions: 1");
+}
+
+TEST(Loops, AnOuterLoopDoesNotWinByItsInnerOne) {
+  const auto code =
+      code_of(Architecture::kX86, {"inc rax", "inc rbx", "jne 1 <f+0x1>", "jne 0 <f>", "ret"});
+  EXPECT_EQ(hottest_loop(code, {{0, 5}, {1, 10}}).body.size(), 2);
+  EXPECT_EQ(hottest_loop(code, {{0, 50}, {1, 10}}).body.size(), 4);
+  EXPECT_TRUE(hottest_loop(code, {{4, 1}}).body.empty());
+}
+
+TEST(Loops, AJumpBackToTheExitIsNoLoop) {
+  const auto code = code_of(Architecture::kX86, {"je 3", "pop rbx", "ret", "inc rax", "jmp 1"});
+  EXPECT_TRUE(hottest_loop(code, {{1, 1}, {3, 1}}).body.empty());
+}
+
+TEST(Loops, ASwitchLeadsToAllItsCases) {
+  const auto code = code_of(Architecture::kX86,
+                            {"notrack jmp rax", "inc rax", "jmp 0", "ret", "inc rbx", "jmp 0"});
+  EXPECT_EQ(hottest_loop(code, {{1, 1}}).body.size(), 5);
+}
+
+}  // namespace
+}  // namespace counters::profile
