@@ -21,18 +21,6 @@ std::size_t columns_in(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
-/// With dots for what lies within `depth` angle brackets.
-std::string cut_at_depth(std::string_view name, int depth) {
-  std::string cut;
-  int open = 0;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    if (name[at] == '>' && open > 0 && name[at - 1] != '-') --open;
-    if (open < depth) cut += name[at];
-    if (name[at] == '<' && ++open == depth) cut += "...";
-  }
-  return open == 0 ? cut : std::string(name);
-}
-
 /// Its arguments already tell an instantiation from the others.
 void drop_template_parameters(std::string& name) {
   if (!name.ends_with(')') && !name.ends_with(") const")) return;
@@ -64,14 +52,14 @@ void drop_outer_namespaces(std::string& name, std::size_t room) {
   }
 }
 
-/// What says least goes first: a template's parameters, namespaces, and nested arguments.
+/// What says least goes first: a template's parameters, namespaces, and its last arguments.
 std::string abbreviated(std::string name, std::size_t room) {
   if (name.size() > room) drop_template_parameters(name);
   drop_outer_namespaces(name, room);
-  for (int depth = 4; depth > 1 && name.size() > room; --depth) {
-    if (std::string cut = cut_at_depth(name, depth); cut.size() < name.size()) name = cut;
-  }
-  return shortened(name, room);
+  if (name.size() <= room || !name.ends_with('>')) return shortened(name, room);
+  std::size_t kept = room - 3;
+  while ((name[kept] & 0xc0) == 0x80) --kept;
+  return name.substr(0, kept) + "...";
 }
 
 /// Gives the names in column `names` the room that the others leave.
