@@ -16,14 +16,29 @@ def simulated(site, *command, **options):
 
 
 def test_one_process_counts_as_under_cachegrind_and_repeats(site):
-    for command in (["true"], [FAMILY, "x", "x"]):
+    # By default Cachegrind also counts instructions that a branch skips, so real code needs this.
+    exact = ["--vex-guest-chase=no"]
+    for options, command in (([], ["true"]), ([], [FAMILY, "x"]), (exact, ["sort", __file__])):
         metric = simulated(site, *command)
-        peer = site.spawn("valgrind", "--tool=cachegrind", "--cache-sim=no", *command)
+        peer = site.spawn("valgrind", "--tool=cachegrind", "--cache-sim=no", *options, *command)
         errors = finish(peer).stderr
         expected = int(re.search(r"I +refs: +([\d,]+)", errors)[1].replace(",", ""))
         assert (metric["source"], metric["scope"]) == ("SIMULATED", "USER")
         assert metric["median"] == pytest.approx(expected, rel=0.001, abs=2000)
         assert metric["passes"] == [metric["median"]] * 2
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="x86 only")
+def test_instructions_that_a_branch_skips_are_not_counted(site):
+    (site.folder / "skip.s").write_text("""
+        .globl _start
+        _start: mov $10000, %ecx
+        1: test $1, %ecx; je 2f; cmp $5, %ecx; je 2f; inc %edx
+        2: dec %ecx; jne 1b
+        mov $60, %eax; xor %edi, %edi; syscall
+        """)
+    finish(site.spawn("cc", "-nostdlib", "-static", "skip.s", "-o", "skip"))
+    assert simulated(site, "./skip")["median"] == pytest.approx(5000 * 4 + 5000 * 7, abs=5)
 
 
 @pytest.mark.parametrize("words, work, programs", [
