@@ -27,22 +27,37 @@ void add_list_options(CLI::App& app, v1::ListRequest& list) {
             [&](const std::string& page) { list.set_page(as_text(page)); });
 }
 
+/// Commands are no declared positionals, so CLI11 would leave them out of the usage line.
+class Usage : public CLI::Formatter {
+ public:
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    static const std::map<std::string, const char*> operands{
+        {"run", "sum | --suite FILE | -- COMMAND [ARG...]"},
+        {"compare", "'COMMAND' 'COMMAND'... | --suite FILE"},
+        {"matrix", "--set NAME=A,B --build TEMPLATE 'COMMAND'"},
+        {"flags", "--try FLAGS --build TEMPLATE 'COMMAND'"},
+        {"explain", "'COMMAND' ['COMMAND']"}};
+    const auto found = operands.find(app->get_name());
+    return found == operands.end() ? Formatter::make_usage(app, name)
+                                   : fmt::format("Usage: {} [OPTIONS] {}\n", name, found->second);
+  }
+};
+
 class Parser {
  public:
   Parser() {
     app_.set_version_flag("--version", "counterctl " COUNTERS_VERSION);
     app_.require_subcommand(0, 1);
+    app_.formatter(std::make_shared<Usage>());
     app_.get_formatter()->column_width(26);
     add_shared_options(app_);
     add_measuring();
     add_defined("diff", "Judge results of different times against the first", define_diff);
     add_defined("history", "Follow a case across labels and commits", define_history);
     add_defined("report", "Write a page with plots: of a run, a diff or a history", define_report);
-    add_defined("matrix",
-                "Build with each combination of settings, and rank the builds: matrix '{out} ARG'",
+    add_defined("matrix", "Build with each combination of settings, and rank the builds",
                 define_matrix);
-    add_defined("flags", "Find the few flags that make the difference: flags '{out} ARG'",
-                define_flags);
+    add_defined("flags", "Find the few compiler flags that make the difference", define_flags);
     add_defined("explain", "Show the cost of each function, or what differs between two commands",
                 define_explain);
     add_list_options(add_command("list", "List runs, newest first", list_command,
@@ -127,14 +142,14 @@ class Parser {
   }
 
   void add_measuring() {
-    CLI::App& run =
-        add_command("run", "Measure the sum kernels or a command", run_command, [&](v1::Request&) {
-          measure_.finish_run(*app_.get_subcommand("run"), std::exchange(after_dashes_, {}),
-                              arguments_);
-        });
+    CLI::App& run = add_command("run", "Measure a command, a suite or the built-in sum",
+                                run_command, [&](v1::Request&) {
+                                  measure_.finish_run(*app_.get_subcommand("run"),
+                                                      std::exchange(after_dashes_, {}), arguments_);
+                                });
     measure_.add_to_run(run);
     CLI::App& compare =
-        add_command("compare", "Judge commands against the first: compare 'A' 'B' ...",
+        add_command("compare", "Measure commands together, and judge them against the first",
                     compare_command, [&](v1::Request&) {
                       measure_.finish_compare(*app_.get_subcommand("compare"),
                                               std::exchange(after_dashes_, {}), arguments_);
@@ -152,7 +167,8 @@ class Parser {
         "--native", [&] { events_.set_native(true); }, "Include all of the CPU's native events");
   }
 
-  CLI::App app_{"Counts what code costs: cycles, instructions, IPC and page faults.", "counterctl"};
+  CLI::App app_{"Measures, compares and explains what code costs in time, cycles and instructions.",
+                "counterctl"};
   Arguments arguments_;
   MeasureOptions measure_;
   AfterDashes after_dashes_;

@@ -1,4 +1,7 @@
 // matrix and flags.
+#include <unistd.h>
+
+#include "analysis/comparison.hpp"
 #include "commands.hpp"
 #include "engine/command_plan.hpp"
 #include "experiments/build_searches.hpp"
@@ -7,6 +10,7 @@
 #include "proto/command_line.hpp"
 #include "proto/failure.hpp"
 #include "proto/foreign_runs.hpp"
+#include "proto/runs.hpp"
 #include "shared_options.hpp"
 #include "why_commands.hpp"
 
@@ -73,6 +77,23 @@ experiments::Recipe make_recipe(const CLI::App& app, BuildRequest& request, Argu
   return recipe;
 }
 
+void make_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) == 0) return;
+  throw Failure(v1::Error::INVALID, "cannot keep products in {}: {}", folder,
+                error ? error.message() : errno_text());
+}
+
+void refuse_too_few_pairs(const BuildRequest& request) {
+  const v1::RunSpec& spec = request.submit.spec();
+  const std::size_t fewest = analysis::fewest_pairs(3, request.verdicts);
+  const bool is_exact = spec.simulate() && request.verdicts.metric() == kInstructions;
+  if (is_exact || !spec.has_repeat() || spec.repeat() >= fewest) return;
+  throw Failure(v1::Error::INVALID,
+                "the search needs verdicts, and those a --repeat of at least {}", fewest);
+}
+
 int build_and_compare(const CLI::App& app, BuildRequest& request, Arguments arguments, Link& link,
                       const Search& search) {
   std::set<std::string> names;
@@ -80,6 +101,7 @@ int build_and_compare(const CLI::App& app, BuildRequest& request, Arguments argu
   if (!request.flags.empty()) names.insert("flags");
   check_label(request.submit.label());
   experiments::Builder builder(make_recipe(app, request, arguments), names);
+  if (!request.keep.empty()) make_folder(request.keep);
   // A build disturbs every core, so no one's run is to be measured meanwhile.
   v1::RunSpec leased = builder.recipe().spec;
   leased.mutable_placement()->set_exclusive(true);
@@ -127,7 +149,7 @@ Command define_matrix(CLI::App& app) {
 Command define_flags(CLI::App& app) {
   const auto request = std::make_shared<BuildRequest>();
   add_value(app, "--try", "FLAGS",
-            "For {flags}, apart by spaces; may be repeated. Quote one with a space",
+            "For {flags}, separated by spaces; may be repeated. Quote one that has a space",
             [request](const std::string& line) { add_flags_to_try(line, request->flags); })
       ->take_all()
       ->required();
@@ -135,6 +157,7 @@ Command define_flags(CLI::App& app) {
   app.get_option("--set")->type_name("NAME=VALUE");
   remove_options(app, {"--fail-above"});
   return [request, &app](const Arguments& arguments, Link& link) {
+    refuse_too_few_pairs(*request);
     const auto fixed = experiments::combinations(request->settings, engine::kMaxCommands);
     if (fixed.size() > 1 || fixed.front().contains("flags")) {
       throw Failure(v1::Error::INVALID,

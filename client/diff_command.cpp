@@ -9,6 +9,8 @@ namespace counters::client {
 
 void add_diff_options(CLI::App& app, DiffRequest& request) {
   add_verdict_options(app, request.options.verdicts);
+  app.get_option("--metric")
+      ->description("What decides; may be any that the results have (default: wall-time)");
   add_value(app, "--threshold", "PERCENT", "Hide the rows that changed by less",
             [&](const std::string& share) { request.options.threshold = parse_percent(share); });
   add_value(app, "--case", "TEXT", "Only benchmarks with this in their name; may be repeated",

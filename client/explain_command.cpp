@@ -61,7 +61,6 @@ Command define_explain(CLI::App& app) {
   const auto request = std::make_shared<ExplainRequest>();
   profile::Options& options = request->options;
   app.allow_extras();
-  app.footer("Give one command or two, each in quotes: explain 'A' ['B']");
   app.add_flag("--asm", options.shows_assembly,
                "Show the hottest loop; with --simulate, also count stack loads and stores");
   app.add_flag("--instances", options.lists_instances,

@@ -58,8 +58,9 @@ void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link&
   engine::move_thread(own_cpus);
   if (was_interrupted()) throw Failure(v1::Error::STOPPED, "interrupted");
   if (std::chrono::steady_clock::now() >= end) {
-    throw Failure(v1::Error::TIMEOUT, "it timed out after {}",
-                  format_duration(from_proto(lease.duration())));
+    throw Failure(v1::Error::TIMEOUT, "it timed out after {} while {}",
+                  format_duration(from_proto(lease.duration())),
+                  progress.latest().value_or(v1::Progress()).activity());
   }
   done.get();
   v1::Request release;

@@ -68,6 +68,8 @@ void MeasureOptions::add_to_run(CLI::App& app) {
   app.option_defaults()->group(kForSum);
   add_sum_options(app, sum_);
   add_common(app);
+  app.get_option("--name")->description("What to call the command");
+  app.get_option("--prepare")->description("Run before every execution, unmeasured");
 }
 
 void MeasureOptions::add_to_compare(CLI::App& app) {

@@ -124,6 +124,7 @@ Command define_report(CLI::App& app) {
             [request](const std::string& path) { request->output = as_path(path); });
   add_diff_options(app, request->diff);
   add_history_options(app, request->history);
+  for (const char* refused : {"--format", "--json"}) app.get_option(refused)->group("");
   return [request, &app](const Arguments& arguments, Link& link) {
     if (arguments.format != Format::kTable)
       throw Failure(v1::Error::INVALID, "a report is HTML, in no other --format");

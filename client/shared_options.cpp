@@ -65,7 +65,8 @@ std::vector<std::string> positionals_of(const CLI::App& app) {
 
 void add_verdict_options(CLI::App& app, v1::CompareSpec& spec) {
   add_value(app, "--metric", "NAME",
-            "What decides: wall-time (default), user-time, system-time, max-rss, ipc or an event",
+            "What decides: wall-time (default), user-time, system-time, max-rss, ipc, frequency or "
+            "an event",
             [&](const std::string& name) { spec.set_metric(as_text(name)); });
   add_value(app, "--margin", "PERCENT", "A smaller change does not count (default: 1%)",
             [&](const std::string& share) { spec.set_margin(parse_percent(share)); });

@@ -139,22 +139,29 @@ class BuildJudge {
          fmt::format("the program's output changes with {}", fmt::join(culprits, ", ")));
   }
 
-  /// In every round, the geometric means of both sides. Samples that were set aside are in them,
-  /// or few rounds would be whole; their order was random, so they are noisy but fair.
+  /// In every round, the geometric means of both sides. Among many builds few rounds are whole, and
+  /// then samples that were set aside count too: their order was random, so they are noisy but
+  /// fair.
   std::vector<Pair> mean_pairs(const std::vector<Contrast>& all, const std::string& metric) const {
-    std::vector<Pair> pairs;
+    constexpr std::size_t kEnoughRounds = 20;
+    std::vector<Pair> every, whole;
     for (int round = 0; round < run_.cases(0).samples_size(); ++round) {
-      const auto value_of = [&](const Build* build) -> double {
-        const auto& values = case_of(*build).samples(round).values();
-        return values.contains(metric) ? std::pow(values.at(metric), 1.0 / double(all.size()))
-                                       : NAN;
+      bool is_whole = true;
+      const auto root_of = [&](const Build* build) {
+        const v1::Sample& sample = case_of(*build).samples(round);
+        is_whole = is_whole && !sample.has_set_aside();
+        const auto found = sample.values().find(metric);
+        return found == sample.values().end() ? std::nan("")
+                                              : std::pow(found->second, 1.0 / double(all.size()));
       };
       Pair mean{1, 1};
       for (const Contrast& each : all)
-        mean = {mean.base * value_of(each.base), mean.changed * value_of(each.changed)};
-      if (std::isfinite(mean.base + mean.changed)) pairs.push_back(mean);
+        mean = {mean.base * root_of(each.base), mean.changed * root_of(each.changed)};
+      if (!std::isfinite(mean.base + mean.changed)) continue;
+      every.push_back(mean);
+      if (is_whole) whole.push_back(mean);
     }
-    return pairs;
+    return whole.size() >= kEnoughRounds || (all.size() == 1 && !whole.empty()) ? whole : every;
   }
 
   /// Of the variance in the logarithm of the metric among the builds, by this setting on its own.
@@ -206,13 +213,20 @@ class BuildJudge {
     } else if (!pairs.empty()) {
       judge_pairs(pairs, {.margin = margin, .higher_is_better = row.higher_is_better()}, row);
     }
+    if (std::ranges::all_of(
+            all, [](const Contrast& of) { return of.base->side() == of.changed->side(); })) {
+      row.set_verdict(v1::SAME);  // It changes no code, however few the samples.
+      row.clear_reason();
+    }
     effect.set_setting(setting.name());
     row.set_name(setting.name() + "=" + setting.values(value));
     row.set_base_case(setting.values(0));
     row.set_new_case(setting.values(value));
     effect.set_least(std::ranges::min(ratios));
     effect.set_most(std::ranges::max(ratios));
-    if (const auto share = share_of(setting.name(), metric)) effect.set_share(*share);
+    const std::optional<double> share = share_of(setting.name(), metric);
+    if (share && row.verdict() != v1::INCONCLUSIVE)
+      effect.set_share(*share);  // Else it is of noise.
   }
 
   // The builds are those with no flag, with the minimal ones if there are any, and with all.

@@ -61,7 +61,7 @@ double worsening_of(const Comparison::Row& row) {
   if (row.has_ratio()) return std::log(row.ratio()) * (row.higher_is_better() ? -1 : 1);
   constexpr double kBeyondAnyRatio = 1e6;
   if (row.verdict() == v1::WORSE) return kBeyondAnyRatio;
-  return row.verdict() == v1::BETTER ? -kBeyondAnyRatio : -INFINITY;
+  return row.verdict() == v1::BETTER ? -kBeyondAnyRatio : -2 * kBeyondAnyRatio;
 }
 
 }  // namespace

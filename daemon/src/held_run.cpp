@@ -177,8 +177,9 @@ void HeldRun::take_result(v1::Response response) {
       ending.error->mutable_message()->append("; " + measured.error().message());
       ending.error->set_output(measured.error().output());
     }
-    // A suite keeps the benchmarks that had ended.
-    if (run_.spec().has_suite() && !measured.cases().empty()) take_figures(measured);
+    // Such as a suite's earlier benchmarks, or the times before a simulation.
+    const auto has_figures = [](const v1::Case& each) { return !each.metrics().empty(); };
+    if (std::ranges::any_of(measured.cases(), has_figures)) take_figures(measured);
     return finish(ending);
   }
   take_figures(measured);

@@ -33,6 +33,9 @@ std::optional<Dump> read_dump(std::istream& file, bool by_address, Simulation& t
       }
     } else if (line.starts_with("calls=")) {
       is_of_a_call = true;
+    } else if (line.ends_with(") __asan_init") || line.ends_with(") __tsan_init") ||
+               line.ends_with(") __msan_init") || line.find("/libasan.so") != line.npos) {
+      total.obstacle = "Valgrind cannot run a program with this sanitizer; build without it";
     } else if (line.starts_with("ob=")) {
       object = object_named(std::string_view(line).substr(3), names);
     } else if (line.starts_with("cob=")) {

@@ -65,6 +65,7 @@ CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
   for (const v1::Command& command : spec.commands()) {
     Side& side = sides_.emplace_back(
         Side{Launch(spec, command, command, setting), RegionCases(plan.most_rounds)});
+    if (spec.has_builds()) side.command.display = "the program of " + command.name();
     set_variable(side.command.environment,
                  fmt::format("COUNTERS_REGIONS_FD={}", launcher::regions_in_command()));
     set_variable(side.command.environment, "COUNTERS_REGIONS_EVENTS=" + plan.events);
@@ -116,8 +117,8 @@ void CommandExecutor::add_other_passes(Side& side, SpanTotals& span,
 Measurement CommandExecutor::sample(std::size_t index) {
   Side& side = sides_[index];
   Pass first = execute(side, 0);
-  latest_ = std::move(first.execution);
-  const launcher::Outcome& outcome = latest_.outcome;
+  side.latest = std::move(first.execution);
+  const launcher::Outcome& outcome = side.latest.outcome;
   const std::vector<analysis::Figure> usage = usage_figures(outcome);
   SpanTotals span{.events = event_figures(first.reading),
                   .wall_ns = static_cast<double>(outcome.wall_ns),
@@ -146,9 +147,9 @@ Measurement CommandExecutor::sample(std::size_t index) {
 }
 
 void CommandExecutor::on_recorded(std::size_t index, v1::Sample& recorded) {
-  const int status = latest_.outcome.status;
+  const int status = sides_[index].latest.outcome.status;
   recorded.set_exit_status(WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status));
-  sides_[index].regions.add(latest_.regions, recorded);
+  sides_[index].regions.add(sides_[index].latest.regions, recorded);
 }
 
 void CommandExecutor::finish(v1::Run& run) {
@@ -181,7 +182,7 @@ void CommandExecutor::add_simulations(v1::Run& run, const ProgressSink& progress
   for (v1::Case& each : *run.mutable_cases()) {
     progress("simulating " + each.name(), done++ / run.cases_size());
     Side& side = sides_[std::stoul(parameter_of(each, "side")) - 1];
-    SimulationOptions options{.ignores_failure = ignores_failure_};
+    SimulationOptions options{.real = &side.latest};
     if (is_region(each)) options.region = parameter_of(each, "region");
     const v1::Metric simulated = simulated_metric([&] {
       prepare(side);

@@ -33,6 +33,7 @@ class CommandExecutor : public Executor {
     RegionCases regions;
     std::optional<Launch> prepare;
     std::vector<EventRole> roles;
+    Launcher::Execution latest;
     int failures = 0, stragglers = 0, lost_counters = 0;
   };
 
@@ -51,7 +52,6 @@ class CommandExecutor : public Executor {
   std::deque<Side> sides_;
   Launcher launcher_;
   ProcessCounter counter_;  ///< After the launcher, which pins the thread that tries the events.
-  Launcher::Execution latest_;
 };
 
 }  // namespace counters::engine

@@ -43,8 +43,18 @@ void warn_of_isolation(const Place& place, v1::Run& run) {
               "one of its cores unless it pins its threads");
 }
 
+void suggest_simulation(v1::Run& run) {
+  for (v1::Case& each : *run.mutable_cases()) {
+    const std::string reason = metric_of(each, kInstructions).reason();
+    for (const char* name : {kInstructions, kIpc}) {
+      if (reason.empty() || metric_of(each, name).reason() != reason) continue;
+      (*each.mutable_metrics())[name].set_reason(reason + "; or add --simulate");
+    }
+  }
+}
+
 void sample_commands(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
-                     const ProgressSink& progress, v1::Run& run) {
+                     const ProgressSink& progress, v1::Run& run, bool& is_timed) {
   Surroundings surroundings("/", place.cpus, place.siblings);
   CommandExecutor executor(plan, place, setting, progress);
   progress("waiting for a steady clock", 0);
@@ -69,6 +79,8 @@ void sample_commands(const CommandPlan& plan, const Place& place, const CommandS
   warn_of_unsteadiness(outcome.kept_disturbances, run);
   warn_of_isolation(place, run);
   executor.finish(run);
+  is_timed = true;
+  if (!plan.spec.simulate()) suggest_simulation(run);
   if (plan.spec.simulate() && run.state() == v1::DONE) executor.add_simulations(run, progress);
   if (workload.has_compare() && run.state() == v1::DONE) {
     *run.mutable_comparison() = analysis::compare_cases(run);
@@ -93,15 +105,17 @@ v1::Run measure_plan(const CommandPlan& plan, const Place& place, const CommandS
   const v1::Run empty = begin_run(plan.spec, std::move(cases), place);
   v1::Run run = empty;
   v1::Error error;
+  bool is_timed = false;
   try {
-    sample_commands(plan, place, setting, progress, run);
+    sample_commands(plan, place, setting, progress, run, is_timed);
     return run;
   } catch (const CommandFailure& failure) {
     error = failure.error;
   } catch (const Failure& failure) {
     error = to_error(failure);
   }
-  run = empty;
+  // A simulation that was cut short leaves the times, which were complete.
+  if (!is_timed) run = empty;
   run.set_state(v1::FAILED);
   *run.mutable_error() = error;
   return run;

@@ -38,7 +38,8 @@ void check_counting(v1::Diagnosis& diagnosis) {
                           group.uses_user_reads() ? "in user space" : "by system call"));
   } else {
     add_limit(diagnosis, "hardware counters", cycles.value ? instructions.reason : cycles.reason,
-              ", so cycles are estimated and instructions traced");
+              ", so cycles are estimated; instructions are traced for the sum, and need --simulate "
+              "for a command");
   }
   const Value& clock = *reading.find("task-clock");
   if (clock.value && clock.note.empty()) {

@@ -125,11 +125,20 @@ void check_each_once(const Image& image, Simulation& total) {
   }
 }
 
+/// A child's failure may not show in the status, but then in errors that the real one did not
+/// write.
+bool has_gone_wrong(const Launcher::Execution& simulated, const SimulationOptions& options) {
+  if (options.real == nullptr) return simulated.outcome.status != 0 && !options.ignores_failure;
+  return simulated.outcome.status != options.real->outcome.status ||
+         (options.real->error_tail.empty() && !simulated.error_tail.empty());
+}
+
 }  // namespace
 
 Simulation simulate(Launcher& launcher, const Launch& launch, const SimulationOptions& options) {
-  const std::optional<std::string> valgrind =
+  std::optional<std::string> valgrind =
       find_in_path("valgrind", launch.directory, launch.environment);
+  if (!valgrind) valgrind = find_in_path("valgrind", launch.directory, own_environment());
   if (!valgrind) return {"Valgrind is not in PATH; install it, as with apt install valgrind"};
   const TemporaryFolder folder;
   create_directory(folder.path() / "dumps");
@@ -144,11 +153,11 @@ Simulation simulate(Launcher& launcher, const Launch& launch, const SimulationOp
 
   Simulation total;
   const auto images = read_images(folder.path() / "dumps", command, options.by_address, total);
-  if (images.empty() || (execution.outcome.status != 0 && !options.ignores_failure)) {
+  if (images.empty() || has_gone_wrong(execution, options)) {
     const std::string tail =
         execution.error_tail.substr(0, execution.error_tail.find_last_not_of('\n') + 1);
     return {fmt::format("under Valgrind it {}{}{}", describe_status(execution.outcome.status),
-                        tail.empty() ? "" : ": ",
+                        tail.empty() ? "" : ", and wrote: ",
                         shortened(printable(tail.substr(tail.rfind('\n') + 1)), 200))};
   }
   for (const auto& [name, image] : images) check_each_once(image, total);

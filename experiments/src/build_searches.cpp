@@ -29,6 +29,7 @@ class FlagSearcher {
         all_(require(build("all flags", flags))) {}
 
   Candidates search() && {
+    require(none_);
     for (const std::string& flag : flags_) found_.add_tried(printable(flag));
     const std::optional<Items> minimal = find_minimal();
     Candidates candidates{{none_, all_}};
@@ -44,6 +45,7 @@ class FlagSearcher {
 
  private:
   static Product require(Product product) {
+    check_unchanged(product);
     if (!product.build.has_failure()) return product;
     throw Failure(v1::Error::WORKLOAD, "with {}, {}", product.build.name(),
                   product.build.failure());
@@ -100,6 +102,9 @@ class FlagSearcher {
     if (none_.identity == all_.identity) return std::nullopt;
     const v1::Comparison::Row whole = deciding_row(compare(none_, all_, std::nullopt));
     found_.set_effect(whole.verdict());
+    if (whole.verdict() == v1::INCOMPARABLE) {
+      throw Failure(v1::Error::WORKLOAD, "{} cannot decide: {}", whole.metric(), whole.reason());
+    }
     if (whole.verdict() != v1::BETTER && whole.verdict() != v1::WORSE) return std::nullopt;
     const double effect = whole.has_ratio() ? std::abs(std::log(whole.ratio())) : 1;
     limit_ =

@@ -124,7 +124,7 @@ Product Builder::build(const std::string& name, const Values& values, const Work
     if (!exists(made.file))
       throw Failure(v1::Error::WORKLOAD, "the build succeeded, but made no {{out}}");
     const MachineCode code = read_machine_code(made.file);
-    made.identity = code.digest;
+    made.identity = made.digest = code.digest;
     made.build.set_build_ns(static_cast<double>(execution.outcome.wall_ns));
     made.build.set_file_bytes(code.file_bytes);
     if (code.code_bytes) made.build.set_code_bytes(*code.code_bytes);
@@ -177,15 +177,10 @@ v1::RunSpec Builder::plan_run(std::vector<Product>& products, const Workshop& wo
   builds.set_command(printable(recipe_.build.text()));
   std::map<std::string, const v1::Build*> first_of;
   std::map<std::size_t, std::uint32_t> outputs;
+  std::ranges::for_each(products, check_unchanged);  // First, as a program may write beside itself.
   for (Product& product : products) {
     v1::Build& build = product.build;
     if (build.has_failure()) continue;
-    if (const auto same = first_of.find(product.identity); same != first_of.end()) {
-      build.set_same_code_as(same->second->name());
-      build.set_side(same->second->side());
-      build.set_output(same->second->output());
-      continue;
-    }
     workshop.progress("trying out " + build.name(), 1);
     const auto failure = failure_of([&] {
       const std::size_t hash = try_out(product, workshop);
@@ -194,14 +189,24 @@ v1::RunSpec Builder::plan_run(std::vector<Product>& products, const Workshop& wo
     });
     if (failure) build.set_failure(*failure);
     if (failure) continue;
-    build.set_side(workload.commands_size());
-    *workload.add_commands() = product.command;
-    first_of[product.identity] = &build;
+    const std::string output = builds.output_varies() ? "" : std::to_string(build.output());
+    const auto [first, is_new] = first_of.emplace(product.identity + ' ' + output, &build);
+    build.set_side(is_new ? workload.commands_size() : first->second->side());
+    if (is_new) *workload.add_commands() = product.command;
+    if (!is_new) build.set_same_code_as(first->second->name());
   }
   for (const Product& product : products) *builds.add_builds() = product.build;
   if (!workload.commands().empty()) return spec;
   throw Failure(v1::Error::WORKLOAD, "no build works. With {}, {}", products.front().build.name(),
                 products.front().build.failure());
+}
+
+void check_unchanged(Product& product) {
+  if (product.build.has_failure() || read_machine_code(product.file).digest == product.digest)
+    return;
+  product.build.set_failure(
+      "a later build changed a file that it links to; copy what it needs to {out}, "
+      "or into a folder {out}");
 }
 
 void keep_products(const std::vector<Product>& products, const engine::Path& folder) {
@@ -215,7 +220,6 @@ void keep_products(const std::vector<Product>& products, const engine::Path& fol
     std::ranges::replace(name, ' ', ',');
     std::ranges::replace(name, '/', '_');
     while (!taken.insert(name).second) name += '+';
-    create_directories(folder, error);
     fs::copy(product.file, folder / name,
              fs::copy_options::overwrite_existing | fs::copy_options::recursive, error);
     if (error)

@@ -18,7 +18,25 @@ namespace {
 struct LoadedSections {
   std::string digest;
   std::uint64_t code_bytes = 0;
+  std::vector<std::string> libraries, library_folders;
 };
+
+constexpr std::string_view kByproducts[] = {".o",  ".a",   ".d",   ".s",   ".i",    ".ii",
+                                            ".su", ".map", ".dwo", ".dwp", ".debug"};
+
+void read_dynamic(Elf* elf, Elf_Scn* section, std::size_t strings, LoadedSections& loaded) {
+  GElf_Dyn entry;
+  for (int index = 0; gelf_getdyn(elf_getdata(section, nullptr), index, &entry) != nullptr;
+       ++index) {
+    const bool is_path = entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH;
+    const char* text =
+        is_path || entry.d_tag == DT_NEEDED ? elf_strptr(elf, strings, entry.d_un.d_val) : nullptr;
+    std::istringstream items(text != nullptr ? text : "");
+    for (std::string item; std::getline(items, item, ':');) {
+      (is_path ? loaded.library_folders : loaded.libraries).push_back(item);
+    }
+  }
+}
 
 /// Empty unless it is a program or a library with sections.
 std::optional<LoadedSections> read_sections(const std::filesystem::path& file) {
@@ -34,6 +52,7 @@ std::optional<LoadedSections> read_sections(const std::filesystem::path& file) {
     GElf_Shdr about;
     if (gelf_getshdr(section, &about) == nullptr) return std::nullopt;
     if ((about.sh_flags & SHF_ALLOC) == 0 || about.sh_type == SHT_NOTE) continue;
+    if (about.sh_type == SHT_DYNAMIC) read_dynamic(elf.get(), section, about.sh_link, loaded);
     if ((about.sh_flags & SHF_EXECINSTR) != 0) loaded.code_bytes += about.sh_size;
     loaded.digest += fmt::format(" {} {} ", about.sh_addr, about.sh_size);
     const Elf_Data* data = elf_rawdata(section, nullptr);
@@ -42,6 +61,19 @@ std::optional<LoadedSections> read_sections(const std::filesystem::path& file) {
     }
   }
   return loaded.code_bytes > 0 ? std::optional(loaded) : std::nullopt;
+}
+
+/// Those that a build may have made: in the program's own search path, or in the current folder.
+std::string digest_of_libraries(const LoadedSections& program) {
+  std::vector<std::string> folders = program.library_folders;
+  folders.emplace_back(".");
+  std::string digests;
+  for (const std::string& library : program.libraries) {
+    for (const std::filesystem::path folder : folders) {
+      if (const auto loaded = read_sections(folder / library)) digests += loaded->digest;
+    }
+  }
+  return digests;
 }
 
 std::string digest_of_bytes(const std::filesystem::path& file) {
@@ -57,14 +89,13 @@ MachineCode read_machine_code(const std::filesystem::path& product) {
   for (const auto& entry : std::filesystem::recursive_directory_iterator(product.parent_path())) {
     if (entry.is_regular_file()) files.insert(entry.path());
   }
-  // What lies beside a script may be what it executes; beside a binary, it is objects and the like.
-  const bool is_binary = read_sections(product).has_value();
   MachineCode code;
   std::string digests;
   for (const std::filesystem::path& file : files) {
     const std::optional<LoadedSections> loaded = read_sections(file);
     const bool is_product = file == product || file.string().starts_with(product.string() + "/");
-    if (!is_product && !loaded && is_binary) continue;
+    if (!is_product && std::ranges::count(kByproducts, file.extension().string()) > 0) continue;
+    if (loaded) digests += digest_of_libraries(*loaded);
     digests += file.lexically_relative(product).string() +
                (loaded ? loaded->digest : digest_of_bytes(file));
     if (!is_product) continue;

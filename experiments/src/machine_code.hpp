@@ -9,7 +9,7 @@ namespace counters::experiments {
 
 struct MachineCode {
   /// Equal for products whose loaded sections are, whatever their symbols, debug information and
-  /// build id. It takes in the programs and libraries that were built beside the product.
+  /// build id. It takes in the files beside the product, and the libraries that it names a path to.
   std::string digest;
   std::uint64_t file_bytes = 0;
   std::optional<std::uint64_t> code_bytes;  ///< Of the executable sections, if it is ELF.

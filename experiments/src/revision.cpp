@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "engine/tool.hpp"
-#include "proto/text.hpp"
+#include "proto/failure.hpp"
 
 namespace counters::experiments {
 namespace {
@@ -46,9 +46,13 @@ FoundRevision read_revision(const std::string& folder) {
 }
 
 v1::Revision resolve_commit(const std::string& name) {
+  if (const auto known = read_commit(".", name).revision) return *known;
+  if (name.starts_with("HEAD") || name.starts_with('@')) {
+    throw Failure(v1::Error::INVALID, "git knows no commit {} in this folder", name);
+  }
   v1::Revision named;
   named.set_commit(name);
-  return read_commit(".", name).revision.value_or(named);
+  return named;
 }
 
 }  // namespace counters::experiments

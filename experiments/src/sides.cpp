@@ -41,7 +41,7 @@ v1::RunSet by_id_or_label(const std::string& name, const Ask& ask,
       if (!is_marked) *found.add_runs() = fetch_run(text, ask);
     } catch (const Failure& failure) {
       found.Clear();
-      if (failure.code() != v1::Error::NOT_FOUND) throw;
+      if (failure.code() != v1::Error::NOT_FOUND || text == "last") throw;
     }
   };
   if (text.empty()) throw Failure(v1::Error::INVALID, "the name of a result is empty");
@@ -101,7 +101,7 @@ void split_by(const std::string& parameter, const analysis::Side& whole, bool na
   }
   for (const std::string& value : values) {
     analysis::Side& side = sides.emplace_back(whole);
-    side.name = (names_source ? whole.name + " " : "") + parameter + "=" + value;
+    side.name = fmt::format("{}{}={}", names_source ? whole.name + " " : "", parameter, value);
     for (v1::Run& run : *side.runs.mutable_runs()) {
       keep_cases(run, [&](const v1::Case& each) { return parameter_of(each, parameter) == value; });
     }

@@ -72,7 +72,7 @@ class BenchmarkTables {
   }
 
   std::string verdict_cell(const ComparisonRow& row) {
-    const std::string word = row.optimised_away() ? "optimised away" : verdict_word(row);
+    std::string word = row.optimised_away() ? "optimised away" : verdict_word(row);
     if (!row.has_reason()) return word;
     auto known = std::ranges::find(reasons_, row.reason());
     if (known == reasons_.end()) known = reasons_.insert(known, row.reason());
@@ -176,7 +176,7 @@ class BenchmarkTables {
       const std::string most = fmt::format("{:.0f}%", std::ceil(std::ranges::max(shares)));
       document_.emplace_back(fmt::format(
           "The intervals allow for a drift of {} between runs, {}.",
-          least == most ? most : least + " to " + most,
+          least == most ? most : fmt::format("{} to {}", least, most),
           is_learned ? "learned from this host's history" : "assumed for want of a history"));
     }
   }

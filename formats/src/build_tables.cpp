@@ -75,7 +75,14 @@ void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
   if (has_mark('"'))
     document.emplace_back(
         "\" has the same machine code as the build above, and was measured with it");
-  if (has_mark('?')) document.emplace_back("? is inconclusive; a larger --budget may decide it");
+  if (has_mark('?')) {
+    const auto& rows = run.comparison().rows();
+    const auto row = std::ranges::find_if(rows, [](const ComparisonRow& each) {
+      return each.decides() && each.verdict() == v1::INCONCLUSIVE;
+    });
+    document.emplace_back("? is inconclusive; for the first, " +
+                          (row != rows.end() ? row->reason() : ""));
+  }
   std::map<std::string, std::vector<std::string>> failures;
   for (const v1::Build& build : run.comparison().builds()) {
     if (build.has_failure()) failures[build.failure()].push_back(build.name());
@@ -122,10 +129,9 @@ void add_flag_finding(const v1::Comparison& comparison, Document& document) {
   const std::string metric = heading_of(comparison.metric());
   document.emplace_back("");
   if (search.minimal().empty()) {
-    const char* why = search.comparisons() == 0     ? "do not change the machine code"
-                      : search.effect() == v1::SAME ? "make no difference beyond the margin"
-                      : search.effect() == v1::INCOMPARABLE
-                          ? "cannot be judged by this metric"
+    const char* why = search.comparisons() == 0 ? "do not change the machine code"
+                      : search.effect() == v1::SAME
+                          ? "make no difference beyond the margin"
                           : "make no difference that these samples could show";
     const bool disagrees = comparison.verdict() == v1::BETTER || comparison.verdict() == v1::WORSE;
     document.emplace_back(fmt::format(
@@ -158,7 +164,14 @@ void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document
 }
 
 Grid build_records(const v1::Run& run) {
-  Grid grid{{{"run"}, {"label"}, {"build"}, {"same_code_as"}, {"metric"}, {"unit"}, {"source"}}};
+  Grid grid{{{"run"},
+             {"label"},
+             {"build"},
+             {"flags"},
+             {"same_code_as"},
+             {"metric"},
+             {"unit"},
+             {"source"}}};
   for (const char* heading : {"value", "ratio", "low", "high"})
     grid.columns.push_back({heading, Column::kRight});
   grid.columns.insert(grid.columns.end(), {{"verdict"}, {"reason"}});
@@ -171,8 +184,10 @@ Grid build_records(const v1::Run& run) {
       });
       const ComparisonRow& row = found != rows.end() ? *found : ComparisonRow::default_instance();
       grid.rows.push_back(
-          {run.id(), run.label(), build.name(), build.same_code_as(), name, metric.unit(),
-           v1::Source_Name(metric.source()), number_field(metric.has_median(), metric.median()),
+          {run.id(), run.label(), build.name(),
+           build.settings().contains("flags") ? build.settings().at("flags") : "",
+           build.same_code_as(), name, metric.unit(), v1::Source_Name(metric.source()),
+           number_field(metric.has_median(), metric.median()),
            number_field(row.has_ratio(), row.ratio()), number_field(row.has_low(), row.low()),
            number_field(row.has_high(), row.high()),
            found != rows.end() ? v1::Verdict_Name(row.verdict()) : "", metric.reason()});

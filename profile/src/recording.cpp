@@ -1,6 +1,7 @@
 #include "profile/recording.hpp"
 
 #include "engine/simulation.hpp"
+#include "engine/system_files.hpp"
 #include "proto/failure.hpp"
 #include "proto/runs.hpp"
 #include "sampling.hpp"
@@ -39,8 +40,17 @@ class Recorder {
         throw Failure(v1::Error::WORKLOAD, "cannot simulate {}: {}", name, *simulation.obstacle);
       if (!simulation.note.empty())
         warn(outline(), "partly-simulated", name + " is counted " + simulation.note);
-      if (auto outside = simulation.by_address.extract(""))
+      if (auto outside = simulation.by_address.extract("")) {
+        std::uint64_t unplaced = 0;
+        for (const auto& [address, count] : outside.mapped()) unplaced += count;
+        if (unplaced > simulation.instructions / 10) {
+          warn(outline(), "outside-text",
+               name +
+                   " spends much outside any file's .text, where a simulation has no names and "
+                   "finds no loops; sample it instead");
+        }
         simulation.by_address["[stubs and anonymous code]"] = std::move(outside.mapped());
+      }
       add(index, {1, std::move(simulation.by_address)});
     }
     return std::move(recording_);
@@ -118,7 +128,20 @@ class Recorder {
     add(index, std::move(sampled.execution));
   }
 
+  /// Names are read at the end, from what the files are then.
+  void refuse_rewritten(const std::string& file) {
+    std::error_code error;
+    const auto written = std::filesystem::last_write_time(file, error);
+    const auto [known, is_new] = contents_.try_emplace(file);
+    if (error || (!is_new && known->second.first == written)) return;
+    const std::size_t hash = std::hash<std::string>()(engine::read_text(file).value_or(""));
+    if (std::exchange(known->second, {written, hash}).second == hash || is_new) return;
+    throw Failure(v1::Error::WORKLOAD,
+                  "{} changes between executions; give each side a file of its own", file);
+  }
+
   void add(int index, Execution execution) {
+    for (const auto& [file, costs] : execution.tally) refuse_rewritten(file);
     recording_.sides[index].push_back(std::move(execution));
     outline().mutable_sides(index)->set_executions(outline().sides(index).executions() + 1);
   }
@@ -127,6 +150,7 @@ class Recorder {
   const engine::CommandSetting& setting_;
   engine::Launcher launcher_;
   Recording recording_;
+  std::map<std::string, std::pair<std::filesystem::file_time_type, std::size_t>> contents_;
 };
 
 }  // namespace

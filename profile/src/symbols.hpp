@@ -13,6 +13,7 @@ struct Range {
   std::uint64_t start = 0, end = 0;
 
   bool holds(std::uint64_t address) const { return start <= address && address < end; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated 0 for a pointer.
   auto operator<=>(const Range&) const = default;
 };
 

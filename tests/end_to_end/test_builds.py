@@ -143,3 +143,22 @@ def test_there_may_be_nothing_to_explain(sources):
     assert "do not change the machine code" in sources.ctl(*arguments, "--try", "-g -Wall").stdout
     assert "nothing to explain" in sources.ctl(*arguments, "--try", "-funroll-loops").stdout
     assert "unrecognized" in sources.ctl(*arguments, "--try", "-fnonsense", status=1).stderr
+
+
+def test_what_lies_beside_a_product_counts_and_a_shared_one_is_refused(sources):
+    matrix = ("matrix", "-r", 2, "--shell", "--set", "n=1,2", "--build")
+    result = sources.json(*matrix, "cp /bin/true {out}; echo {n} >{out}.conf", "{out}")
+    assert [build["side"] for build in result["builds"]] in ([0, 1], [1, 0])
+    (sources.folder / "main.c").write_text("int f(void); int main(void) { return !f(); }")
+    library = "echo 'int f(void) { return {n}; }' | cc -xc - -shared -o libf.so"
+    for build in ("cc -O{n} -ffast-math sum.c -o shared; ln -s $PWD/shared {out}",
+                  library + "; cc main.c -L. -lf -Wl,-rpath,$PWD -o {out}"):
+        last, first = sources.json(*matrix, build, "{out}")["builds"]
+        assert "a later build changed" in first["failure"] and "failure" not in last
+
+
+def test_flags_does_not_call_a_search_that_cannot_decide_nothing_to_explain(sources):
+    arguments = ("flags", "--try", "-O3", "--build", "gcc {flags} sum.c -o {out}", "{out}")
+    assert "at least" in sources.ctl(*arguments, "-r", 12, status=2).stderr
+    refused = sources.ctl(*arguments, "--metric", "cpu-migrations:u", status=1)
+    assert "cannot decide" in refused.stderr

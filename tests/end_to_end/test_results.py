@@ -122,6 +122,7 @@ def test_importing_twice_adds_nothing_and_a_bad_file_stops_all(either):
     (either.folder / "bad").write_text("BenchmarkX 1 1 ns/op\nBenchmarkX 1 1x2 ns/op\n")
     assert "bad:2:" in either.ctl("import", good, "bad", status=2).stderr
     assert either.states() == {}
+    assert "no commit HEAD" in either.ctl("import", good, "--commit", "HEAD", status=2).stderr
     assert len(either.json("import", good)["added"]) == 1
     assert either.json("import", go_file(either, "copy", {"X": 100}, 5))["added"] == []
     assert len(either.states()) == 1 and "100 ns" in either.ctl("show", "last").stdout

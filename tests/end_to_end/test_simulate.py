@@ -104,3 +104,27 @@ def test_regions_get_their_own_counts(served):
 
 def test_the_sums_refuse_it(site):
     assert "is for commands" in site.ctl("run", "sum", "--simulate", status=2).stderr
+
+
+@pytest.mark.parametrize("command, reason", [
+    ('test -z "$LD_PRELOAD"', "exited with status 1"),
+    ('test -z "$LD_PRELOAD" || echo broken >&2', "wrote: broken"),
+    ("./sanitized 2>/dev/null; true", "sanitizer"),
+])
+def test_a_command_that_fails_only_under_valgrind_has_no_count(site, command, reason):
+    (site.folder / "main.c").write_text("int main(void) { return 0; }")
+    finish(site.spawn("cc", "-fsanitize=address", "main.c", "-o", "sanitized"))
+    run = site.json("run", *ONCE, "--ignore-failure", "--shell", "--", command)
+    assert reason in run["cases"][0]["metrics"]["instructions"]["reason"]
+
+
+def test_a_timeout_during_the_simulation_keeps_the_times(site):
+    run = site.json("run", *ONCE, "--timeout", "3s", "--shell", "--",
+                    'test -z "$LD_PRELOAD" || sleep 600', status=1)
+    assert run["error"]["code"] == "TIMEOUT" and median(run["cases"][0], "wall-time") > 0
+
+
+def test_explain_refuses_a_program_that_changes_under_it(site):
+    result = site.ctl("explain", "--simulate", "--prepare", "cp /bin/true p", "--prepare",
+                      f"cp {FAMILY} p", "./p", "./p", status=1)
+    assert "changes between executions" in result.stderr

@@ -14,6 +14,8 @@ struct SimulationOptions {
   bool ignores_failure = false;
   bool by_address = false;
   std::optional<std::string> region;  ///< Count only within the libcounters region of this path.
+  /// How the command really ended. If it ends otherwise under Valgrind, it has done other work.
+  const Launcher::Execution* real = nullptr;
 };
 
 struct Simulation {

@@ -27,7 +27,8 @@ struct Product {
   v1::Build build;
   engine::Path file;
   v1::Command command;
-  std::string identity;  ///< Equal where the machine code and the command are.
+  std::string digest;    ///< Of its machine code, just after its build.
+  std::string identity;  ///< Equal where that and the command are.
 };
 
 class Builder {
@@ -51,6 +52,9 @@ class Builder {
   engine::TemporaryFolder folder_;
   std::map<std::string, Product> built_;  ///< By the build's command.
 };
+
+/// Gives it a `failure` if a later build has changed a file that it is made of.
+void check_unchanged(Product& product);
 
 /// Copies each product into `folder`, under its build's name.
 void keep_products(const std::vector<Product>& products, const engine::Path& folder);

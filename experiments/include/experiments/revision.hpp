@@ -16,7 +16,8 @@ struct FoundRevision {
 /// Neither is set without git, outside a repository, or before its first commit.
 FoundRevision read_revision(const std::string& folder);
 
-/// The commit that git knows by `name` in this folder, else one of just that name.
+/// The commit that git knows by `name` in this folder, else one of just that name. Throws an
+/// INVALID Failure for a HEAD that it does not know.
 v1::Revision resolve_commit(const std::string& name);
 
 }  // namespace counters::experiments
