@@ -294,5 +294,5 @@ def test_mistakes_are_refused(site):
     for arguments in [(), ("a", "b", "c"), ("--limit", 0, "true"), ("--simulate", "-r", 2, "true"),
                       ("--detach", "true")]:
         site.ctl("explain", *arguments, status=2)
-    done = site.ctl("explain", "--simulate", "--env", "PATH=/nowhere", "/bin/true", status=1)
+    done = site.ctl("explain", "--simulate", "/bin/true", env={"PATH": "/nowhere"}, status=1)
     assert "Valgrind is not in PATH" in done.stderr
