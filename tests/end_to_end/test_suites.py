@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from harness import WORKLOAD, finish, median, until
+from harness import SANITIZED, WORKLOAD, finish, median, until
 
 SUITE = f"""
 [set]
@@ -65,10 +65,14 @@ def test_two_builds_are_compared_interleaved(site):
     path = suite(site, SUITE)
     result = site.json("compare", "--suite", path, "--set", "pages=100,4000", "-r", 22,
                        "--metric", "page-faults", "--margin", "5%", "--fail-above", "5%", status=3)
-    deciding = [(row["name"], row["verdict"], row["pairs"])
-                for row in result["rows"] if row["decides"]]
-    assert deciding == [("touch", "WORSE", 22), ("idle", "SAME", 22)]
-    assert result["sides"] == ["pages=100", "pages=4000"] and result["geomean"] > 2
+    touch, idle = deciding = [row for row in result["rows"] if row["decides"]]
+    assert [(row["name"], row["verdict"], row["pairs"]) for row in deciding] == [
+        ("touch", "WORSE", 22), ("idle", "SAME", 22)]
+    assert result["sides"] == ["pages=100", "pages=4000"]
+    # The sanitizers' shadow takes a page for every eight.
+    added_faults = 3900 * (9 / 8 if SANITIZED else 1)
+    assert touch["new"] - touch["base"] == pytest.approx(added_faults, rel=0.02)
+    assert result["geomean"] == pytest.approx((touch["ratio"] * idle["ratio"]) ** 0.5)
     assert "geometric mean" in site.ctl("show", "last").stdout
 
 
