@@ -25,6 +25,7 @@ v1::Metric make_metric(const Figure& kind, const std::vector<double>& values) {
   metric.set_source(kind.source);
   metric.set_scope(kind.scope);
   if (!kind.note.empty()) metric.set_note(kind.note);
+  if (kind.is_upper_bound) metric.set_upper_bound(true);
   metric.set_median(median(values));
   const std::optional<Interval> interval = median_interval(values);
   if (interval && std::isfinite(interval->high)) {
@@ -53,7 +54,8 @@ v1::Sample& Recorder::add(const std::vector<Figure>& figures) {
       kind->reason = "they were counted in another scope";  // Those never mix.
       continue;
     }
-    if (!kind->value || weakest(kind->source, figure.source) != kind->source) {
+    if (!kind->value || weakest(kind->source, figure.source) != kind->source ||
+        figure.is_upper_bound) {
       const std::string reason = kind->reason;
       *kind = figure;
       kind->reason = reason;

@@ -100,6 +100,9 @@ std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& c
       std::min(cpu_time_of(base), cpu_time_of(changed)) < kLeastTickedNs) {
     return "below 0.1 s the kernel's ticks cannot split user from system time; use task-clock";
   }
+  if (before.upper_bound() || after.upper_bound()) {
+    return "a side's figure is only an upper bound, as it is too small to measure";
+  }
   if (before.unit() != after.unit()) {
     return fmt::format("one side is in '{}', the other in '{}'", before.unit(), after.unit());
   }

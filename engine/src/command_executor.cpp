@@ -39,10 +39,11 @@ std::vector<analysis::Figure> usage_figures(const launcher::Outcome& outcome) {
                          : "";
   constexpr std::int64_t kRssAccuracy = 128 << 10;
   const bool is_at_floor = outcome.max_rss_bytes <= outcome.forked_rss_bytes + kRssAccuracy;
-  return {{kUserTime, "ns", user_ns, v1::SOFTWARE, v1::USER, "", note},
-          {kSystemTime, "ns", cpu_ns_of(outcome) - user_ns, v1::SOFTWARE, v1::KERNEL, "", note},
-          {kMaxRss, "bytes", static_cast<double>(outcome.max_rss_bytes), v1::SOFTWARE, v1::ALL, "",
-           is_at_floor ? "at most this much: a process starts at its parent's size" : ""}};
+  return {
+      {kUserTime, "ns", user_ns, v1::SOFTWARE, v1::USER, "", note},
+      {kSystemTime, "ns", cpu_ns_of(outcome) - user_ns, v1::SOFTWARE, v1::KERNEL, "", note},
+      {kMaxRss, "bytes", static_cast<double>(outcome.max_rss_bytes), v1::SOFTWARE, v1::ALL, "",
+       is_at_floor ? "at most this much: a process starts at its parent's size" : "", is_at_floor}};
 }
 
 }  // namespace

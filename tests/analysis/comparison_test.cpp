@@ -148,6 +148,15 @@ TEST_F(Comparing, ACountIsNeverSetAgainstAnEstimateOrAnotherScope) {
   EXPECT_THAT(text(), testing::HasSubstr("one side is HARDWARE"));
 }
 
+TEST_F(Comparing, AnUpperBoundGetsNoVerdict) {
+  for (const bool is_bound : {false, false, true}) {
+    add_command({{"max-rss", "bytes", 5e5, v1::SOFTWARE, v1::ALL, "", "", is_bound}});
+  }
+  EXPECT_THAT(verdicts("metric: 'max-rss'"), testing::ElementsAre(v1::SAME, v1::INCOMPARABLE));
+  EXPECT_EQ(compare("metric: 'max-rss' fail_above: 0.02").gate(), Comparison::UNDECIDED);
+  EXPECT_THAT(text(), testing::HasSubstr("only an upper bound"));
+}
+
 TEST_F(Comparing, SaysWhatMoved) {
   const auto add = [&](double instructions, double ipc, double hz, double waiting_ns) {
     const double cpu_ns = instructions / ipc / hz * 1e9;

@@ -16,6 +16,7 @@ struct Figure {
   v1::Scope scope = v1::ALL;
   std::string reason;  ///< Why there is no value.
   std::string note;    ///< Why the value comes from a fallback.
+  bool is_upper_bound = false;
 };
 
 /// The source of a value that is derived from two others.
