@@ -80,6 +80,11 @@ class Parser {
   }
 
   std::variant<Arguments, int> parse(int argc, char** argv) {
+    if (argc > 1 && argv[1] == std::string_view("help")) {
+      // `help run` is `run --help`.
+      argv[1] = help_flag_.data();
+      std::rotate(argv + 1, argv + 2, argv + std::min(argc, 3));
+    }
     // What follows the dashes is the command's, byte for byte.
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes != argv + argc) after_dashes_.emplace(dashes + 1, argv + argc);
@@ -175,6 +180,7 @@ class Parser {
   v1::ListRequest list_;
   v1::EventsRequest events_;
   std::string run_name_;
+  std::string help_flag_ = "--help";
 };
 
 }  // namespace

@@ -158,3 +158,8 @@ def test_the_users_daemon_is_found_without_being_named(site):
 def test_with_nothing_set_up_the_store_is_under_the_home_folder(site):
     site.ctl(*QUICK, env={"COUNTERS_STATE_DIR": None})
     assert (site.folder / ".local/state/counters/runs.db").exists()
+
+
+@pytest.mark.parametrize("command", [[], ["diff"], ["run"]])
+def test_help_is_also_a_word(site, command):
+    assert site.ctl("help", *command).stdout == site.ctl(*command, "--help").stdout != ""
