@@ -1,5 +1,7 @@
 #include "analysis/comparison.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -9,6 +11,7 @@
 #include "builds.hpp"
 #include "causes.hpp"
 #include "proto/runs.hpp"
+#include "proto/text.hpp"
 #include "rows.hpp"
 
 namespace counters::analysis {
@@ -101,6 +104,23 @@ std::vector<Comparison::Row> rows_of(const v1::Case& base, const v1::Case& chang
   return rows;
 }
 
+/// Such a region has no row, and may be lost behind a wrapper.
+void warn_of_lone_regions(const v1::Run& run, Comparison& comparison) {
+  std::map<std::string, int> sides_with;
+  for (const v1::Case& each : run.cases()) {
+    if (is_region(each)) ++sides_with[parameter_of(each, "region")];
+  }
+  std::vector<std::string> lone;
+  for (const auto& [path, sides] : sides_with) {
+    if (sides < run.spec().command().commands_size()) lone.push_back(shortened(path, 60));
+  }
+  if (lone.empty()) return;
+  v1::Warning& warning = *comparison.add_warnings();
+  warning.set_code("regions-differ");
+  warning.set_message(
+      fmt::format("not every command reported these regions: {}", fmt::join(lone, ", ")));
+}
+
 void conclude(const v1::CompareSpec& spec, bool is_whole, Comparison& comparison) {
   std::vector<v1::Verdict> verdicts(is_whole ? 0 : 1, v1::INCOMPARABLE);
   std::vector<Comparison::Gate> gates(is_whole ? 0 : 1, Comparison::UNDECIDED);
@@ -146,6 +166,7 @@ v1::Comparison compare_cases(const v1::Run& run) {
   Comparison comparison;
   comparison.set_cores(run.cases(0).cpus_size());
   *comparison.mutable_warnings() = run.warnings();
+  warn_of_lone_regions(run, comparison);
   std::vector<std::string> sides;
   for (const v1::Case& each : run.cases()) {
     if (!is_region(each)) sides.push_back(parameter_of(each, "side"));

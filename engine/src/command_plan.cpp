@@ -67,21 +67,22 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
   check_share("the limit of --fail-above", compare.fail_above());
   const std::vector<std::string> own{kWallTime, kUserTime, kSystemTime, kMaxRss, kFrequency};
   if (std::ranges::count(own, compare.metric()) > 0) return events;
+  const std::vector<std::string> listed = event_names(events);
+  if (std::ranges::count(listed, compare.metric()) > 0) return events;
+  std::vector<std::string> needed;
   try {
-    const auto needed =
-        event_names(compare.metric() == kIpc ? "cycles,instructions" : compare.metric());
-    if (compare.metric() != kIpc && needed != std::vector{compare.metric()}) {
-      throw Failure(v1::Error::INVALID, "one metric decides, not '{}'", compare.metric());
-    }
-    for (const std::string& name : needed) {
-      if (std::ranges::count(event_names(events), name) == 0) events += "," + name;
-    }
-    return events;
+    needed = event_names(compare.metric() == kIpc ? "cycles,instructions" : compare.metric());
   } catch (const Error& error) {
-    if (std::ranges::count(event_names(events), compare.metric()) > 0) return events;  // A label.
     throw Failure(v1::Error::INVALID, "the metric is none of {}, ipc or an event: {}",
                   fmt::join(own, ", "), error.what());
   }
+  if (compare.metric() != kIpc && needed != std::vector{compare.metric()}) {
+    throw Failure(v1::Error::INVALID, "one metric decides, not '{}'", compare.metric());
+  }
+  for (const std::string& name : needed) {
+    if (std::ranges::count(listed, name) == 0) events = with_event(events, name);
+  }
+  return events;
 }
 
 }  // namespace

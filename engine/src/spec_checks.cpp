@@ -27,15 +27,22 @@ void check_names(const std::vector<std::string>& names) {
 
 }  // namespace
 
+std::string with_event(std::string events, const std::string& needed) {
+  try {
+    event_names(events += "," + needed);
+    return events;
+  } catch (const Error& error) {
+    throw Failure(v1::Error::INVALID, "the run needs {} too, but {}", needed, error.what());
+  }
+}
+
 std::string complete_events(const v1::RunSpec& spec) {
   std::string list = fmt::format("{}", fmt::join(spec.events(), ","));
   if (spec.events().empty()) list = kDefaultEvents;
   try {
     const std::vector<std::string> names = event_names(list);
     check_names(names);
-    if (std::ranges::count(names, "task-clock") > 0) return list;
-    event_names(list += ",task-clock");  // One more may pass the limit.
-    return list;
+    return std::ranges::count(names, "task-clock") > 0 ? list : with_event(list, "task-clock");
   } catch (const Error& error) {
     throw Failure(v1::Error::INVALID, "{}", error.what());
   }

@@ -9,6 +9,9 @@ namespace counters::engine {
 
 inline constexpr std::uint32_t kMaxRepeat = 100'000;
 
+/// Appends an event that the run cannot do without, if the list has room.
+std::string with_event(std::string events, const std::string& needed);
+
 /// How many samples a run of `events` may plan, so that its result stays a bounded size.
 std::uint32_t most_samples(const std::string& events);
 void check_repetitions(const v1::RunSpec& spec, const std::string& events, std::size_t cases);

@@ -41,12 +41,13 @@ int join(PerfGroup& group, perf_event_attr attr) {
 
 class Planner {
  public:
-  Planner(std::string_view events, Flags flags, System& system)
+  Planner(std::string_view events, std::string_view own_event, Flags flags, System& system)
       : system_(system),
         flags_(flags),
         root_(system.root()),
         pmus_(read_pmus(root_)),
         specs_(resolve_events(events, pmus_)) {
+    if (!own_event.empty()) specs_.push_back(resolve_events(own_event, pmus_).front());
     for (const Pmu& pmu : pmus_) {
       if (pmu.is_core) cores_.push_back(&pmu);
     }
@@ -320,7 +321,7 @@ class Planner {
 
 }  // namespace
 
-Plan open_events(std::string_view events, Flags flags, System& system) {
+Plan open_events(std::string_view events, Flags flags, System& system, std::string_view own_event) {
   constexpr auto kKnown = static_cast<std::uint64_t>(
       Flags::kChildren | Flags::kEstimateCycles | Flags::kSubtractOverhead | Flags::kNoUserReads);
   if ((static_cast<std::uint64_t>(flags) & ~kKnown) != 0) {
@@ -328,7 +329,7 @@ Plan open_events(std::string_view events, Flags flags, System& system) {
                 "flags " + std::to_string(static_cast<std::uint64_t>(flags) & ~kKnown) +
                     " are unknown to this version of libcounters");
   }
-  return Planner(events, flags, system).open();
+  return Planner(events, own_event, flags, system).open();
 }
 
 }  // namespace counters::detail

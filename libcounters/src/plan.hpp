@@ -43,6 +43,8 @@ struct Plan {
 };
 
 /// Throws Error for unknown flags and for a name that is no event, before opening anything.
-Plan open_events(std::string_view events, Flags flags, System& system);
+/// `own_event` comes last, and does not count against the list's limit.
+Plan open_events(std::string_view events, Flags flags, System& system,
+                 std::string_view own_event = {});
 
 }  // namespace counters::detail

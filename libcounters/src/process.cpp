@@ -40,8 +40,7 @@ bool misses_much(detail::Nanoseconds counted, std::optional<double> counted_faul
 struct ProcessCounter::Impl {
   // The last event is this class's own, to tell whether the others were lost.
   Impl(std::string_view events, detail::System& used)
-      : system(used),
-        plan(detail::open_events(std::string(events) + ",page-faults", Flags::kNoUserReads, used)) {
+      : system(used), plan(detail::open_events(events, Flags::kNoUserReads, used, "page-faults")) {
     // The plan's own events stay open, as the first event of a system is slow to open each time.
     plan.watches_all_core_kinds = false;
     pass_of.resize(plan.groups.size(), kEveryPass);

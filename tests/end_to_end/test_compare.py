@@ -65,6 +65,24 @@ def test_regions_of_one_name_are_compared(site):
     assert (row["base_case"], row["verdict"], row["decides"]) == ("a/outer/inner", "WORSE", False)
 
 
+def test_regions_of_one_side_alone_are_named(site):
+    def warnings(*commands):
+        comparison = site.json("compare", *commands, "-r", 2)
+        return {each["code"]: each["message"] for each in comparison["warnings"]}
+
+    marked = f"{WORKLOAD} regions 1"
+    assert "outer/inner" in warnings(marked, LIGHT)["regions-differ"]
+    assert "regions-differ" not in warnings(marked, marked)
+
+
+def test_a_full_list_of_events_is_counted_and_one_more_is_refused(site):
+    events = ",".join(["task-clock", *(f"software/config=2,name=f{n}/" for n in range(255))])
+    arguments = ("compare", LIGHT, HEAVY, "-r", 1, "-e", events)
+    assert "f254" in {row["metric"] for row in site.json(*arguments)["rows"]}
+    refusal = site.ctl(*arguments, "--metric", "minor-faults", status=2).stderr
+    assert "needs minor-faults too" in refusal and len(site.json("list")["runs"]) == 1
+
+
 def test_markdown_carries_the_warnings(site):
     page = site.ctl("compare", "true", "false", "--ignore-failure", "-r", 2, "--format", "markdown",
                     "--prepare", "true", "--prepare", "").stdout
