@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """How often `counterctl diff` is wrong about separate runs, beside a rank test on the same samples.
 
-Needs hyperfine. Exits with 1 if a target is missed.
+Needs hyperfine and python3-scipy. Exits with 1 if a target is missed.
 """
 import argparse
 import collections
