@@ -4,6 +4,7 @@ counters_library(counters_analysis
     src/causes.cpp
     src/change_points.cpp
     src/comparison.cpp
+    src/configurations.cpp
     src/diff.cpp
     src/disturbance.cpp
     src/drift.cpp

@@ -7,10 +7,17 @@
 
 namespace counters::client {
 
+void add_higher_option(CLI::App& app, std::vector<std::string>& metrics) {
+  add_value(app, "--higher", "NAME", "A metric of which more is better; may be repeated",
+            [&](const std::string& name) { metrics.push_back(as_text(name)); })
+      ->take_all();
+}
+
 void add_diff_options(CLI::App& app, DiffRequest& request) {
   add_verdict_options(app, request.options.verdicts);
   app.get_option("--metric")
       ->description("What decides; may be any that the results have (default: wall-time)");
+  add_higher_option(app, request.sides.higher);
   add_value(app, "--threshold", "PERCENT", "Hide the rows that changed by less",
             [&](const std::string& share) { request.options.threshold = parse_percent(share); });
   add_value(app, "--case", "TEXT", "Only benchmarks with this in their name; may be repeated",

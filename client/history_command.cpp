@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "link.hpp"
 #include "option_values.hpp"
 #include "output.hpp"
@@ -18,6 +20,10 @@ v1::History ask_history(const HistoryQuery& query, Link& link) {
   *request.mutable_history() = query.request;
   const v1::CaseSummaries summaries = link.ask_stored(request).history();
   if (summaries.has_older()) print_note("there are older runs: raise --limit");
+  if (!summaries.other_suffixes().empty()) {
+    print_note(fmt::format("with another -N, these have histories of their own: {}",
+                           fmt::join(summaries.other_suffixes(), ", ")));
+  }
   return analysis::make_history(summaries, query.options);
 }
 
@@ -31,6 +37,7 @@ Command define_history(CLI::App& app) {
   add_value(app, "--margin", "PERCENT",
             "A smaller step is no change (default: 1%; 0.1% of a count)",
             [query](const std::string& share) { query->options.margin = parse_percent(share); });
+  add_higher_option(app, query->options.higher);
   add_history_options(app, *query);
   return [query](const Arguments& arguments, Link& link) {
     print_result(ask_history(*query, link), arguments.format);

@@ -91,15 +91,17 @@ Page make_page(const CLI::App& app, ReportRequest& request, Link& link) {
   if (is_history) {
     const v1::CompareSpec& verdicts = request.diff.options.verdicts;
     request.history.options.metric = verdicts.metric();
+    request.history.options.higher = request.diff.sides.higher;
     if (verdicts.has_margin()) request.history.options.margin = verdicts.margin();
     return {report::history_page(ask_history(request.history, link))};
   }
   if (!is_diff) {
-    refuse_options(app, {"--metric", "--margin"}, "one result");
+    refuse_options(app, {"--metric", "--margin", "--higher"}, "one result");
     const std::string name = names.empty() ? "last" : names.front();
     v1::RunSet found = experiments::find_results(name, link.asker());
     experiments::refuse_mixed_configurations(name, found);
-    experiments::keep_newest_cases(found);
+    if (experiments::keep_newest_cases(found) > 0)
+      print_note("only the newest run of each benchmark is drawn");
     return {report::run_page(joined(found))};
   }
   std::vector<analysis::Side> sides = experiments::load_sides(request.diff.sides, link.asker());

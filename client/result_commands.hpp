@@ -17,6 +17,8 @@ Command define_export(CLI::App& app);
 
 // The rest is what `report` shares with `diff` and `history`.
 
+void add_higher_option(CLI::App& app, std::vector<std::string>& metrics);
+
 struct DiffRequest {
   experiments::SideOptions sides;
   analysis::DiffOptions options;
@@ -27,7 +29,7 @@ struct HistoryQuery {
   v1::HistoryRequest request;
   analysis::HistoryOptions options;
 };
-/// Those but for the case, the metric and the margin.
+/// Those but for the case, the metric, its direction and the margin.
 void add_history_options(CLI::App& app, HistoryQuery& query);
 v1::History ask_history(const HistoryQuery& query, Link& link);
 

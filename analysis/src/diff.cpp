@@ -18,10 +18,24 @@ namespace {
 
 using v1::Comparison;
 
+/// A benchmark's own counter may be a cost or a yield.
+bool lacks_direction(const Benchmark& of, const std::string& name) {
+  const std::string& tool = of.run->spec().imported().tool();
+  const v1::Metric& metric = metric_of(*of.measured, name);
+  return (tool == "go" || tool == "google-benchmark") && !metric.has_higher_is_better() &&
+         metric.unit().empty() && !name.ends_with("/op");
+}
+
 class Differ {
  public:
   Differ(const std::vector<Side>& sides, const DiffOptions& options) : options_(options) {
-    for (const Side& side : sides) result_.add_sides(side.name);
+    for (const Side& side : sides) {
+      result_.add_sides(side.name);
+      if (side.superseded == 0) continue;
+      warn("results-superseded", fmt::format("{} has several runs of a benchmark, and only the "
+                                             "newest counts; {} older results are left out",
+                                             side.name, side.superseded));
+    }
     for (std::uint32_t side = 1; side < sides.size(); ++side) {
       add_side(side, match_benchmarks(sides.front().runs, sides[side].runs));
     }
@@ -55,12 +69,12 @@ class Differ {
     return true;
   }
 
-  void list_unmatched(const std::string& name, std::uint32_t side,
+  void list_unmatched(const std::string& name, std::optional<std::uint32_t> side,
                       const std::optional<std::string>& failure = std::nullopt) {
     if (!listed_.emplace(name, side).second) return;
     Comparison::Unmatched& listed = *result_.add_unmatched();
     listed.set_name(name);
-    listed.set_side(side);
+    if (side) listed.set_side(*side);
     if (failure) listed.set_failure(*failure);
   }
 
@@ -85,8 +99,10 @@ class Differ {
       has_lost_one_ = has_lost_one_ || (had_figures && !is_region(*each.measured));
     }
     for (const Benchmark& each : matching.only_changed) {
-      list_failure(each, side);
+      const bool has_failed =
+          list_failure(each, side) && !each.measured->failure().starts_with("skipped");
       list_unmatched(each.measured->name(), 0);
+      has_lost_one_ = has_lost_one_ || has_failed;
     }
     for (const Match& match : matching.matches) {
       const bool lacks_base = list_failure(match.base, 0);
@@ -142,9 +158,14 @@ class Differ {
       const bool is_known = match.base.measured->metrics().contains(metric) ||
                             match.changed.measured->metrics().contains(metric);
       if (!is_known && metric == result_.metric() && !is_region(*match.base.measured)) {
-        list_unmatched(match.changed.measured->name(), side, "it has no " + metric);
+        list_unmatched(match.changed.measured->name(), std::nullopt, "it has no " + metric);
       }
       if (!is_known) continue;
+      if (metric == result_.metric() && lacks_direction(match.base, metric)) {
+        warn(
+            "direction-assumed",
+            fmt::format("less of {0} is taken to be better; if more is, add --higher {0}", metric));
+      }
       having.push_back(match);
       sides.push_back(side);
     }
@@ -198,7 +219,7 @@ class Differ {
   std::vector<std::pair<std::uint32_t, Match>> matches_;  ///< With the new side's index.
   std::vector<std::string> metrics_;
   std::set<std::string> warned_;
-  std::set<std::pair<std::string, std::uint32_t>> listed_;
+  std::set<std::pair<std::string, std::optional<std::uint32_t>>> listed_;
   bool has_lost_one_ = false;
 };
 

@@ -9,6 +9,7 @@
 #include "analysis/drift.hpp"
 #include "analysis/figure.hpp"
 #include "analysis/median.hpp"
+#include "configurations.hpp"
 #include "proto/failure.hpp"
 #include "proto/quantities.hpp"
 #include "proto/runs.hpp"
@@ -30,10 +31,13 @@ std::string choose_history_metric(const v1::CaseSummaries& all, const std::strin
                 chosen, fmt::join(known, ", "));
 }
 
-History::Series& series_for(const History::Series& wanted, History& history) {
+History::Series& series_for(const History::Series& wanted, const std::set<std::string>& alternating,
+                            History& history) {
   for (History::Series& each : *history.mutable_series()) {
     if (each.host() == wanted.host() && each.cpu_model() == wanted.cpu_model() &&
-        is_same_kind(each.source(), wanted.source()) && each.scope() == wanted.scope()) {
+        is_same_kind(each.source(), wanted.source()) && each.scope() == wanted.scope() &&
+        configuration_of(each.parameters(), alternating) ==
+            configuration_of(wanted.parameters(), alternating)) {
       each.set_source(weakest(each.source(), wanted.source()));
       return each;
     }
@@ -92,17 +96,24 @@ v1::History make_history(const v1::CaseSummaries& summaries, const HistoryOption
   history.set_key(summaries.key());
   history.set_name(summaries.name());
   history.set_metric(choose_history_metric(summaries, options.metric));
+  const std::set<std::string> alternating = alternating_parameters(summaries);
   v1::Metric kind;
   for (const v1::CaseSummary& summary : summaries.summaries()) {
     const auto found = summary.metrics().find(history.metric());
-    if (found == summary.metrics().end()) continue;
+    history.set_latest_is_left_out(found == summary.metrics().end());
+    if (history.latest_is_left_out()) {
+      history.add_left_out(summary.run());
+      continue;
+    }
     kind = found->second;
     History::Series wanted;
     if (!options.merges_hosts) wanted.set_host(summary.host());
     wanted.set_cpu_model(summary.cpu_model());
     wanted.set_source(kind.source());
     if (kind.has_scope()) wanted.set_scope(kind.scope());
-    *series_for(wanted, history).add_points() = point_of(summary, kind);
+    const Configuration configuration = configuration_of(summary.parameters(), alternating);
+    wanted.mutable_parameters()->insert(configuration.begin(), configuration.end());
+    *series_for(wanted, alternating, history).add_points() = point_of(summary, kind);
   }
   history.set_unit(kind.unit());
   for (History::Series& series : *history.mutable_series()) {
@@ -111,7 +122,9 @@ v1::History make_history(const v1::CaseSummaries& summaries, const HistoryOption
     order_by_commits(series);
     add_changes({options.margin.value_or(nature == Nature::kDrifting ? 0.01 : 0.001),
                  nature == Nature::kExact},
-                is_higher_better(history.metric(), kind), series);
+                std::ranges::count(options.higher, history.metric()) > 0 ||
+                    is_higher_better(history.metric(), kind),
+                series);
   }
   return history;
 }

@@ -19,13 +19,6 @@ std::vector<Benchmark> benchmarks_of(const v1::RunSet& side) {
   return all;
 }
 
-std::string number_suffix(const std::string& name) {
-  const std::size_t dash = name.find_last_not_of("0123456789");
-  return dash != std::string::npos && dash + 1 < name.size() && name[dash] == '-'
-             ? name.substr(dash)
-             : "";
-}
-
 /// A name such as `size-1024` also ends in a number, but then not all end alike. Go prints a failed
 /// benchmark's name with or without the suffix.
 std::string shared_suffix(const std::vector<Benchmark>& side) {

@@ -52,6 +52,7 @@ void count_row(const Comparison::Row& row, Tally& tally) {
   if (row.verdict() == v1::INCONCLUSIVE) total.set_inconclusive(total.inconclusive() + 1);
   if (row.verdict() == v1::INCOMPARABLE) total.set_incomparable(total.incomparable() + 1);
   if (!is_in_means(row)) return;
+  total.set_in_means(total.in_means() + 1);
   tally.base.add(row.base());
   tally.changed.add(row.new_());
   tally.ratio.add(row.ratio());

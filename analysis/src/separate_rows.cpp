@@ -9,6 +9,7 @@
 #include "analysis/median.hpp"
 #include "analysis/rank_test.hpp"
 #include "analysis/verdict.hpp"
+#include "configurations.hpp"
 #include "proto/quantities.hpp"
 #include "proto/runs.hpp"
 #include "rows.hpp"
@@ -17,8 +18,6 @@ namespace counters::analysis {
 namespace {
 
 using Row = v1::Comparison::Row;
-
-constexpr double kOptimisedAwayNs = 0.01;
 
 struct Candidate {
   const Match& match;
@@ -109,20 +108,24 @@ Candidate make_candidate(const Match& match, const std::string& metric) {
   return made;
 }
 
-/// Of the other runs on the host that both sides were measured on.
+/// Of the other runs on the host that both sides were measured on, in the baseline's configuration.
 std::vector<double> earlier_medians(const Match& match, const std::string& metric,
                                     const HistoryOf& history_of) {
   const v1::Host& host = match.base.run->host();
   if (host.name().empty() || host.name() != match.changed.run->host().name()) return {};
   const v1::Metric& kind = metric_of(*match.base.measured, metric);
   const v1::CaseSummaries history = history_of(match.base.measured->key());
+  const std::set<std::string> alternating = alternating_parameters(history);
+  const Configuration own =
+      configuration_of(lasting_parameters(*match.base.run, *match.base.measured), alternating);
   std::vector<double> medians;
   for (const v1::CaseSummary& run : history.summaries()) {
     const auto found = run.metrics().find(metric);
     if (found != run.metrics().end() && run.host() == host.name() &&
         run.cpu_model() == host.cpu_model() && run.run() != match.base.run->id() &&
         run.run() != match.changed.run->id() && found->second.source() == kind.source() &&
-        found->second.scope() == kind.scope()) {
+        found->second.scope() == kind.scope() &&
+        configuration_of(run.parameters(), alternating) == own) {
       medians.push_back(found->second.median());
     }
   }

@@ -24,6 +24,7 @@ v1::CaseSummary summarize_case(const v1::Run& run, const v1::Case& of) {
   }
   summary.set_host(run.host().name());
   summary.set_cpu_model(run.host().cpu_model());
+  *summary.mutable_parameters() = lasting_parameters(run, of);
   if (!has_usable_figures(run, of)) return summary;
   for (const auto& [name, metric] : of.metrics()) {
     if (metric.has_median()) ((*summary.mutable_metrics())[name] = metric).clear_note();
@@ -58,6 +59,18 @@ std::optional<KnownCase> find_case(const Database& database, const v1::HistoryRe
   }
   throw Failure(v1::Error::NOT_FOUND, "no finished run of yours has a case with '{}' in its name",
                 request.name());
+}
+
+void add_other_suffixes(const Database& database, std::int64_t uid, v1::CaseSummaries& history) {
+  const std::string& key = history.key();
+  const std::string stem = key.substr(0, key.size() - number_suffix(key).size());
+  for (Database::Statement rows = database.query(
+           "SELECT key FROM case_keys WHERE uid = ?1 AND key >= ?2 AND key < ?2 || '.'"
+           " AND substr(key, length(?2) + 1) NOT GLOB '*[^0-9-]*' AND key != ?3 LIMIT 5",
+           {uid, stem, key});
+       rows.step();) {
+    history.add_other_suffixes(std::string(rows.bytes(0)));
+  }
 }
 
 }  // namespace
@@ -104,6 +117,10 @@ v1::CaseSummaries read_history(const Database& database, const v1::HistoryReques
   }
   std::reverse(history.mutable_summaries()->pointer_begin(),
                history.mutable_summaries()->pointer_end());
+  const bool is_from_go = std::ranges::any_of(history.summaries(), [](const v1::CaseSummary& run) {
+    return run.parameters().contains("tool") && run.parameters().at("tool") == "go";
+  });
+  if (is_from_go && !request.only_key()) add_other_suffixes(database, uid, history);
   return history;
 }
 

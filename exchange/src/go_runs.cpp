@@ -53,14 +53,29 @@ struct GoRun {
   std::map<std::string, std::size_t> by_key;
 };
 
+/// The `-N` of all results, which Go leaves out for a benchmark that fails at once. The number of a
+/// lone sub-benchmark may be its own.
+std::string suffix_of_results(const std::vector<GoRecord>& records) {
+  std::set<std::string> names, suffixes;
+  for (const GoRecord& record : records) {
+    if (record.failure.empty() && names.insert(record.name).second)
+      suffixes.insert(number_suffix(record.name));
+  }
+  if (suffixes.size() != 1 || (names.size() == 1 && contains(*names.begin(), "/"))) return "";
+  return *suffixes.begin();
+}
+
 /// Pools equal configurations only, and starts a run where a benchmark recurs under another.
 std::deque<GoRun> group_go_records(const std::vector<GoRecord>& records) {
   std::deque<GoRun> runs;
   std::map<GoSettings, std::vector<GoRun*>> runs_under;
+  const std::string suffix = suffix_of_results(records);
   for (const GoRecord& record : records) {
     const GoSettings& settings = *record.settings;
-    const std::string name =
+    std::string name =
         record.name == kGoPrefix ? record.name : record.name.substr(kGoPrefix.size());
+    if (number_suffix(name).empty() || (contains(name, "/") && !name.ends_with(suffix)))
+      name += suffix;
     const std::string key = settings.contains("pkg") ? settings.at("pkg") + "." + name : name;
     const GoRun fresh{setting_of(settings, "cpu"), setting_of(settings, "goarch")};
     const auto holds_it = [&](GoRun* run) {

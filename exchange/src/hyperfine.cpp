@@ -35,17 +35,29 @@ void add_mean_time(const JsonValue* seconds, const char* name, v1::Scope scope, 
   to.add_summary(figure, seconds->line);
 }
 
-void read_hyperfine_result(const JsonObject& result, ImportedRun& run) {
+std::map<std::string, std::string> hyperfine_parameters(const JsonObject& result) {
+  const JsonValue* parameters = result.find("parameters");
+  if (parameters == nullptr) return {};
+  std::map<std::string, std::string> values;
+  const JsonObject named(*parameters);
+  for (const JsonValue& each : named.fields()) {
+    values[std::string(each.name)] = each.is_number() ? std::string(each.json) : each.text();
+  }
+  return values;
+}
+
+void read_hyperfine_result(const JsonObject& result, bool shares_name, ImportedRun& run) {
   const JsonValue& command = result.at("command");
   // An empty command measures the shell.
-  const std::string name = command.text().empty() ? "''" : command.text();
-  ImportedCase& added = run.add_case(name, name, command.line);
-  if (const JsonValue* parameters = result.find("parameters")) {
-    const JsonObject named(*parameters);
-    for (const JsonValue& each : named.fields()) {
-      added.set_parameter(each.name, each.is_number() ? std::string(each.json) : each.text());
-    }
+  std::string name = command.text().empty() ? "''" : command.text();
+  const std::map<std::string, std::string> parameters = hyperfine_parameters(result);
+  if (shares_name && !parameters.empty()) {
+    std::string settings;
+    for (const auto& [key, value] : parameters) settings += fmt::format(" {}={}", key, value);
+    name += " [" + settings.substr(1) + "]";
   }
+  ImportedCase& added = run.add_case(name, name, command.line);
+  for (const auto& [key, value] : parameters) added.set_parameter(key, value);
   const std::vector<JsonValue> times = result.at("times").elements();
   if (times.empty()) throw Malformed(result.at("times").line, "\"times\" is empty");
   const std::vector<JsonValue> memory = per_execution(result, "memory_usage_byte", times.size());
@@ -63,8 +75,12 @@ void read_hyperfine_result(const JsonObject& result, ImportedRun& run) {
 
 v1::Run read_hyperfine(const JsonObject& document, ValueBudget& budget) {
   ImportedRun run("hyperfine", budget);
-  for (const JsonValue& result : document.at("results").elements()) {
-    read_hyperfine_result(JsonObject(result), run);
+  const std::vector<JsonValue> results = document.at("results").elements();
+  std::map<std::string, int> uses;
+  for (const JsonValue& each : results) ++uses[JsonObject(each).at("command").text()];
+  for (const JsonValue& each : results) {
+    const JsonObject result(each);
+    read_hyperfine_result(result, uses[result.at("command").text()] > 1, run);
   }
   return run.finish();
 }

@@ -128,6 +128,9 @@ void ImportedCase::summarize() {
         name.ends_with("_per_second")) {
       metric.set_higher_is_better(true);
     }
+    if (name == kWallTime && metric.has_median() && metric.median() < kOptimisedAwayNs) {
+      metric.set_note("under 0.01 ns, so the work was optimised away");
+    }
   }
 }
 

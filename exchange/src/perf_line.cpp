@@ -79,6 +79,9 @@ bool is_perf_absence(std::string_view field) {
 }
 
 std::string find_perf_defect(const PerfLine& line, const PerfTail& tail) {
+  if (tail.point == '.' && tail.separator == ".") {
+    return "decimal points cannot be told from the separator; run perf with -x ';'";
+  }
   if (tail.point == ',' && tail.separator == ",") {
     return "decimal commas cannot be told from the separator; run perf with -x ';' or LC_ALL=C";
   }

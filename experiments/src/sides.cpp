@@ -87,6 +87,14 @@ v1::RunSet all_listed(const v1::ListRequest& filter, const Ask& ask) {
   return found;
 }
 
+void mark_higher_as_better(const std::vector<std::string>& metrics, v1::Run& run) {
+  for (v1::Case& each : *run.mutable_cases()) {
+    for (auto& [name, metric] : *each.mutable_metrics()) {
+      if (std::ranges::count(metrics, name) > 0) metric.set_higher_is_better(true);
+    }
+  }
+}
+
 void split_by(const std::string& parameter, const analysis::Side& whole, bool names_source,
               std::vector<analysis::Side>& sides) {
   std::vector<std::string> values;
@@ -143,14 +151,16 @@ v1::RunSet find_stored(const std::optional<std::string>& name, v1::ListRequest f
   throw Failure(v1::Error::NOT_FOUND, "'{}' is no id or label of a finished run", *name);
 }
 
-void keep_newest_cases(v1::RunSet& side) {
+std::size_t keep_newest_cases(v1::RunSet& side) {
   auto& runs = *side.mutable_runs();
   std::stable_sort(runs.pointer_begin(), runs.pointer_end(), [](const auto* a, const auto* b) {
     return to_microseconds(a->submitted()) < to_microseconds(b->submitted());
   });
   std::set<std::string> keys;
   std::map<std::string, int> names;
+  std::size_t all = 0;
   for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    all += run->cases_size();
     keep_cases(*run, [&](const v1::Case& each) { return keys.insert(each.key()).second; });
     for (const v1::Case& each : run->cases()) ++names[each.name()];
   }
@@ -159,6 +169,7 @@ void keep_newest_cases(v1::RunSet& side) {
       if (names[each.name()] > 1) each.set_name(each.key());
     }
   }
+  return all - keys.size();
 }
 
 void refuse_mixed_configurations(const std::string& name, const v1::RunSet& runs) {
@@ -191,6 +202,7 @@ std::vector<analysis::Side> load_sides(const SideOptions& options, const Ask& as
                });
       });
       has_case = has_case || !run.cases().empty();
+      mark_higher_as_better(options.higher, run);
     }
     if (options.by.empty()) {
       sides.push_back(std::move(side));
@@ -206,7 +218,7 @@ std::vector<analysis::Side> load_sides(const SideOptions& options, const Ask& as
   }
   for (analysis::Side& side : sides) {
     refuse_mixed_configurations(side.name, side.runs);
-    keep_newest_cases(side.runs);
+    side.superseded = keep_newest_cases(side.runs);
   }
   return sides;
 }

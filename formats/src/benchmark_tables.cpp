@@ -39,6 +39,11 @@ std::string counts_line(const v1::Comparison::Total& total) {
                      : ".");
 }
 
+std::string in_side(const v1::Comparison& comparison, const v1::Comparison::Unmatched& of) {
+  const bool names_side = of.has_side() && of.side() < std::size_t(comparison.sides_size());
+  return names_side ? " in " + comparison.sides(int(of.side())) : "";
+}
+
 class BenchmarkTables {
  public:
   BenchmarkTables(const v1::Comparison& comparison, MetricCells& cells, Document& document)
@@ -118,9 +123,12 @@ class BenchmarkTables {
         return is_present && kind.has_ratio() ? figure(kind, true, value, kind.source()) : "";
       };
       if (total.has_ratio()) {
-        grid.rows.push_back({"geometric mean", mean(total.has_base(), total.base()),
-                             mean(total.has_new_(), total.new_()), percent_change(total.ratio()),
-                             "", "", "", ""});
+        const bool is_of_all = total.in_means() == total.better() + total.worse() + total.same() +
+                                                       total.inconclusive() + total.incomparable();
+        grid.rows.push_back(
+            {is_of_all ? "geometric mean" : fmt::format("geometric mean of {}", total.in_means()),
+             mean(total.has_base(), total.base()), mean(total.has_new_(), total.new_()),
+             percent_change(total.ratio()), "", "", "", ""});
       }
       document_.insert(document_.end(), {without_empty_columns(grid), counts_line(total)});
     }
@@ -152,9 +160,7 @@ class BenchmarkTables {
     if (comparison_.unmatched().empty()) return;
     Grid grid{{{"not compared"}, {"because", Column::kWrapped}}};
     for (const v1::Comparison::Unmatched& each : comparison_.unmatched()) {
-      const bool names_side =
-          each.has_side() && each.side() < std::size_t(comparison_.sides_size());
-      const std::string where = names_side ? " in " + comparison_.sides(int(each.side())) : "";
+      const std::string where = in_side(comparison_, each);
       grid.rows.push_back({shortened(each.name(), kLongestShownName - 10),
                            each.has_failure()
                                ? fmt::format("no figures{}: {}", where, each.failure())
@@ -223,7 +229,7 @@ Grid records(const v1::Comparison& comparison) {
   for (const v1::Comparison::Unmatched& each : comparison.unmatched()) {
     std::vector<std::string>& row = grid.rows.emplace_back(grid.columns.size());
     row.front() = each.name();
-    row.back() = fmt::format("no figures in {}{}", comparison.sides(int(each.side())),
+    row.back() = fmt::format("no figures{}{}", in_side(comparison, each),
                              each.has_failure() ? ": " + each.failure() : "");
   }
   return grid;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "change_cells.hpp"
 #include "formats/numbers.hpp"
@@ -105,7 +106,8 @@ void add_series(const History& history, const History::Series& series, MetricCel
   document.insert(
       document.end(),
       {"",
-       fmt::format("On {}: {} run{}, {}{}", host.empty() ? "an unknown host" : host,
+       fmt::format("On {}{}: {} run{}, {}{}", host.empty() ? "an unknown host" : host,
+                   series.parameters().empty() ? "" : ", with " + configuration_text(series),
                    series.points_size(), series.points_size() == 1 ? "" : "s",
                    v1::Source_Name(series.source()),
                    series.scope() > v1::ALL ? " in scope " + v1::Scope_Name(series.scope()) : ""),
@@ -132,8 +134,22 @@ void add_series(const History& history, const History::Series& series, MetricCel
 
 }  // namespace
 
+std::string configuration_text(const History::Series& series) {
+  std::set<std::string> pairs;
+  for (const auto& [name, value] : series.parameters()) {
+    pairs.insert((name.starts_with("set.") ? name.substr(4) : name) + "=" + value);
+  }
+  return fmt::format("{}", fmt::join(pairs, " "));
+}
+
 Document describe(const History& history) {
   Document document{fmt::format("{}: {}", history.name(), heading_of(history.metric()))};
+  if (const int count = history.left_out_size(); count > 0) {
+    document.emplace_back(fmt::format(
+        "Left out, for a failure or no value: {} run{}, {} {}.", count, count == 1 ? "" : "s",
+        history.latest_is_left_out() ? "including the latest," : "most recently",
+        short_id(history.left_out(count - 1))));
+  }
   MetricCells cells;
   for (const History::Series& series : history.series())
     add_series(history, series, cells, document);
@@ -147,6 +163,7 @@ Grid records(const History& history) {
              {"unit"},
              {"host"},
              {"cpu_model"},
+             {"parameters"},
              {"source"},
              {"run"},
              {"submitted"},
@@ -163,15 +180,15 @@ Grid records(const History& history) {
       const History::Change* found = change_at(series, index);
       const History::Change& change =
           found != nullptr ? *found : History::Change::default_instance();
-      grid.rows.push_back({history.key(), history.metric(), history.unit(), series.host(),
-                           series.cpu_model(), v1::Source_Name(series.source()), point.run(),
-                           google::protobuf::util::TimeUtil::ToString(point.submitted()),
-                           point.label(), point.revision().commit(), dirty_field(point.revision()),
-                           number_field(true, point.median()),
-                           number_field(point.has_low(), point.low()),
-                           number_field(point.has_high(), point.high()),
-                           number_field(change.has_ratio(), change.ratio()),
-                           found != nullptr ? v1::Verdict_Name(change.verdict()) : ""});
+      grid.rows.push_back(
+          {history.key(), history.metric(), history.unit(), series.host(), series.cpu_model(),
+           configuration_text(series), v1::Source_Name(series.source()), point.run(),
+           google::protobuf::util::TimeUtil::ToString(point.submitted()), point.label(),
+           point.revision().commit(), dirty_field(point.revision()),
+           number_field(true, point.median()), number_field(point.has_low(), point.low()),
+           number_field(point.has_high(), point.high()),
+           number_field(change.has_ratio(), change.ratio()),
+           found != nullptr ? v1::Verdict_Name(change.verdict()) : ""});
     }
   }
   return grid;

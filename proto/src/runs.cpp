@@ -92,6 +92,24 @@ v1::RunSummary summarize_run(const v1::Run& run) {
   return summary;
 }
 
+google::protobuf::Map<std::string, std::string> lasting_parameters(const v1::Run& run,
+                                                                   const v1::Case& of) {
+  google::protobuf::Map<std::string, std::string> kept;
+  for (const auto& [name, value] : of.parameters()) kept[name] = shortened(value, 256);
+  kept.erase("side");
+  const auto is_setting = [](const auto& each) { return each.first.starts_with("set."); };
+  if (std::any_of(kept.begin(), kept.end(), is_setting)) kept.erase("command");  // It follows them.
+  if (run.spec().has_imported()) kept["tool"] = run.spec().imported().tool();
+  return kept;
+}
+
+std::string number_suffix(const std::string& name) {
+  const std::size_t dash = name.find_last_not_of("0123456789");
+  return dash != std::string::npos && dash + 1 < name.size() && name[dash] == '-'
+             ? name.substr(dash)
+             : "";
+}
+
 std::string parameter_of(const v1::Case& of, const std::string& name) {
   const auto found = of.parameters().find(name);
   return found == of.parameters().end() ? "" : found->second;

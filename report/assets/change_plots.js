@@ -66,14 +66,17 @@ function historyAxes({points, unit, axis: title}) {
   const room =
       Math.max(0.25 * (highest(medians) - lowest(medians)), 0.02 * Math.abs(highest(medians))) || 1;
   const names = new Map(points.map(point => [point.x, point.name]));
-  const steps = scale => {
-    const stride = Math.ceil(points.length / tickCount(scale));
+  const label = (x, chart) => shorten(names.get(x), isNarrow(chart) ? 11 : 16);
+  const steps = ({chart}) => {
+    const widest = highest(points.map(point => textWidth(chart, label(point.x, chart))));
+    const count = Math.max(1, (chart.width - 2 * ROOM_FOR_AXIS) / Math.max(widest + 16, 100));
+    const stride = Math.ceil(points.length / count);
     return points.filter((_, at) => at % stride === 0).map(point => point.x);
   };
   const floor = lowest(medians) < 0 ? -Infinity : 0;
   return {
     x: axis(
-        '', function(x) { return shorten(names.get(x), isNarrow(this.chart) ? 11 : 16); },
+        '', function(x) { return label(x, this.chart); },
         {min: -0.5, max: points.at(-1).x + 0.5, afterBuildTicks: ticksAt(steps)}),
     y: quantityAxis(
         title, unit, {min: Math.max(floor, lowest(medians) - room), max: highest(medians) + room}),
@@ -109,8 +112,12 @@ function historyPlot(plot, theme) {
   });
   const starts = verdict => changes.filter(change => change.verdict === verdict)
                                 .map(change => point(points.find(each => each.x === change.x)));
-  const rule = change =>
-      ({x: change.x - 0.5, label: changeText(change), color: looks[change.verdict]?.[0]});
+  const rule = change => ({
+    x: change.x - 0.5,
+    label: changeText(change),
+    brief: changeText(change).split(' ')[0],
+    color: looks[change.verdict]?.[0]
+  });
   const interval = ({x, low, high}) =>
       ({x: [x, x], y: [low, high], color: faded(theme.neutral, 0.5), width: 1});
   const line = {showLine: true, borderWidth: 1, pointRadius: points.length > 150 ? 1 : 2.5};

@@ -1,7 +1,7 @@
 // Data points, and a Chart.js plug-in for all other marks. Its options, in the axes' units:
 //   segments  [{x: [from, to], y: [from, to], color, width}]   intervals and medians
 //   boxes     [{x: [from, to], y: [from, to], color}]
-//   rules     [{x, label, color, solid, starts}]               vertical, labelled above the plot
+//   rules     [{x, label, brief, color, solid, starts}]        vertical, labelled above the plot
 
 const faded = (color, alpha) => Chart.helpers.color(color).alpha(alpha).rgbString();
 const hasInterval = ({low, high}) => low !== null && high !== null;
@@ -43,11 +43,12 @@ function drawRules(chart, rules) {
     const color = rule.color ?? Chart.defaults.color;
     strokeLine(context, [x, x], [top, bottom], {color, width: 1, dash: rule.solid ? [] : [4, 4]});
     if (!rule.label) continue;
-    const {width} = context.measureText(rule.label);
+    const label = isNarrow(chart) ? rule.brief ?? rule.label : rule.label;
+    const {width} = context.measureText(label);
     const start = Math.max(0, Math.min(rule.starts ? x : x - width / 2, chart.width - width));
     if (start < free) continue;
     context.fillStyle = color;
-    context.fillText(rule.label, start, top - 3);
+    context.fillText(label, start, top - 3);
     free = start + width + 6;
   }
 }

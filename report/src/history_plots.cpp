@@ -3,6 +3,7 @@
 #include <set>
 
 #include "formats/numbers.hpp"
+#include "formats/views.hpp"
 #include "plots.hpp"
 
 namespace counters::report {
@@ -49,6 +50,7 @@ Plot series_plot(const v1::History& history, const v1::History::Series& series) 
                      {"unit", history.unit()},
                      {"standsApart", series.latest_stands_apart()},
                      {"changes", Json::array()}}};
+  if (!series.parameters().empty()) plot.title += ", " + formats::configuration_text(series);
   if (series.scope() == v1::USER) plot.title += ", user space only";
   if (series.scope() == v1::KERNEL) plot.title += ", kernel only";
   for (const v1::History::Change& change : series.changes()) {

@@ -136,6 +136,7 @@ TEST_F(Diffing, ABenchmarkWithoutTheDecidingMetricIsListed) {
   add_times("x", 10, 10);
   for (const int side : {0, 1}) add(side, "size", {"B/op", "bytes", 10, v1::IMPORTED});
   EXPECT_EQ(diff().unmatched(0).failure(), "it has no wall-time");
+  EXPECT_FALSE(diff().unmatched(0).has_side());
 }
 
 TEST_F(Diffing, AWildHistoryWidensIt) {
@@ -211,6 +212,29 @@ TEST_F(Diffing, ALostBenchmarkIsListedAndPassesNoGate) {
   ASSERT_EQ(result.unmatched_size(), 2);
   EXPECT_EQ(result.unmatched(0).name(), "lost");
   EXPECT_EQ(result.unmatched(0).side(), 1);
+}
+
+TEST_F(Diffing, ANewBenchmarkThatFailsPassesNoGateUnlessItWasSkipped) {
+  add_times("both", 10, 10);
+  v1::Case& added = add(1, "added", {});
+  added.set_failure("skipped: no GPU");
+  EXPECT_EQ(diff("fail_above: 0.5").gate(), v1::Comparison::PASSED);
+  added.set_failure("failed");
+  EXPECT_EQ(diff("fail_above: 0.5").gate(), v1::Comparison::UNDECIDED);
+}
+
+TEST_F(Diffing, AnotherConfigurationIsNoDriftButAValueForEachRunIsNoConfiguration) {
+  add_times("x", 1e6, 1.1e6);
+  (*run_of(0).mutable_cases(0)->mutable_parameters())["set.opt"] = "2";
+  add_history(30, 0.005);
+  for (int index = 0; index < 30; ++index) {
+    v1::CaseSummary& run = *history_.mutable_summaries(index);
+    (*run.mutable_parameters())["set.job"] = std::to_string(index % 29);
+    (*run.mutable_parameters())["set.opt"] = index % 2 == 0 ? "2" : "0";
+    if (index % 2 == 1) (*run.mutable_metrics())["wall-time"].set_median(3e6);
+  }
+  EXPECT_EQ(diff().verdict(), v1::WORSE);
+  EXPECT_EQ(diff().rows(0).drift_runs(), 15);
 }
 
 TEST_F(Diffing, HiddenRowsStillCount) {

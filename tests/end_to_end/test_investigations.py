@@ -44,7 +44,7 @@ def test_the_loop_that_gccgo_deletes_is_flagged(site):
     output = investigate(site, "gccgo", "-bench", "Mix", "-count", 4, "-benchtime", "5000000x")
     rows = {line.split()[0].split("-")[0]: line for line in output.splitlines() if line}
     assert "optimised away" in rows["MixUnused"] and "optimised away" not in rows["Mix"]
-    assert rows["geometric"].split()[2:7] == rows["Mix"].split()[1:6]
+    assert rows["geometric"].split()[2:9] == ["of", "1", *rows["Mix"].split()[1:6]]
 
 
 def test_a_template_is_totalled_and_listed_by_type(site):

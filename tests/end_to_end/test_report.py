@@ -212,6 +212,7 @@ def test_history_marks_its_change_on_each_host(site, browser):
         [100] * 8 + [130] * 6, rel=0.01)
     assert [point["tip"][0] for point in one["points"]["change for the worse"]] == ["v8"]
     assert [(rule["x"], rule["label"][-5:]) for rule in one["rules"]] == [(7.5, "worse")]
+    assert 2 <= len(one["ticks"]["x"]) <= 3  # More commits' names would overlap.
     assert browser.least_contrast() >= 4.5
 
 

@@ -36,8 +36,8 @@ def test_files_are_compared_without_a_store(site):
     assert [each["name"] for each in result["unmatched"]] == ["Lost", "Added-8"]
 
     table = site.ctl("diff", old, new, "--threshold", "5%").stdout
-    for part in ("faster", "optimised away", "geometric mean", "1 better, 0 worse", "Lost",
-                 "1 under"):
+    for part in ("faster", "optimised away", "geometric mean of 2", "1 better, 0 worse",
+                 "Lost", "1 under"):
         assert part in table
     assert "Same" not in table and max(map(len, table.splitlines())) <= 100
     assert len(table_of(site.ctl("diff", old, new, "--format", "csv").stdout)) == 5
@@ -107,6 +107,60 @@ def test_history_finds_a_step_on_each_host_and_teaches_diff_its_drift(site):
         site.ctl("import", go_file(site, "f", {"X": time}), "--label", label, "--host", "one")
     row = site.json("diff", "old", "new")["rows"][0]
     assert (row["verdict"], row["drift_runs"]) == ("WORSE", 32)
+
+
+def import_in_order(site, texts):
+    for index, text in enumerate(texts):
+        (site.folder / "f").write_text(text)
+        os.utime(site.folder / "f", (1000 * index, 1000 * index))
+        site.ctl("import", "f", "--label", f"v{index}")
+
+
+@pytest.mark.parametrize("compilers, series", [
+    ("abababab", [{"cc": "a"}, {"cc": "b"}]), ("aaaabbbb", [{}]), ("abcdefga", [{}])])
+def test_only_configurations_that_take_turns_have_series_of_their_own(site, compilers, series):
+    import_in_order(site, [f"cc: {cc}\nBenchmarkX 1 {ord(cc)} ns/op\n" for cc in compilers])
+    assert [each["parameters"] for each in site.json("history", "X")["series"]] == series
+    assert ("with cc=b" in site.ctl("history", "X").stdout) == (len(series) == 2)
+
+
+def test_a_history_says_what_it_leaves_out(site):
+    good = "pkg: p\nBenchmarkOk-2 1 5 ns/op\nBenchmarkX-2 1 5 ns/op\n"
+    failed = "pkg: p\nBenchmarkOk-2 1 5 ns/op\n--- FAIL: BenchmarkX\n"
+    import_in_order(site, [good, failed, good, failed])
+    history = site.json("history", "X")
+    assert [point["label"] for point in history["series"][0]["points"]] == ["v0", "v2"]
+    assert history["left_out"][1:] == [site.json("show", "last")["id"]]
+    shown = site.ctl("history", "X")
+    assert "2 runs, including the latest" in shown.stdout and shown.stderr == ""
+    site.ctl("import", go_file(site, "serial", {"X": 5, "X2": 5}, head="pkg: p\n"))
+    assert site.ctl("history", "X").stderr.endswith("their own: p.X-2\n")
+    assert site.ctl("history", "X-2").stderr.endswith("their own: p.X\n")
+
+
+def test_the_direction_of_an_own_counter_can_be_given(site):
+    for name, rate in (("old", 100), ("new", 200)):
+        (site.folder / name).write_text(f"BenchmarkX 1 5 ns/op {rate} hits\n" * 5)
+    assumed = site.json("diff", "old", "new", "--metric", "hits")
+    assert (assumed["verdict"], assumed["warnings"][0]["code"]) == ("WORSE", "direction-assumed")
+    given = site.json("diff", "old", "new", "--metric", "hits", "--higher", "hits")
+    assert (given["verdict"], given["warnings"]) == ("BETTER", [])
+    import_in_order(site, [f"BenchmarkX 1 5 ns/op {rate} hits\n" for rate in [1] * 5 + [2] * 5])
+    series, = site.json("history", "X", "--metric", "hits", "--higher", "hits")["series"]
+    assert series["changes"][0]["verdict"] == "BETTER"
+
+
+def test_hyperfines_results_of_one_name_are_matched_by_their_parameters(site):
+    def document(*sizes, scale=1):
+        return json.dumps({"results": [
+            {"command": "x", "mean": n, "parameters": {"n": str(n)}, "times": [n * scale] * 4}
+            for n in sizes]})
+
+    (site.folder / "old").write_text(document(1, 2))
+    (site.folder / "new").write_text(document(1, 2, scale=9) + document(2, 1))
+    result = site.json("diff", "old", "new")
+    assert {row["name"]: row["ratio"] for row in result["rows"]} == {"x [n=1]": 1, "x [n=2]": 1}
+    assert "2 older results" in result["warnings"][0]["message"]
 
 
 def test_a_deleted_run_leaves_the_history(site):

@@ -40,7 +40,7 @@ TEST(GoFormat, FindsNumbersAfterABenchmarksOwnOutput) {
 
 TEST(GoFormat, FailuresHaveTheirReasonAndNoFigures) {
   const v1::Run run = run_in(fixture("go.txt"));
-  EXPECT_EQ(case_named(run, "Fails").failure(), "failed: codec_test.go:34: no such table");
+  EXPECT_EQ(case_named(run, "Fails-2").failure(), "failed: codec_test.go:34: no such table");
   EXPECT_EQ(case_named(run, "FailsLater-2").failure(), "failed: codec_test.go:38: out of handles");
   const v1::Case flaky =
       run_in("BenchmarkA-2 1 5 ns/op\nBenchmarkA-2 \t--- FAIL: BenchmarkA\n").cases(0);
@@ -59,6 +59,16 @@ TEST(GoFormat, ReadsVerboseOutputOfSeveralCpuCounts) {
   EXPECT_THAT(kept_values(case_named(run, "UnfinishedLine"), kWallTime), ElementsAre(213.4));
   EXPECT_EQ(case_named(run, "Fails").failure(), "failed: codec_test.go:34: no such table");
   EXPECT_EQ(case_named(run, "Skips").failure(), "skipped: codec_test.go:42: needs a GPU");
+}
+
+TEST(GoFormat, AFailureTakesTheSuffixThatResultsSurelyShare) {
+  for (const auto& [results, failed] :
+       {std::pair{"BenchmarkA-8 1 5 ns/op\n", "F-8"},
+        {"BenchmarkA/n-1-8 1 5 ns/op\nBenchmarkA/n-2-8 1 5 ns/op\n", "F-8"},
+        {"BenchmarkA/n-8 1 5 ns/op\n", "F"},
+        {"BenchmarkA-2 1 5 ns/op\nBenchmarkA-4 1 5 ns/op\n", "F"}}) {
+    EXPECT_EQ(names_in(run_in(std::string(results) + "--- FAIL: BenchmarkF\n")).back(), failed);
+  }
 }
 
 TEST(GoFormat, ANameInTwoPackagesGetsThePackage) {
@@ -93,7 +103,7 @@ TEST(GoFormat, AFailureBeforeTheHeaderBelongsToItsPackage) {
 
 TEST(GoFormat, ReadsTestEvents) {
   const v1::Run run = run_in(fixture("go-events.json"));
-  EXPECT_THAT(names_in(run), ElementsAre("Copy/size=64-2", "Copy/size=4096-2", "Fails"));
+  EXPECT_THAT(names_in(run), ElementsAre("Copy/size=64-2", "Copy/size=4096-2", "Fails-2"));
   EXPECT_THAT(kept_values(run.cases(0), kWallTime), ElementsAre(149.5, 52.8));
   EXPECT_EQ(run.submitted().seconds(), 1798722100);
   const v1::Run split = run_in(R"({"Action":"output","Output":"BenchmarkA \t"}

@@ -108,8 +108,12 @@ TEST(GoogleBenchmark, AWrongFieldNamesItsLine) {
 
 TEST(Hyperfine, EachResultIsACaseWithItsTimes) {
   const v1::Run run = run_in(fixture("hyperfine.json"));
-  EXPECT_THAT(names_in(run), ElementsAre("sleep 0.001", "false", "sleep 0.002", "false (2)"));
-  EXPECT_EQ(run.cases(3).key(), "false (2)");
+  EXPECT_THAT(names_in(run), ElementsAre("sleep 0.001", "false [delay=0.001]", "sleep 0.002",
+                                         "false [delay=0.002]"));
+  EXPECT_EQ(run.cases(3).key(), "false [delay=0.002]");
+  const v1::Run twice = run_in(R"({"results": [{"command": "a", "times": [1]},
+                                               {"command": "a", "times": [1]}]})");
+  EXPECT_THAT(names_in(twice), ElementsAre("a", "a (2)"));
   const v1::Case& sleep = run.cases(0);
   EXPECT_EQ(parameter_of(sleep, "delay"), "0.001");
   EXPECT_THAT(kept_values(sleep, kWallTime),

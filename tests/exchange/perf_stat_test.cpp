@@ -87,6 +87,8 @@ TEST(PerfStat, ADamagedLineIsNamed) {
   }
   EXPECT_THAT(refusal_for("1,55,msec,task-clock,1554150,100,00,0,686,CPUs utilized\n"),
               StartsWith("1: decimal commas"));
+  EXPECT_THAT(refusal_for("1.55.msec.task-clock.1554150.100.00.0.686.CPUs utilized\n"),
+              StartsWith("1: decimal points"));
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ namespace counters::analysis {
 
 struct Side {
   std::string name;
-  v1::RunSet runs;  ///< No two of their cases have one key or name.
+  v1::RunSet runs;             ///< No two of their cases have one key or name.
+  std::size_t superseded = 0;  ///< The older cases that were dropped for that.
 };
 
 struct DiffOptions {

@@ -20,14 +20,16 @@ v1::RunSet find_stored(const std::optional<std::string>& name, v1::ListRequest f
 
 struct SideOptions {
   std::vector<std::string> names;
-  std::vector<std::string> cases;  ///< Parts of names. If any, only the benchmarks that have one.
-  std::string by;                  ///< A parameter, each of whose values makes a side.
+  std::vector<std::string> cases;   ///< Parts of names. If any, only the benchmarks that have one.
+  std::string by;                   ///< A parameter, each of whose values makes a side.
+  std::vector<std::string> higher;  ///< Metrics that are better when higher, whatever a file says.
 };
 
 std::vector<analysis::Side> load_sides(const SideOptions& options, const Ask& ask);
 
-/// Leaves the newest case of each key, and names by their keys those that share a name.
-void keep_newest_cases(v1::RunSet& side);
+/// Leaves the newest case of each key, and names by their keys those that share a name. Returns how
+/// many it dropped.
+std::size_t keep_newest_cases(v1::RunSet& side);
 
 /// Throws an INVALID Failure if a file has a benchmark under two configurations.
 void refuse_mixed_configurations(const std::string& name, const v1::RunSet& runs);

@@ -36,4 +36,7 @@ Grid records(const v1::Status& status);
 Grid records(const v1::EventList& list);
 Grid records(const v1::Diagnosis& diagnosis);
 
+/// What sets the series apart from others of its host, as in `cc=gcc cores=4`.
+std::string configuration_text(const v1::History::Series& series);
+
 }  // namespace counters::formats

@@ -24,6 +24,9 @@ inline constexpr char kInstructions[] = "instructions";
 /// The kernel splits user from system time by its ticks, so a shorter time is not split reliably.
 inline constexpr double kLeastTickedNs = 100e6;
 
+/// An operation that is faster than this had its work optimised away.
+inline constexpr double kOptimisedAwayNs = 0.01;
+
 /// Set for a measured command, to the id of its run.
 inline constexpr char kEnclosingRunVariable[] = "COUNTERS_ENCLOSING_RUN";
 
@@ -46,6 +49,12 @@ std::string short_id(const std::string& id);
 
 /// All but the uid, which the run does not hold.
 v1::RunSummary summarize_run(const v1::Run& run);
+
+/// The case's parameters as its history keeps them.
+google::protobuf::Map<std::string, std::string> lasting_parameters(const v1::Run& run,
+                                                                   const v1::Case& of);
+/// Such as the `-8` of a Go benchmark's name; empty if there is none.
+std::string number_suffix(const std::string& name);
 
 /// Empty if the case has no such parameter.
 std::string parameter_of(const v1::Case& of, const std::string& name);
