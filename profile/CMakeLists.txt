@@ -18,4 +18,4 @@ counters_library(counters_profile
     src/sampling.cpp
     src/symbols.cpp
   PUBLIC counters_engine
-  PRIVATE PkgConfig::libdw ${COUNTERS_LIBIBERTY})
+  PRIVATE Boost::headers PkgConfig::libdw ${COUNTERS_LIBIBERTY})

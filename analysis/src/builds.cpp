@@ -21,6 +21,8 @@ constexpr double kConfirmingShare = 0.8;
 
 constexpr double kNoVariation = 1e-8;
 
+using Builds = std::vector<const Build*>;
+
 /// Two builds that differ in one setting alone.
 struct Contrast {
   const Build *base, *changed;
@@ -47,9 +49,13 @@ class BuildJudge {
     std::vector<std::string> metrics{comparison_.metric()};
     if (metrics.front() != kInstructions) metrics.emplace_back(kInstructions);
     for (const std::string& metric : metrics) {
+      Builds having = measured_;
+      std::erase_if(having, [&](const Build* build) {
+        return metric_of(case_of(*build), metric).median() <= 0;
+      });
       for (const v1::BuildSpec::Setting& setting : spec_.settings()) {
-        for (int value = 1; value < setting.values_size(); ++value)
-          add_effect(setting, value, metric);
+        for (const std::string& value : setting.values())
+          add_effect(setting, value, metric, having);
       }
     }
   }
@@ -82,6 +88,9 @@ class BuildJudge {
                      [&](const Build* a, const Build* b) {
                        return std::pair(cost(*a), a->side()) < std::pair(cost(*b), b->side());
                      });
+    if (!ranked.empty() && std::isinf(cost(ranked[0]))) {
+      warn("not-ranked", fmt::format("no build has a value for {}, so they are in no order", name));
+    }
   }
 
   void conclude() {
@@ -97,15 +106,20 @@ class BuildJudge {
     }
   }
 
-  std::vector<Contrast> contrasts(const v1::BuildSpec::Setting& setting, int value) const {
+  /// Against the setting's first value that any of the builds has.
+  std::vector<Contrast> contrasts(const v1::BuildSpec::Setting& setting, const std::string& value,
+                                  const Builds& among) const {
+    const auto first = std::ranges::find_first_of(
+        setting.values(), among, {}, {},
+        [&](const Build* build) { return value_in(*build, setting.name()); });
     std::vector<Contrast> found;
-    for (const Build* base : measured_) {
-      for (const Build* changed : measured_) {
+    if (first == setting.values().end() || *first == value) return found;
+    for (const Build* base : among) {
+      for (const Build* changed : among) {
         const auto is_as_wanted = [&](const v1::BuildSpec::Setting& each) {
           const std::string before = value_in(*base, each.name());
           const std::string after = value_in(*changed, each.name());
-          return &each == &setting ? before == each.values(0) && after == each.values(value)
-                                   : before == after;
+          return &each == &setting ? before == *first && after == value : before == after;
         };
         if (std::ranges::all_of(spec_.settings(), is_as_wanted)) found.push_back({base, changed});
       }
@@ -121,12 +135,12 @@ class BuildJudge {
     }
     std::vector<std::string> culprits;
     for (const v1::BuildSpec::Setting& setting : spec_.settings()) {
-      for (int value = 1; value < setting.values_size(); ++value) {
+      for (const std::string& value : setting.values()) {
         const auto differs = [](const Contrast& of) {
           return of.base->output() != of.changed->output();
         };
-        if (std::ranges::none_of(contrasts(setting, value), differs)) continue;
-        culprits.push_back(setting.name() + "=" + setting.values(value));
+        if (std::ranges::none_of(contrasts(setting, value, measured_), differs)) continue;
+        culprits.push_back(setting.name() + "=" + value);
       }
     }
     const bool is_named = !culprits.empty();
@@ -165,19 +179,20 @@ class BuildJudge {
   }
 
   /// Of the variance in the logarithm of the metric among the builds, by this setting on its own.
-  std::optional<double> share_of(const std::string& setting, const std::string& metric) const {
+  std::optional<double> share_of(const std::string& setting, const std::string& metric,
+                                 const Builds& among) const {
     std::map<std::string, std::pair<double, double>> sums;  // With their counts.
     double sum = 0;
     double squares = 0;
-    for (const Build* build : measured_) {
+    for (const Build* build : among) {
       const double logarithm = std::log(metric_of(case_of(*build), metric).median() /
-                                        metric_of(run_.cases(0), metric).median());
+                                        metric_of(case_of(*among.front()), metric).median());
       sums[value_in(*build, setting)].first += logarithm;
       ++sums[value_in(*build, setting)].second;
       sum += logarithm;
       squares += logarithm * logarithm;
     }
-    const auto count = static_cast<double>(measured_.size());
+    const auto count = static_cast<double>(among.size());
     double between = -sum * sum / count;
     for (const auto& [value, own] : sums) between += own.first * own.first / own.second;
     const double share = between / (squares - sum * sum / count);
@@ -186,22 +201,24 @@ class BuildJudge {
                : std::nullopt;
   }
 
-  void add_effect(const v1::BuildSpec::Setting& setting, int value, const std::string& metric) {
-    const std::vector<Contrast> all = contrasts(setting, value);
+  void add_effect(const v1::BuildSpec::Setting& setting, const std::string& value,
+                  const std::string& metric, const Builds& among) {
+    std::vector<Contrast> all = contrasts(setting, value, among);
+    std::erase_if(all, [&](const Contrast& each) {
+      return find_mismatch(case_of(*each.base), case_of(*each.changed), metric).has_value();
+    });
+    if (all.empty()) return;
     std::vector<double> ratios;
     std::vector<double> before{1, 1}, after{1, 1};  // The extremes of their geometric means.
     for (const Contrast& each : all) {
-      if (find_mismatch(case_of(*each.base), case_of(*each.changed), metric)) return;
       const v1::Metric& base = metric_of(case_of(*each.base), metric);
       const v1::Metric& changed = metric_of(case_of(*each.changed), metric);
-      if (base.median() <= 0 || changed.median() <= 0) return;
       ratios.push_back(changed.median() / base.median());
       const auto root = [&](double of) { return std::pow(of, 1.0 / double(all.size())); };
       before = {before[0] * root(base.low()), before[1] * root(base.high())};
       after = {after[0] * root(changed.low()), after[1] * root(changed.high())};
     }
     const std::vector<Pair> pairs = mean_pairs(all, metric);
-    if (all.empty()) return;
     Comparison::Effect& effect = *comparison_.add_effects();
     Comparison::Row& row = *effect.mutable_change() =
         begin_row(case_of(*all[0].base), case_of(*all[0].changed), metric);
@@ -219,12 +236,12 @@ class BuildJudge {
       row.clear_reason();
     }
     effect.set_setting(setting.name());
-    row.set_name(setting.name() + "=" + setting.values(value));
-    row.set_base_case(setting.values(0));
-    row.set_new_case(setting.values(value));
+    row.set_name(setting.name() + "=" + value);
+    row.set_base_case(value_in(*all[0].base, setting.name()));
+    row.set_new_case(value);
     effect.set_least(std::ranges::min(ratios));
     effect.set_most(std::ranges::max(ratios));
-    const std::optional<double> share = share_of(setting.name(), metric);
+    const std::optional<double> share = share_of(setting.name(), metric, among);
     if (share && row.verdict() != v1::INCONCLUSIVE)
       effect.set_share(*share);  // Else it is of noise.
   }
@@ -247,7 +264,7 @@ class BuildJudge {
   const v1::Run& run_;
   const v1::BuildSpec& spec_;
   Comparison& comparison_;
-  std::vector<const Build*> measured_;
+  Builds measured_;
 };
 
 }  // namespace

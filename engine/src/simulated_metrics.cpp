@@ -60,13 +60,12 @@ v1::Metric simulated_metric(const std::function<Simulation()>& simulate_once) {
     const Simulation pass = simulate_once();
     if (pass.obstacle) return analysis::single_metric({.reason = *pass.obstacle});
     counts.push_back(static_cast<double>(pass.instructions));
-    if (!pass.note.empty()) kind.note = pass.note;
     spread = (std::ranges::max(counts) - std::ranges::min(counts)) / analysis::median(counts);
   }
   if (spread > kRepeatable) {
-    kind.note += fmt::format(
-        "{}{} simulations spread over {:.2g}%, as the program does not always do the same",
-        kind.note.empty() ? "" : "; ", counts.size(), 100 * spread);
+    kind.note = fmt::format(
+        "{} simulations spread over {:.2g}%, as the program does not always do the same",
+        counts.size(), 100 * spread);
   }
   v1::Metric metric = analysis::make_metric(kind, counts);
   metric.set_low(std::ranges::min(counts));

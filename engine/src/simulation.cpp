@@ -98,6 +98,21 @@ bool is_before_exec(const Dump& dump) {
                              [&](const char* name) { return dump.trigger.ends_with(name); });
 }
 
+bool is_at_exit(const Dump& dump) { return dump.trigger.find("termination") != std::string::npos; }
+
+/// Every process opens a log as it starts, but one that is killed may never write a dump.
+bool has_lost_a_process(const Path& folder, const std::map<std::string, Image>& images) {
+  std::set<std::string> ended;
+  for (const auto& [name, image] : images) {
+    for (const auto& [pid, dumps] : image.processes) {
+      if (std::ranges::any_of(dumps, is_at_exit)) ended.insert(fmt::format("log.{}", pid));
+    }
+  }
+  return std::ranges::any_of(std::filesystem::directory_iterator(folder), [&](const auto& entry) {
+    return entry.path().stem() == "log" && !ended.contains(entry.path().filename());
+  });
+}
+
 void check_each_once(const Image& image, Simulation& total) {
   std::set<std::uint64_t> forks;
   for (const auto& [pid, dumps] : image.processes) {
@@ -107,9 +122,8 @@ void check_each_once(const Image& image, Simulation& total) {
     }
   }
   for (const auto& [pid, dumps] : image.processes) {
-    const bool has_ended = std::ranges::any_of(dumps, [](const Dump& dump) {
-      return is_before_exec(dump) || dump.trigger.find("termination") != std::string::npos;
-    });
+    const bool has_ended = std::ranges::any_of(
+        dumps, [](const Dump& dump) { return is_before_exec(dump) || is_at_exit(dump); });
     if (pid != image.first && !dumps.empty() &&
         !forks.contains(std::ranges::min(dumps, {}, &Dump::first_block).first_block)) {
       total.obstacle =
@@ -119,8 +133,6 @@ void check_each_once(const Image& image, Simulation& total) {
       total.obstacle =
           "a process was killed, or called exec where Valgrind saw no such function, so its "
           "work is lost; wait for all children, and leave a static program its symbols";
-    } else if (!has_ended && !dumps.empty()) {
-      total.note = "without the end of a child process that was killed";
     }
   }
 }
@@ -161,8 +173,12 @@ Simulation simulate(Launcher& launcher, const Launch& launch, const SimulationOp
                         shortened(printable(tail.substr(tail.rfind('\n') + 1)), 200))};
   }
   for (const auto& [name, image] : images) check_each_once(image, total);
-  if (execution.outcome.stragglers > 0)
-    total.note = "without the processes that outlived the command";
+  if (execution.outcome.stragglers > 0) {
+    return {"a process outlived the command, so its work is lost; wait for all children"};
+  }
+  if (!total.obstacle && has_lost_a_process(folder.path(), images)) {
+    return {"a process was killed, so its work is lost; end it with another signal than SIGKILL"};
+  }
   return total.obstacle ? Simulation{total.obstacle} : total;
 }
 

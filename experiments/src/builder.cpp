@@ -61,6 +61,13 @@ std::optional<std::string> failure_of(const std::function<void()>& work) {
   return error.message();
 }
 
+std::string library_path_in(const std::vector<std::string>& environment) {
+  constexpr std::string_view kStart = "LD_LIBRARY_PATH=";
+  const auto found =
+      std::ranges::find_if(environment, [&](const auto& each) { return each.starts_with(kStart); });
+  return found == environment.end() ? "" : found->substr(kStart.size());
+}
+
 std::string end_of(const engine::Path& file) {
   constexpr std::streamoff kBytes = 4096;
   std::ifstream stream(file, std::ios::ate);
@@ -123,7 +130,8 @@ Product Builder::build(const std::string& name, const Values& values, const Work
     if (execution.outcome.status != 0) engine::report_bad_end("the build", execution, "");
     if (!exists(made.file))
       throw Failure(v1::Error::WORKLOAD, "the build succeeded, but made no {{out}}");
-    const MachineCode code = read_machine_code(made.file);
+    made.library_path = library_path_in(workshop.setting.environment);
+    const MachineCode code = read_machine_code(made.file, made.library_path);
     made.identity = made.digest = code.digest;
     made.build.set_build_ns(static_cast<double>(execution.outcome.wall_ns));
     made.build.set_file_bytes(code.file_bytes);
@@ -202,7 +210,8 @@ v1::RunSpec Builder::plan_run(std::vector<Product>& products, const Workshop& wo
 }
 
 void check_unchanged(Product& product) {
-  if (product.build.has_failure() || read_machine_code(product.file).digest == product.digest)
+  if (product.build.has_failure() ||
+      read_machine_code(product.file, product.library_path).digest == product.digest)
     return;
   product.build.set_failure(
       "a later build changed a file that it links to; copy what it needs to {out}, "

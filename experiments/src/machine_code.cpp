@@ -63,10 +63,11 @@ std::optional<LoadedSections> read_sections(const std::filesystem::path& file) {
   return loaded.code_bytes > 0 ? std::optional(loaded) : std::nullopt;
 }
 
-/// Those that a build may have made: in the program's own search path, or in the current folder.
-std::string digest_of_libraries(const LoadedSections& program) {
+/// Those that a build may have made: in the search paths, or in the current folder.
+std::string digest_of_libraries(const LoadedSections& program, const std::string& library_path) {
   std::vector<std::string> folders = program.library_folders;
-  folders.emplace_back(".");
+  std::istringstream more(library_path + ":.");
+  for (std::string folder; std::getline(more, folder, ':');) folders.push_back(folder);
   std::string digests;
   for (const std::string& library : program.libraries) {
     for (const std::filesystem::path folder : folders) {
@@ -84,7 +85,8 @@ std::string digest_of_bytes(const std::filesystem::path& file) {
 
 }  // namespace
 
-MachineCode read_machine_code(const std::filesystem::path& product) {
+MachineCode read_machine_code(const std::filesystem::path& product,
+                              const std::string& library_path) {
   std::set<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(product.parent_path())) {
     if (entry.is_regular_file()) files.insert(entry.path());
@@ -95,7 +97,7 @@ MachineCode read_machine_code(const std::filesystem::path& product) {
     const std::optional<LoadedSections> loaded = read_sections(file);
     const bool is_product = file == product || file.string().starts_with(product.string() + "/");
     if (!is_product && std::ranges::count(kByproducts, file.extension().string()) > 0) continue;
-    if (loaded) digests += digest_of_libraries(*loaded);
+    if (loaded) digests += digest_of_libraries(*loaded, library_path);
     digests += file.lexically_relative(product).string() +
                (loaded ? loaded->digest : digest_of_bytes(file));
     if (!is_product) continue;

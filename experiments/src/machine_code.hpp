@@ -15,7 +15,8 @@ struct MachineCode {
   std::optional<std::uint64_t> code_bytes;  ///< Of the executable sections, if it is ELF.
 };
 
-/// `product` is a file or a folder, in a folder of its own.
-MachineCode read_machine_code(const std::filesystem::path& product);
+/// `product` is a file or a folder, in a folder of its own. `library_path` is its LD_LIBRARY_PATH.
+MachineCode read_machine_code(const std::filesystem::path& product,
+                              const std::string& library_path);
 
 }  // namespace counters::experiments

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "change_cells.hpp"
@@ -96,8 +97,11 @@ void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
 
 void add_effects(const v1::Comparison& comparison, Document& document) {
   std::vector<std::pair<std::string, Grid>> grids;
+  std::set<std::pair<std::string, std::string>> shared;  // A share is the whole setting's.
   for (const v1::Comparison::Effect& effect : comparison.effects()) {
     const ComparisonRow& row = effect.change();
+    const bool shows_share =
+        effect.has_share() && shared.emplace(row.metric(), effect.setting()).second;
     if (grids.empty() || grids.back().first != row.metric()) {
       grids.emplace_back(row.metric(), Grid{{{"setting"},
                                              {"against"},
@@ -112,7 +116,7 @@ void add_effects(const v1::Comparison& comparison, Document& document) {
          effect.least() == effect.most()
              ? ""
              : percent_change(effect.least()) + " to " + percent_change(effect.most()),
-         effect.has_share() ? fmt::format("{:.0f}%", 100 * effect.share()) : ""});
+         shows_share ? fmt::format("{:.0f}%", 100 * effect.share()) : ""});
   }
   for (const auto& [metric, grid] : grids) {
     document.insert(

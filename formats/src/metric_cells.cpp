@@ -55,6 +55,8 @@ std::string spread_of(const v1::Metric& metric) {
                          std::max(metric.high() - metric.median(), metric.median() - metric.low()) /
                          metric.median();
   // Rounded up, so that a spread never reads as none.
+  if (percent > 0 && percent <= 0.09)
+    return fmt::format("±{:.2f}%", std::ceil(percent * 100) / 100);
   return percent <= 9.9 ? fmt::format("±{:.1f}%", std::ceil(percent * 10) / 10)
                         : fmt::format("±{:.0f}%", std::ceil(percent));
 }

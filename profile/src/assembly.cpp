@@ -64,8 +64,10 @@ Disassembly::Disassembly(const std::vector<const Spot*>& spots, bool is_exact)
     };
     for (const Function* function : functions) {
       std::vector<Instruction> code;
-      for (const Range& range : function->ranges)
-        code.insert(code.end(), from(range.start), from(range.end));
+      for (const Range& range : function->ranges) {
+        const auto first = code.insert(code.end(), from(range.start), from(range.end));
+        if (first != code.end()) first->starts_part = true;
+      }
       classify(code, module->machine() == EM_X86_64 ? Architecture::kX86 : Architecture::kArm64);
       if (!code.empty()) code_[function] = std::move(code);
     }

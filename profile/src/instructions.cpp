@@ -58,6 +58,21 @@ bool is_scalar_sse(Parts parts) {
   return name.ends_with("ss") || name.ends_with("sd") || is_among(name, {"movd", "movq"});
 }
 
+/// It has no scalar form of bitwise operations, nor of the loads and spills of their masks.
+bool may_be_scalar_sse(Parts parts) {
+  const std::string_view name = parts.mnemonic.substr(parts.mnemonic.starts_with('v') ? 1 : 0);
+  return starts_with_any(name, {"andp", "andnp", "orp", "xorp", "blendvp"}) ||
+         (name.starts_with("movap") && contains_any(parts.operands, {"[rip", "[rsp", "[rbp-"}));
+}
+
+/// What follows such a call is another block. Go's `morestack` starts its caller anew.
+bool never_returns(std::string_view call) {
+  return contains_any(call,
+                      {"<abort", "<exit@", "<__assert_fail", "<__stack_chk_fail", "<__cxa_throw",
+                       "<std::__throw_", "<_Unwind_Resume", "<core::panicking::", "<runtime.panic",
+                       "<runtime.gopanic", "<runtime.morestack"});
+}
+
 void classify_x86_stack(Parts parts, bool has_frame, Instruction& instruction) {
   const std::string_view name = parts.mnemonic;
   instruction.stores_stack = name == "push";
@@ -88,6 +103,7 @@ void classify_x86(Parts parts, bool has_frame, Instruction& instruction) {
     instruction.vector_bits = 256;
   } else if (contains(parts.operands, "xmm") && !is_scalar_sse(parts)) {
     instruction.vector_bits = 128;
+    instruction.may_be_scalar = may_be_scalar_sse(parts);
   }
   instruction.is_vector = instruction.vector_bits > 0;
   classify_x86_stack(parts, has_frame, instruction);
@@ -144,6 +160,10 @@ void classify(std::vector<Instruction>& function, Architecture architecture) {
     const Parts parts = parts_of(instruction.text);
     (architecture == Architecture::kX86 ? classify_x86 : classify_arm64)(parts, has_frame,
                                                                          instruction);
+    instruction.is_nop =
+        is_among(parts.mnemonic, {"nop", "int3"}) || instruction.text == "xchg ax,ax";
+    instruction.never_returns =
+        instruction.flow == Instruction::kCall && never_returns(instruction.text);
     if (instruction.flow == Instruction::kOnward) continue;
     instruction.target = parse_address(parts.operands.substr(parts.operands.rfind(' ') + 1));
   }

@@ -17,7 +17,10 @@ struct Instruction {
   std::string text;
   Flow flow = kOnward;
   std::optional<std::uint64_t> target;  ///< Absent if it is computed.
+  bool starts_part = false;             ///< The function's entry, or the first of its cold code.
+  bool is_nop = false, never_returns = false;
   bool is_vector = false;
+  bool may_be_scalar = false;     ///< Scalar floating point uses it too, as for a sign or a choice.
   std::uint32_t vector_bits = 0;  ///< 0 for SVE, whose width is the CPU's.
   /// Through the stack or frame pointer. A return address does not count.
   bool loads_stack = false, stores_stack = false;

@@ -1,11 +1,16 @@
 #include "loops.hpp"
 
 #include <algorithm>
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/strong_components.hpp>
+#include <set>
 
 namespace counters::profile {
 namespace {
 
-using Edges = std::vector<std::vector<std::size_t>>;
+/// Between instructions, by their indices.
+using Edges = std::vector<std::pair<std::size_t, std::size_t>>;
+using Nodes = std::set<std::size_t>;
 
 std::optional<std::size_t> target_index(std::span<const Instruction> code,
                                         const Instruction& from) {
@@ -16,71 +21,83 @@ std::optional<std::size_t> target_index(std::span<const Instruction> code,
   return found - code.begin();
 }
 
-bool falls_through(const Instruction& instruction) {
-  return instruction.flow != Instruction::kJump && instruction.flow != Instruction::kReturn;
+bool falls_through(const Instruction& each) {
+  return each.flow != Instruction::kJump && each.flow != Instruction::kReturn &&
+         !each.never_returns;
 }
 
-std::vector<bool> reached_from(std::size_t start, const Edges& edges) {
-  std::vector<bool> reached(edges.size());
-  for (std::vector<std::size_t> open{start}; !open.empty();) {
-    const std::size_t next = open.back();
-    open.pop_back();
-    if (reached[next]) continue;
-    reached[next] = true;
-    open.insert(open.end(), edges[next].begin(), edges[next].end());
-  }
-  return reached;
-}
-
-/// The indices on a path from the first instruction back to it. A backward jump to shared exit code
-/// has none.
-std::vector<std::size_t> cycle_in(std::span<const Instruction> code) {
-  // One more node stands for the table of a computed jump, which may lead to any block.
+/// One more node, behind the last, stands for the tables of computed jumps. It leads to the blocks
+/// that nothing else does.
+Edges edges_of(std::span<const Instruction> code) {
   const std::size_t table = code.size();
-  Edges forward(table + 1);
-  Edges backward(table + 1);
-  const auto link = [&](std::size_t from, std::size_t to) {
-    forward[from].push_back(to);
-    backward[to].push_back(from);
-  };
+  Edges edges;
+  Nodes targets;
   for (std::size_t index = 0; index < table; ++index) {
-    const Instruction& each = code[index];
-    if (index + 1 < table) link(falls_through(each) ? index : table, index + 1);
-    if (const auto target = target_index(code, each)) link(index, *target);
-    if (each.flow == Instruction::kJump && !each.target) link(index, table);
+    if (const auto target = target_index(code, code[index])) {
+      edges.emplace_back(index, *target);
+      targets.insert(*target);
+    }
+    if (code[index].flow == Instruction::kJump && !code[index].target)
+      edges.emplace_back(index, table);
   }
-  const std::vector<bool> from_head = reached_from(0, forward);
-  const std::vector<bool> to_head = reached_from(0, backward);
-  std::vector<std::size_t> cycle;
+  bool is_reached = false;  // From the instruction before.
   for (std::size_t index = 0; index < table; ++index) {
-    if (from_head[index] && to_head[index]) cycle.push_back(index);
+    const bool is_start = index == 0 || code[index].starts_part;
+    if (is_reached && !is_start) edges.emplace_back(index - 1, index);
+    if (!is_reached && !is_start && !targets.contains(index)) {
+      if (code[index].is_nop) continue;  // Padding.
+      edges.emplace_back(table, index);
+    }
+    is_reached = falls_through(code[index]);
   }
-  if (cycle.size() == 1 && table > 1) cycle.clear();
-  return cycle;
+  return edges;
+}
+
+/// A loop is a strongly connected component. Those within it remain once the edges to its entries
+/// are cut. Outer ones come first.
+std::vector<Nodes> loops_in(const Edges& all, std::size_t nodes) {
+  std::vector<Nodes> loops;
+  for (Edges edges = all; !edges.empty();) {
+    std::vector<std::size_t> component(nodes);
+    boost::strong_components(boost::adjacency_list<>(edges.begin(), edges.end(), nodes),
+                             component.data());
+    const auto crosses = [&](const auto& edge) {
+      return component[edge.first] != component[edge.second];
+    };
+    Nodes entries;
+    for (const auto& edge : all) {
+      if (crosses(edge)) entries.insert(edge.second);
+    }
+    std::erase_if(edges, crosses);
+    std::map<std::size_t, Nodes> found;
+    for (const auto& [from, to] : edges) found[component[from]].insert(from);
+    for (auto& [number, members] : found) {
+      const auto is_entry = [&](std::size_t node) { return entries.contains(node); };
+      if (std::ranges::none_of(members, is_entry)) entries.insert(*members.begin());
+      loops.push_back(std::move(members));
+    }
+    std::erase_if(edges, [&](const auto& edge) { return entries.contains(edge.second); });
+  }
+  return loops;
 }
 
 }  // namespace
 
 Loop hottest_loop(std::span<const Instruction> function,
                   const std::map<std::uint64_t, double>& costs) {
-  std::map<std::size_t, std::size_t> lengths;  // By the head, up to the last branch to it.
-  for (std::size_t index = 0; index < function.size(); ++index) {
-    const auto head = target_index(function, function[index]);
-    if (head && *head <= index) lengths[*head] = index - *head + 1;
-  }
-  std::vector<std::pair<std::size_t, std::size_t>> inner_first(lengths.begin(), lengths.end());
-  std::ranges::stable_sort(inner_first, {}, [](const auto& each) { return each.second; });
+  std::vector<Nodes> inner_first = loops_in(edges_of(function), function.size() + 1);
+  std::ranges::reverse(inner_first);
   std::map<std::uint64_t, double> unclaimed = costs;
   Loop hottest;
-  for (const auto& [head, length] : inner_first) {
-    const std::vector<std::size_t> cycle = cycle_in(function.subspan(head, length));
+  for (Nodes& members : inner_first) {
+    members.erase(function.size());
     double own_cost = 0;
-    for (const std::size_t index : cycle) {
-      if (auto cost = unclaimed.extract(function[head + index].address)) own_cost += cost.mapped();
+    for (const std::size_t index : members) {
+      if (auto cost = unclaimed.extract(function[index].address)) own_cost += cost.mapped();
     }
     if (own_cost <= hottest.own_cost) continue;
     hottest = {{}, own_cost};
-    for (const std::size_t index : cycle) hottest.body.push_back(function[head + index]);
+    for (const std::size_t index : members) hottest.body.push_back(function[index]);
   }
   return hottest;
 }
@@ -91,13 +108,15 @@ v1::Profile::Loop::Mix mix_of(std::span<const Instruction> body) {
   };
   v1::Profile::Loop::Mix mix;
   mix.set_instructions(static_cast<std::uint32_t>(body.size()));
-  mix.set_vector_instructions(count(&Instruction::is_vector));
   mix.set_stack_loads(count(&Instruction::loads_stack));
   mix.set_stack_stores(count(&Instruction::stores_stack));
   mix.set_branches(count([](const Instruction& each) {
     return each.flow == Instruction::kBranch || each.flow == Instruction::kJump;
   }));
   mix.set_calls(count([](const Instruction& each) { return each.flow == Instruction::kCall; }));
+  if (count([](const Instruction& each) { return each.is_vector && !each.may_be_scalar; }) == 0)
+    return mix;
+  mix.set_vector_instructions(count(&Instruction::is_vector));
   for (const Instruction& each : body) {
     if (each.vector_bits > mix.vector_bits()) mix.set_vector_bits(each.vector_bits);
   }

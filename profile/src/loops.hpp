@@ -1,4 +1,4 @@
-// Finds a function's loops by its backward branches.
+// Finds a function's loops in its control flow.
 #pragma once
 
 #include <map>

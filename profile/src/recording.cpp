@@ -38,8 +38,6 @@ class Recorder {
           {.ignores_failure = spec_.command().ignore_failure(), .by_address = true});
       if (simulation.obstacle)
         throw Failure(v1::Error::WORKLOAD, "cannot simulate {}: {}", name, *simulation.obstacle);
-      if (!simulation.note.empty())
-        warn(outline(), "partly-simulated", name + " is counted " + simulation.note);
       if (auto outside = simulation.by_address.extract("")) {
         std::uint64_t unplaced = 0;
         for (const auto& [address, count] : outside.mapped()) unplaced += count;

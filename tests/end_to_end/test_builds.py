@@ -83,6 +83,27 @@ def test_failures_and_other_output_are_shown_and_the_rest_go_on(sources):
     assert "no build works" in result.stderr and "\n  " in result.stderr
 
 
+def test_settings_are_judged_among_the_builds_that_have_a_count(site):
+    (site.folder / "spin.c").write_text("""
+        #include <stdlib.h>
+        int main(void) {
+          for (volatile long left = STEPS; left > 0; --left) {}
+          return KIND == 0 && getenv("LD_PRELOAD") != NULL;  /* So Valgrind gets no count. */
+        }""")
+    arguments = ("matrix", "-r", 1, "--metric", "instructions", "--simulate",
+                 "--set", "kind=oops,0,1,2", "--set", "steps=100000,1000000",
+                 "--build", "cc -DKIND={kind} -DSTEPS={steps} spin.c -o {out}", "{out}")
+    kind, steps = site.json(*arguments)["effects"]
+    assert (kind["change"]["name"], kind["change"]["base_case"]) == ("kind=2", "1")
+    assert (steps["change"]["verdict"], steps["share"]) == ("WORSE", pytest.approx(1))
+
+
+def test_a_metric_that_no_build_has_ranks_nothing(sources):
+    result = sources.ctl("matrix", "-r", 1, "--metric", "cpu-migrations:u", "--set", "o=0,1",
+                         "--build", "cc -O{o} sum.c -o {out}", "{out}")
+    assert "in no order" in result.stderr
+
+
 def test_scripts_are_products_and_changing_output_is_not_blamed_on_them(site):
     result = site.json("matrix", "-r", 2, "--shell", "--set", "n=1,2", "--set", "unused=a b,c",
                        "--build", "echo 'echo $$ {n}' >{out}; : {unused}", "sh {out}")
@@ -151,9 +172,12 @@ def test_what_lies_beside_a_product_counts_and_a_shared_one_is_refused(sources):
     assert [build["side"] for build in result["builds"]] in ([0, 1], [1, 0])
     (sources.folder / "main.c").write_text("int f(void); int main(void) { return !f(); }")
     library = "echo 'int f(void) { return {n}; }' | cc -xc - -shared -o libf.so"
+    (sources.folder / "lib").mkdir()
     for build in ("cc -O{n} -ffast-math sum.c -o shared; ln -s $PWD/shared {out}",
-                  library + "; cc main.c -L. -lf -Wl,-rpath,$PWD -o {out}"):
-        last, first = sources.json(*matrix, build, "{out}")["builds"]
+                  library + "; cc main.c -L. -lf -Wl,-rpath,$PWD -o {out}",
+                  library + "; mv libf.so lib; cc main.c -Llib -lf -o {out}"):
+        last, first = sources.json(*matrix, build, "{out}", "--env",
+                                   "LD_LIBRARY_PATH=lib")["builds"]
         assert "a later build changed" in first["failure"] and "failure" not in last
 
 

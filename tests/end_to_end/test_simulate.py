@@ -45,6 +45,7 @@ def test_instructions_that_a_branch_skips_are_not_counted(site):
     ("x fork x fork x", 5, 1),
     ("exec exec x", 3, 3),
     ("spawn vfork thread", 4, 3),
+    ("term", 2, 1),
 ])
 def test_work_around_forks_and_execs_counts_once(site, words, work, programs):
     count = simulated(site, FAMILY, *words.split())["median"]
@@ -55,6 +56,8 @@ def test_work_around_forks_and_execs_counts_once(site, words, work, programs):
 @pytest.mark.parametrize("word, reason", [
     ("rawfork", "would count twice"),
     ("rawexec", "work is lost"),
+    ("kill", "was killed"),
+    ("leave", "outlived"),
     pytest.param("avx512", "cannot run AVX-512",
                  marks=pytest.mark.skipif(platform.machine() != "x86_64", reason="x86 only")),
 ])

@@ -31,6 +31,15 @@ TEST(Instructions, ScalarSseIsNoVector) {
             "instructions: 3 vector_instructions: 3 vector_bits: 256");
 }
 
+TEST(Instructions, BitwiseSseIsVectorOnlyAmongPackedArithmetic) {
+  std::vector<std::string> lines{"movapd xmm1,XMMWORD PTR [rip+0x10]", "andpd  xmm0,xmm1",
+                                 "vblendvpd xmm0,xmm1,xmm2,xmm3", "addsd  xmm2,xmm0"};
+  EXPECT_EQ(mix_text(Architecture::kX86, lines), "instructions: 4");
+  lines.back() = "addpd  xmm2,xmm0";
+  EXPECT_EQ(mix_text(Architecture::kX86, lines),
+            "instructions: 4 vector_instructions: 4 vector_bits: 128");
+}
+
 TEST(Instructions, TheFramePointerIsStackOnlyWhereItIsSetUp) {
   std::vector<std::string> lines{"mov    eax,DWORD PTR [rbp-0x4]", "add    DWORD PTR [rbp-0x4],0x1",
                                  "cmp    DWORD PTR [rsp],0x1",     "mov    QWORD PTR [rsp+0x8],rax",
@@ -72,6 +81,36 @@ TEST(Loops, AnOuterLoopDoesNotWinByItsInnerOne) {
 TEST(Loops, AJumpBackToTheExitIsNoLoop) {
   const auto code = code_of(Architecture::kX86, {"je 3", "pop rbx", "ret", "inc rax", "jmp 1"});
   EXPECT_TRUE(hottest_loop(code, {{1, 1}, {3, 1}}).body.empty());
+}
+
+TEST(Loops, BlocksOutOfLineBelongToTheirLoop) {
+  const auto code = code_of(Architecture::kX86,
+                            {"xor eax,eax", "je 5", "inc rax", "jne 1", "ret", "inc rbx", "jmp 2"});
+  const Loop loop = hottest_loop(code, {{1, 1}, {5, 10}});
+  EXPECT_EQ(loop.body.size(), 5);
+  EXPECT_EQ(loop.own_cost, 11);
+}
+
+TEST(Loops, ALoopThatIsEnteredInItsMiddleIsOne) {
+  const auto code = code_of(Architecture::kX86, {"jmp 4", "inc rbx", "inc rax", "je 7", "je 1",
+                                                 "inc rcx", "jmp 2", "ret"});
+  EXPECT_EQ(hottest_loop(code, {{1, 1}, {5, 10}}).own_cost, 11);
+}
+
+TEST(Loops, PaddingIsNoEntryToAnInnerLoop) {
+  const auto code = code_of(Architecture::kX86, {"inc rax", "jmp 3", "nop DWORD PTR [rax]",
+                                                 "inc rbx", "jne 3", "jne 0", "ret"});
+  EXPECT_EQ(hottest_loop(code, {{3, 1}}).body.size(), 2);
+}
+
+TEST(Loops, NothingFallsOutOfColdCodeOrAFatalCall) {
+  auto cold_first = code_of(Architecture::kX86, {"call 40 <fail>", "inc rax", "je 0", "ret"});
+  cold_first[1].starts_part = true;
+  EXPECT_TRUE(hottest_loop(cold_first, {{1, 1}}).body.empty());
+  const auto go =
+      code_of(Architecture::kX86, {"jbe 4", "jae 3", "ret", "call 40 <runtime.panicIndex>",
+                                   "call 50 <runtime.morestack_noctxt.abi0>", "jmp 0"});
+  EXPECT_TRUE(hottest_loop(go, {{0, 1}, {1, 1}}).body.empty());
 }
 
 TEST(Loops, ASwitchLeadsToAllItsCases) {

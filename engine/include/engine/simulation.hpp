@@ -20,7 +20,6 @@ struct SimulationOptions {
 
 struct Simulation {
   std::optional<std::string> obstacle;  ///< Why there is no count, and the remedy.
-  std::string note;                     ///< What the count lacks, if anything.
   std::uint64_t instructions = 0;
   /// By the path of each ELF file, then by the address within it as its symbols give it. Code that
   /// is in no file's text has the empty path, and its address in the process.

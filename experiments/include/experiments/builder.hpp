@@ -27,8 +27,9 @@ struct Product {
   v1::Build build;
   engine::Path file;
   v1::Command command;
-  std::string digest;    ///< Of its machine code, just after its build.
-  std::string identity;  ///< Equal where that and the command are.
+  std::string library_path;  ///< The LD_LIBRARY_PATH that it runs with.
+  std::string digest;        ///< Of its machine code, just after its build.
+  std::string identity;      ///< Equal where that and the command are.
 };
 
 class Builder {
