@@ -70,12 +70,6 @@ class BuildJudge {
     return nullptr;
   }
 
-  void warn(const char* code, const std::string& message) {
-    v1::Warning& warning = *comparison_.add_warnings();
-    warning.set_code(code);
-    warning.set_message(message);
-  }
-
   void rank() {
     const std::string& name = comparison_.metric();
     const auto cost = [&](const Build& build) -> double {
@@ -89,7 +83,8 @@ class BuildJudge {
                        return std::pair(cost(*a), a->side()) < std::pair(cost(*b), b->side());
                      });
     if (!ranked.empty() && std::isinf(cost(ranked[0]))) {
-      warn("not-ranked", fmt::format("no build has a value for {}, so they are in no order", name));
+      add_warning(comparison_, "not-ranked",
+                  fmt::format("no build has a value for {}, so they are in no order", name));
     }
   }
 
@@ -100,8 +95,9 @@ class BuildJudge {
     }
     for (const Build& build : spec_.builds()) {
       if (!build.has_failure()) continue;
-      warn("build-failed", fmt::format("{} is left out: {}", build.name(),
-                                       build.failure().substr(0, build.failure().find("; its "))));
+      add_warning(comparison_, "build-failed",
+                  fmt::format("{} is left out: {}", build.name(),
+                              build.failure().substr(0, build.failure().find("; its "))));
       if (comparison_.gate() == Comparison::PASSED) comparison_.set_gate(Comparison::UNDECIDED);
     }
   }
@@ -129,9 +125,9 @@ class BuildJudge {
 
   void warn_of_outputs() {
     if (spec_.output_varies()) {
-      return warn("output-unchecked",
-                  "the program's output differs from one execution to the next, so "
-                  "whether the builds agree is not known");
+      return add_warning(comparison_, "output-unchecked",
+                         "the program's output differs from one execution to the next, so "
+                         "whether the builds agree is not known");
     }
     std::vector<std::string> culprits;
     for (const v1::BuildSpec::Setting& setting : spec_.settings()) {
@@ -149,8 +145,8 @@ class BuildJudge {
         culprits.push_back(build->name());
     }
     if (culprits.empty()) return;
-    warn("output-differs",
-         fmt::format("the program's output changes with {}", fmt::join(culprits, ", ")));
+    add_warning(comparison_, "output-differs",
+                fmt::format("the program's output changes with {}", fmt::join(culprits, ", ")));
   }
 
   /// In every round, the geometric means of both sides. Among many builds few rounds are whole, and

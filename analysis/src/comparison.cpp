@@ -115,10 +115,8 @@ void warn_of_lone_regions(const v1::Run& run, Comparison& comparison) {
     if (sides < run.spec().command().commands_size()) lone.push_back(shortened(path, 60));
   }
   if (lone.empty()) return;
-  v1::Warning& warning = *comparison.add_warnings();
-  warning.set_code("regions-differ");
-  warning.set_message(
-      fmt::format("not every command reported these regions: {}", fmt::join(lone, ", ")));
+  add_warning(comparison, "regions-differ",
+              fmt::format("not every command reported these regions: {}", fmt::join(lone, ", ")));
 }
 
 void conclude(const v1::CompareSpec& spec, bool is_whole, Comparison& comparison) {

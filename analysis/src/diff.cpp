@@ -53,10 +53,7 @@ class Differ {
 
  private:
   void warn(const char* code, const std::string& message) {
-    if (!warned_.insert(message).second) return;
-    v1::Warning& warning = *result_.add_warnings();
-    warning.set_code(code);
-    warning.set_message(message);
+    if (warned_.insert(message).second) add_warning(result_, code, message);
   }
 
   /// False if the benchmark has figures.
@@ -99,8 +96,7 @@ class Differ {
       has_lost_one_ = has_lost_one_ || (had_figures && !is_region(*each.measured));
     }
     for (const Benchmark& each : matching.only_changed) {
-      const bool has_failed =
-          list_failure(each, side) && !each.measured->failure().starts_with("skipped");
+      const bool has_failed = list_failure(each, side) && !was_skipped(*each.measured);
       list_unmatched(each.measured->name(), 0);
       has_lost_one_ = has_lost_one_ || has_failed;
     }

@@ -31,13 +31,14 @@ std::string choose_history_metric(const v1::CaseSummaries& all, const std::strin
                 chosen, fmt::join(known, ", "));
 }
 
-History::Series& series_for(const History::Series& wanted, const std::set<std::string>& alternating,
-                            History& history) {
+History::Series& series_for(const History::Series& wanted, History& history) {
+  const auto configuration = [](const History::Series& of) {
+    return Configuration(of.parameters().begin(), of.parameters().end());
+  };
   for (History::Series& each : *history.mutable_series()) {
     if (each.host() == wanted.host() && each.cpu_model() == wanted.cpu_model() &&
         is_same_kind(each.source(), wanted.source()) && each.scope() == wanted.scope() &&
-        configuration_of(each.parameters(), alternating) ==
-            configuration_of(wanted.parameters(), alternating)) {
+        configuration(each) == configuration(wanted)) {
       each.set_source(weakest(each.source(), wanted.source()));
       return each;
     }
@@ -113,7 +114,7 @@ v1::History make_history(const v1::CaseSummaries& summaries, const HistoryOption
     if (kind.has_scope()) wanted.set_scope(kind.scope());
     const Configuration configuration = configuration_of(summary.parameters(), alternating);
     wanted.mutable_parameters()->insert(configuration.begin(), configuration.end());
-    *series_for(wanted, alternating, history).add_points() = point_of(summary, kind);
+    *series_for(wanted, history).add_points() = point_of(summary, kind);
   }
   history.set_unit(kind.unit());
   for (History::Series& series : *history.mutable_series()) {

@@ -90,10 +90,7 @@ void report_bad_end(const std::string& what, const Launcher::Execution& executio
 
 std::optional<std::string> find_in_path(const std::string& name, const std::string& directory,
                                         const std::vector<std::string>& environment) {
-  std::string path = "/bin:/usr/bin";
-  for (const std::string& variable : environment) {
-    if (variable.starts_with("PATH=")) path = variable.substr(5);
-  }
+  const std::string path = find_variable(environment, "PATH").value_or("/bin:/usr/bin");
   std::vector<std::string> folders;
   for (const std::string& folder : boost::split(folders, path, [](char c) { return c == ':'; })) {
     const Path file = Path(directory) / folder / name;

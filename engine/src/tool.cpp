@@ -52,6 +52,16 @@ void set_variable(std::vector<std::string>& environment, const std::string& assi
   environment.push_back(assignment);
 }
 
+std::optional<std::string> find_variable(const std::vector<std::string>& environment,
+                                         const std::string& name) {
+  const std::string prefix = name + "=";
+  std::optional<std::string> value;
+  for (const std::string& each : environment) {
+    if (each.starts_with(prefix)) value = each.substr(prefix.size());
+  }
+  return value;
+}
+
 std::vector<std::string> own_environment() {
   std::vector<std::string> environment;
   for (char** variable = environ; *variable != nullptr; ++variable)

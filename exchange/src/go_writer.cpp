@@ -146,8 +146,7 @@ void GoWriter::write_case(const v1::Run& run, const v1::Case& of) {
   write_settings(go_settings_of(run, of));
   const std::string name = unused_spelling(go_name_of(run, of), parameter_of(of, "pkg"), names_);
   if (of.has_failure()) {
-    text_ +=
-        fmt::format("--- {}: {}\n", of.failure().starts_with("skipped") ? "SKIP" : "FAIL", name);
+    text_ += fmt::format("--- {}: {}\n", was_skipped(of) ? "SKIP" : "FAIL", name);
     return;
   }
   const auto units = write_units(run, of);

@@ -9,6 +9,7 @@
 
 #include "engine/command_plan.hpp"
 #include "engine/launcher.hpp"
+#include "engine/tool.hpp"
 #include "machine_code.hpp"
 #include "proto/command_line.hpp"
 #include "proto/failure.hpp"
@@ -59,13 +60,6 @@ std::optional<std::string> failure_of(const std::function<void()>& work) {
   }
   if (error.code() != v1::Error::WORKLOAD) throw Failure(error);
   return error.message();
-}
-
-std::string library_path_in(const std::vector<std::string>& environment) {
-  constexpr std::string_view kStart = "LD_LIBRARY_PATH=";
-  const auto found =
-      std::ranges::find_if(environment, [&](const auto& each) { return each.starts_with(kStart); });
-  return found == environment.end() ? "" : found->substr(kStart.size());
 }
 
 std::string end_of(const engine::Path& file) {
@@ -130,7 +124,8 @@ Product Builder::build(const std::string& name, const Values& values, const Work
     if (execution.outcome.status != 0) engine::report_bad_end("the build", execution, "");
     if (!exists(made.file))
       throw Failure(v1::Error::WORKLOAD, "the build succeeded, but made no {{out}}");
-    made.library_path = library_path_in(workshop.setting.environment);
+    made.library_path =
+        engine::find_variable(workshop.setting.environment, "LD_LIBRARY_PATH").value_or("");
     const MachineCode code = read_machine_code(made.file, made.library_path);
     made.identity = made.digest = code.digest;
     made.build.set_build_ns(static_cast<double>(execution.outcome.wall_ns));

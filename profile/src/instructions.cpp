@@ -45,9 +45,14 @@ Parts parts_of(std::string_view text) {
   }
 }
 
+/// Without the `v` of its AVX form.
+std::string_view sse_name(Parts parts) {
+  return parts.mnemonic.substr(parts.mnemonic.starts_with('v') ? 1 : 0);
+}
+
 /// Scalar floating point uses the same registers, and copies and clears them whole.
 bool is_scalar_sse(Parts parts) {
-  const std::string_view name = parts.mnemonic.substr(parts.mnemonic.starts_with('v') ? 1 : 0);
+  const std::string_view name = sse_name(parts);
   const std::string_view operands = parts.operands;
   const std::string_view last = operands.substr(operands.rfind(',') + 1);
   if (is_among(name, {"movaps", "movapd"})) return !contains(operands, "[");
@@ -60,7 +65,7 @@ bool is_scalar_sse(Parts parts) {
 
 /// It has no scalar form of bitwise operations, nor of the loads and spills of their masks.
 bool may_be_scalar_sse(Parts parts) {
-  const std::string_view name = parts.mnemonic.substr(parts.mnemonic.starts_with('v') ? 1 : 0);
+  const std::string_view name = sse_name(parts);
   return starts_with_any(name, {"andp", "andnp", "orp", "xorp", "blendvp"}) ||
          (name.starts_with("movap") && contains_any(parts.operands, {"[rip", "[rsp", "[rbp-"}));
 }

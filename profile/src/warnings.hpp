@@ -1,6 +1,7 @@
 #pragma once
 
 #include "counters/v1/profile.pb.h"
+#include "proto/runs.hpp"
 #include "proto/text.hpp"
 
 namespace counters::profile {
@@ -11,9 +12,7 @@ inline void warn(v1::Profile& profile, const char* code, const std::string& mess
   for (const v1::Warning& known : profile.warnings()) {
     if (known.message() == text) return;
   }
-  v1::Warning& warning = *profile.add_warnings();
-  warning.set_code(code);
-  warning.set_message(text);
+  add_warning(profile, code, text);
 }
 
 }  // namespace counters::profile

@@ -42,6 +42,8 @@ bool executes_commands(const v1::RunSpec& spec) { return spec.has_command() || s
 
 bool is_region(const v1::Case& of) { return of.parameters().contains("region"); }
 
+bool was_skipped(const v1::Case& of) { return of.failure().starts_with("skipped"); }
+
 // A suite fails if one benchmark does, and the others still count.
 bool has_usable_figures(const v1::Run& run, const v1::Case& of) {
   const bool is_usable = run.state() == v1::DONE ||
@@ -118,12 +120,6 @@ std::string parameter_of(const v1::Case& of, const std::string& name) {
 const v1::Metric& metric_of(const v1::Case& of, const std::string& name) {
   const auto found = of.metrics().find(name);
   return found == of.metrics().end() ? v1::Metric::default_instance() : found->second;
-}
-
-void add_warning(v1::Run& run, std::string_view code, std::string_view message) {
-  v1::Warning& warning = *run.add_warnings();
-  warning.set_code(std::string(code));
-  warning.set_message(std::string(message));
 }
 
 }  // namespace counters

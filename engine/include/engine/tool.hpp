@@ -17,6 +17,9 @@ std::optional<ToolAnswer> ask_tool(std::vector<std::string> arguments);
 
 /// In a list of NAME=VALUE, in place of any other value.
 void set_variable(std::vector<std::string>& environment, const std::string& assignment);
+/// The value in such a list; the last, if there are several.
+std::optional<std::string> find_variable(const std::vector<std::string>& environment,
+                                         const std::string& name);
 std::vector<std::string> own_environment();
 
 }  // namespace counters::engine

@@ -34,6 +34,8 @@ bool is_finished(v1::State state);
 /// Whether the workload is a user's commands, alone or as a suite.
 bool executes_commands(const v1::RunSpec& spec);
 bool is_region(const v1::Case& of);
+/// Whether its failure is only that another tool skipped it.
+bool was_skipped(const v1::Case& of);
 /// Whether the case's figures may stand in a history or for a label.
 bool has_usable_figures(const v1::Run& run, const v1::Case& of);
 bool is_higher_better(const std::string& name, const v1::Metric& metric);
@@ -61,6 +63,11 @@ std::string parameter_of(const v1::Case& of, const std::string& name);
 /// One without a source if the case has no such metric.
 const v1::Metric& metric_of(const v1::Case& of, const std::string& name);
 
-void add_warning(v1::Run& run, std::string_view code, std::string_view message);
+/// To a run, a comparison or a profile.
+void add_warning(auto& result, std::string_view code, std::string_view message) {
+  v1::Warning& warning = *result.add_warnings();
+  warning.set_code(std::string(code));
+  warning.set_message(std::string(message));
+}
 
 }  // namespace counters
