@@ -13,6 +13,7 @@ counters_library(counters_analysis
     src/matching.cpp
     src/median.cpp
     src/orders.cpp
+    src/plausibility.cpp
     src/rank_test.cpp
     src/recorder.cpp
     src/rows.cpp

@@ -34,7 +34,7 @@ void complete_command(v1::Command& command) {
   if (command.arguments().empty() || command.arguments(0).empty()) {
     throw Failure(v1::Error::INVALID, "the command is empty");
   }
-  if (command.name().size() > kLongestName || printable(command.name()) != command.name()) {
+  if (command.name().size() > kLongestName || !is_plain_text(command.name())) {
     throw Failure(v1::Error::INVALID, "a name has at most {} bytes, and no control characters",
                   kLongestName);
   }

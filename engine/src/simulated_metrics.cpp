@@ -12,17 +12,15 @@
 namespace counters::engine {
 namespace {
 
-constexpr char kCounted[] = "counted-instructions";
-
 void keep_counted(v1::Case& timed) {
-  (*timed.mutable_metrics())[kCounted] = v1::Metric(metric_of(timed, kInstructions));
-  timed.add_metric_order(kCounted);
+  (*timed.mutable_metrics())[kCountedInstructions] = v1::Metric(metric_of(timed, kInstructions));
+  timed.add_metric_order(kCountedInstructions);
   for (v1::Sample& sample : *timed.mutable_samples()) {
     auto& values = *sample.mutable_values();
     if (!values.contains(kInstructions)) continue;
     const double counted = values[kInstructions];
     values.erase(kInstructions);
-    values[kCounted] = counted;
+    values[kCountedInstructions] = counted;
   }
 }
 

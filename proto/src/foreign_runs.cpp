@@ -49,7 +49,7 @@ void check_case(const v1::Case& each) {
 }  // namespace
 
 void check_label(const std::string& label) {
-  if (label.size() <= kLongestLabel && printable(label) == label) return;
+  if (label.size() <= kLongestLabel && is_plain_text(label)) return;
   throw Failure(v1::Error::INVALID, "a label has at most {} bytes, and no control characters",
                 kLongestLabel);
 }

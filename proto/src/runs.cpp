@@ -40,7 +40,10 @@ bool is_finished(v1::State state) { return state != v1::QUEUED && state != v1::R
 
 bool executes_commands(const v1::RunSpec& spec) { return spec.has_command() || spec.has_suite(); }
 
-bool is_region(const v1::Case& of) { return of.parameters().contains("region"); }
+// Another tool's benchmark may have a parameter of any name, but never has CPUs.
+bool is_region(const v1::Case& of) {
+  return !of.cpus().empty() && of.parameters().contains("region");
+}
 
 bool was_skipped(const v1::Case& of) { return of.failure().starts_with("skipped"); }
 
@@ -70,8 +73,9 @@ double margin_of(const v1::CompareSpec& spec) {
 }
 
 std::vector<double> kept_values(const v1::Case& of, const std::string& metric) {
-  const auto& passes = metric_of(of, metric).passes();
-  std::vector<double> values(passes.begin(), passes.end());
+  const v1::Metric& summary = metric_of(of, metric);
+  const auto& listed = summary.passes().empty() ? summary.values() : summary.passes();
+  std::vector<double> values(listed.begin(), listed.end());
   for (const v1::Sample& sample : of.samples()) {
     const auto value = sample.values().find(metric);
     if (!sample.has_set_aside() && value != sample.values().end()) values.push_back(value->second);
@@ -98,7 +102,7 @@ google::protobuf::Map<std::string, std::string> lasting_parameters(const v1::Run
                                                                    const v1::Case& of) {
   google::protobuf::Map<std::string, std::string> kept;
   for (const auto& [name, value] : of.parameters()) kept[name] = shortened(value, 256);
-  kept.erase("side");
+  if (!run.spec().has_imported()) kept.erase("side");
   const auto is_setting = [](const auto& each) { return each.first.starts_with("set."); };
   if (std::any_of(kept.begin(), kept.end(), is_setting)) kept.erase("command");  // It follows them.
   if (run.spec().has_imported()) kept["tool"] = run.spec().imported().tool();

@@ -18,7 +18,23 @@ utf::code_point take_character(std::string_view& bytes) {
   return is_valid ? point : utf::illegal;
 }
 
+bool is_control(utf::code_point point) { return point < 0x20 || (point >= 0x7f && point <= 0x9f); }
+
+/// These reverse or break the text around them, in terminals, spreadsheets and browsers alike.
+bool changes_layout(utf::code_point point) {
+  return point == 0x061c || point == 0x200e || point == 0x200f ||
+         (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+}
+
 }  // namespace
+
+bool is_plain_text(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const utf::code_point point = take_character(bytes);
+    if (point == utf::illegal || is_control(point)) return false;
+  }
+  return true;
+}
 
 bool is_utf8(std::string_view bytes) {
   while (!bytes.empty()) {
@@ -33,7 +49,7 @@ std::string printable(std::string_view bytes) {
     const std::string_view before = bytes;
     const utf::code_point point = take_character(bytes);
     const std::string_view character = before.substr(0, before.size() - bytes.size());
-    if (point != utf::illegal && point >= 0x20 && (point < 0x7f || point > 0x9f)) {
+    if (point != utf::illegal && !is_control(point) && !changes_layout(point)) {
       text += character;
       continue;
     }

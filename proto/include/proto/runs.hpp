@@ -20,6 +20,8 @@ inline constexpr char kMaxRss[] = "max-rss";
 inline constexpr char kCalls[] = "calls";
 /// The event that a simulation stands in for.
 inline constexpr char kInstructions[] = "instructions";
+/// What a PMU counted, where a simulation has taken the event's name.
+inline constexpr char kCountedInstructions[] = "counted-instructions";
 
 /// The kernel splits user from system time by its ticks, so a shorter time is not split reliably.
 inline constexpr double kLeastTickedNs = 100e6;
@@ -44,6 +46,7 @@ std::string default_metric(const std::vector<std::string>& names);
 /// With its default.
 double margin_of(const v1::CompareSpec& spec);
 /// The metric's value in each sample that has one and is not set aside, or in each simulation.
+/// Call this rather than reading the samples: a large import keeps its values in the metric.
 std::vector<double> kept_values(const v1::Case& of, const std::string& metric);
 
 /// Enough of an id to name a run among millions.
