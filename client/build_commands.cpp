@@ -57,17 +57,21 @@ void add_build_options(CLI::App& app, BuildRequest& request, const char* help_of
 experiments::Recipe make_recipe(const CLI::App& app, BuildRequest& request, Arguments& arguments) {
   const std::vector<std::string> lines = positionals_of(app);
   CommandOptions options = request.command;
-  if (lines.size() != 1 || options.names.size() > 1 || options.prepares.size() > 1) {
+  if (lines.size() != 1 || options.names.size() > 1 || options.prepares.size() > 1 ||
+      options.cleanups.size() > 1) {
     throw Failure(v1::Error::INVALID,
                   "give one command in quotes, such as '{{out}} input', and at "
-                  "most one --name and --prepare");
+                  "most one --name, --prepare and --cleanup");
   }
   const std::vector<std::string> names = std::exchange(options.names, {});
   const std::vector<std::string> prepares = std::exchange(options.prepares, {});
+  const std::vector<std::string> cleanups = std::exchange(options.cleanups, {});
   describe_commands(options, {}, request.submit, arguments);
   experiments::Recipe recipe{{request.build, options.shell}, {lines.front(), options.shell}};
   if (!prepares.empty() && !prepares.front().empty())
     recipe.prepare.emplace(prepares.front(), options.shell);
+  if (!cleanups.empty() && !cleanups.front().empty())
+    recipe.cleanup.emplace(cleanups.front(), options.shell);
   recipe.spec = request.submit.spec();
   *recipe.spec.mutable_command()->mutable_compare() = request.verdicts;
   recipe.name = !names.empty()
@@ -107,8 +111,8 @@ int build_and_compare(const CLI::App& app, BuildRequest& request, Arguments argu
   leased.mutable_placement()->set_exclusive(true);
   experiments::Candidates candidates;
   work_under_lease(leased, arguments, link,
-                   [&](const auto& place, const auto& setting, const auto& progress) {
-                     candidates = search(builder, {place, setting, progress});
+                   [&](auto& cores, const auto& setting, const auto& progress) {
+                     candidates = search(builder, {cores, setting, progress});
                    });
   if (!request.keep.empty()) experiments::keep_products(candidates.products, request.keep);
   *request.submit.mutable_spec() = candidates.spec;

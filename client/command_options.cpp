@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "engine/command_plan.hpp"
 #include "engine/tool.hpp"
 #include "experiments/revision.hpp"
 #include "output.hpp"
@@ -52,12 +53,27 @@ std::optional<v1::Revision> revision_of(const std::string& folder) {
   return found.revision;
 }
 
+void add_steps(const char* option, const std::vector<std::string>& lines, bool shell,
+               v1::Command* (v1::Command::*step)(), v1::CommandSpec& spec) {
+  if (lines.size() > 1 && std::ssize(lines) != spec.commands_size()) {
+    throw Failure(v1::Error::INVALID, "give {} once, or once for each command", option);
+  }
+  for (int index = 0; index < spec.commands_size() && !lines.empty(); ++index) {
+    const std::string& line = lines[index % lines.size()];
+    if (!line.empty()) *(spec.mutable_commands(index)->*step)() = command_of_line(line, shell);
+  }
+}
+
 /// What single commands and suites share.
 void describe_surroundings(const CommandOptions& options, v1::CommandSpec& spec, bool detaches,
                            Arguments& arguments) {
   if (options.show_output && detaches) {
     throw Failure(v1::Error::INVALID, "a detached command has no terminal for --show-output");
   }
+  if (options.show_output && !options.output.empty()) {
+    throw Failure(v1::Error::INVALID, "give either --output or --show-output");
+  }
+  if (!options.output.empty()) engine::set_output(options.output, spec);
   spec.set_ignore_failure(options.ignore_failure);
   arguments.environment = environment_with(options.variables, spec);
   arguments.show_output = options.show_output;
@@ -107,18 +123,15 @@ void describe_commands(const CommandOptions& options, const std::vector<v1::Comm
     throw Failure(v1::Error::INVALID, "give --name once for each of the {} commands",
                   commands.size());
   }
-  if (options.prepares.size() > 1 && options.prepares.size() != commands.size()) {
-    throw Failure(v1::Error::INVALID, "give --prepare once, or once for each command");
-  }
   v1::CommandSpec& spec = *submit.mutable_spec()->mutable_command();
   for (std::size_t index = 0; index < commands.size(); ++index) {
     v1::Command& command = *spec.add_commands() = commands[index];
     if (!options.names.empty()) command.set_name(options.names[index]);
-    if (options.prepares.empty() || options.prepares[index % options.prepares.size()].empty())
-      continue;
-    *command.mutable_prepare() =
-        command_of_line(options.prepares[index % options.prepares.size()], options.shell);
   }
+  add_steps("--prepare", options.prepares, options.shell, &v1::Command::mutable_prepare, spec);
+  add_steps("--cleanup", options.cleanups, options.shell, &v1::Command::mutable_cleanup, spec);
+  // Spelled out, so that a daemon that would use /dev/null and one core refuses the request.
+  spec.set_output(v1::TO_PIPE);
   check_input(options.input);
   spec.set_input(options.input);
   spec.set_directory(std::filesystem::current_path());

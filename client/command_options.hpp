@@ -10,8 +10,8 @@
 namespace counters::client {
 
 struct CommandOptions {
-  std::vector<std::string> names, prepares, variables;
-  std::string input;
+  std::vector<std::string> names, prepares, cleanups, variables;
+  std::string input, output;
   bool shell = false, show_output = false, ignore_failure = false;
 };
 

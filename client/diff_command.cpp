@@ -37,9 +37,7 @@ Command define_diff(CLI::App& app) {
         analysis::diff_sides(experiments::load_sides(request->sides, link.asker()),
                              request->options, experiments::stored_history(link.asker()));
     print_result(comparison, arguments.format);
-    v1::Run troubled;
-    *troubled.mutable_warnings() = comparison.warnings();
-    print_troubles(troubled, arguments.format);
+    print_warnings(comparison.warnings(), arguments.format);
     return exit_status(comparison);
   };
 }

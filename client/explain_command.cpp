@@ -1,4 +1,4 @@
-#include "engine/launcher.hpp"
+#include "engine/core_choice.hpp"
 #include "leased_work.hpp"
 #include "option_values.hpp"
 #include "output.hpp"
@@ -39,10 +39,12 @@ int explain_commands(const engine::CommandPlan& plan, const profile::Options& op
   profile::Recording recording;
   v1::Run troubled;
   try {
-    work_under_lease(plan.spec, arguments, link,
-                     [&](const auto& place, const auto& setting, const auto& progress) {
-                       recording = profile::record(plan, place, setting, progress);
-                     });
+    work_under_lease(
+        plan.spec, arguments, link, [&](auto& cores, const auto& setting, const auto& progress) {
+          const engine::Place place =
+              plan.spec.simulate() ? cores.narrow() : engine::choose_place(plan, cores, setting);
+          recording = profile::record(plan, place, setting, progress);
+        });
   } catch (const engine::CommandFailure& failure) {
     *troubled.mutable_error() = failure.error;
     print_troubles(troubled, arguments.format);
@@ -50,8 +52,7 @@ int explain_commands(const engine::CommandPlan& plan, const profile::Options& op
   }
   const v1::Profile explained = profile::explain(recording, options);
   print_result(explained, arguments.format);
-  *troubled.mutable_warnings() = explained.warnings();
-  print_troubles(troubled, arguments.format);
+  print_warnings(explained.warnings(), arguments.format);
   return 0;
 }
 
@@ -73,7 +74,7 @@ Command define_explain(CLI::App& app) {
   add_command_options(app, request->commands);
   app.option_defaults()->group("Measuring");
   add_measuring_options(app, *request->submit.mutable_spec());
-  remove_options(app, {"--events", "--strict"});
+  remove_options(app, {"--events", "--strict", "--cleanup", "--output"});
   app.get_option("--repeat")->description("Executions of each command, in place of the budget");
   app.get_option("--budget")->description("Time for sampling (default: 2s for each command)");
   app.get_option("--simulate")

@@ -19,7 +19,6 @@ v1::History ask_history(const HistoryQuery& query, Link& link) {
   v1::Request request;
   *request.mutable_history() = query.request;
   const v1::CaseSummaries summaries = link.ask_stored(request).history();
-  if (summaries.has_older()) print_note("there are older runs: raise --limit");
   if (!summaries.other_suffixes().empty()) {
     print_note(fmt::format("with another -N, these have histories of their own: {}",
                            fmt::join(summaries.other_suffixes(), ", ")));
@@ -40,7 +39,9 @@ Command define_history(CLI::App& app) {
   add_higher_option(app, query->options.higher);
   add_history_options(app, *query);
   return [query](const Arguments& arguments, Link& link) {
-    print_result(ask_history(*query, link), arguments.format);
+    const v1::History history = ask_history(*query, link);
+    print_result(history, arguments.format);
+    print_warnings(history.warnings(), arguments.format);
     return 0;
   };
 }

@@ -30,6 +30,21 @@ v1::Lease ask_for_lease(const v1::RunSpec& spec, Link& link) {
   return link.ask(request).lease();
 }
 
+void release_lease(Link& link) {
+  v1::Request release;
+  release.mutable_release();
+  link.ask(release);
+}
+
+v1::Lease trade_for_wide_cpus(v1::RunSpec spec, v1::Lease lease, Link& link) {
+  *lease.mutable_cpus() = lease.wide_cpus();
+  if (spec.placement().exclusive()) return lease;  // It holds them already.
+  release_lease(link);
+  spec.clear_placement();
+  *spec.mutable_placement()->mutable_cpus() = lease.wide_cpus();
+  return ask_for_lease(spec, link);
+}
+
 }  // namespace
 
 void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link& link,
@@ -40,15 +55,16 @@ void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link&
   const v1::Lease lease =
       is_enclosed ? enclosing_lease(spec, enclosing) : ask_for_lease(spec, link);
   const auto end = std::chrono::steady_clock::now() + from_proto(lease.duration());
+  engine::HeldCores cores(lease, [&] { return trade_for_wide_cpus(spec, lease, link); });
   SharedProgress progress;
   std::packaged_task<void(const std::stop_token&)> task([&](const std::stop_token& stop) {
     leave_signals_to_main_thread();
-    work(place_of(lease), setting_of(lease, arguments, link, stop), progress.sink());
+    work(cores, setting_of(lease, arguments, link, stop), progress.sink());
   });
   std::future<void> done = task.get_future();
   std::jthread thread(std::move(task));
   const std::vector<int> own_cpus = engine::thread_cpus();
-  engine::step_off(place_of(lease).all());
+  engine::step_off(engine::place_of(lease).all());
   for (ProgressDisplay display;
        done.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready;) {
     if (was_interrupted()) thread.request_stop();
@@ -57,15 +73,13 @@ void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link&
   }
   engine::move_thread(own_cpus);
   if (was_interrupted()) throw Failure(v1::Error::STOPPED, "interrupted");
-  if (std::chrono::steady_clock::now() >= end) {
+  if (std::chrono::steady_clock::now() >= end + cores.waited()) {
     throw Failure(v1::Error::TIMEOUT, "it timed out after {} while {}",
                   format_duration(from_proto(lease.duration())),
                   progress.latest().value_or(v1::Progress()).activity());
   }
   done.get();
-  v1::Request release;
-  release.mutable_release();
-  if (!is_enclosed) link.ask(release);
+  if (!is_enclosed) release_lease(link);
 }
 
 }  // namespace counters::client

@@ -6,7 +6,7 @@
 
 namespace counters::client {
 
-using LeasedWork = std::function<void(const engine::Place&, const engine::CommandSetting&,
+using LeasedWork = std::function<void(engine::HeldCores&, const engine::CommandSetting&,
                                       const engine::ProgressSink&)>;
 
 /// Takes the placement and the timeout from `spec`, shows the progress and ends the work at Ctrl-C.

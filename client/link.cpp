@@ -97,6 +97,8 @@ v1::Response Link::ask(const v1::Request& request, Executing* executing) {
     if (!response) continue;
     if (response->has_error()) throw Failure(response->error());
     if (response->has_progress()) {
+      // The service has news of its own while the run waits for more cores, or for the store.
+      is_executing = is_executing && response->progress().state() == v1::RUNNING;
       if (!is_executing) display.set(response->progress());
     } else if (response->has_accepted() && !request.submit().detach()) {
       accepted_id_ = response->accepted().id();

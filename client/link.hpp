@@ -14,6 +14,7 @@ namespace counters::client {
 class Executing {
  public:
   virtual ~Executing() = default;
+  /// Called again with each further lease that the execution asks for.
   virtual void start(const v1::Lease& lease) = 0;
   virtual void stop() = 0;
   /// Empty if nothing is to be shown.

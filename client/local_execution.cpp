@@ -7,18 +7,17 @@
 
 namespace counters::client {
 
-engine::Place place_of(const v1::Lease& lease) {
-  return {{lease.cpus().begin(), lease.cpus().end()},
-          {lease.siblings().begin(), lease.siblings().end()}};
-}
-
 engine::CommandSetting setting_of(const v1::Lease& lease, const Arguments& arguments,
                                   const Link& link, std::stop_token stop) {
   // Only a table leaves room on standard output for anything else.
   const int output = arguments.format == Format::kTable ? STDOUT_FILENO : STDERR_FILENO;
-  return {arguments.environment, lease.run_id(),
-          link.socket(),         arguments.show_output ? output : -1,
-          std::move(stop),       from_proto(lease.duration())};
+  return {.environment = arguments.environment,
+          .run_id = lease.run_id(),
+          .lease = link.socket(),
+          .output = arguments.show_output ? output : -1,
+          .stop = std::move(stop),
+          .lease_duration = from_proto(lease.duration()),
+          .earlier = {lease.earlier().begin(), lease.earlier().end()}};
 }
 
 engine::ProgressSink SharedProgress::sink() {
@@ -35,17 +34,33 @@ std::optional<v1::Progress> SharedProgress::latest() const {
 }
 
 void LocalExecution::start(const v1::Lease& lease) {
-  thread_ = std::jthread([this, lease](std::stop_token stop) {
-    leave_signals_to_main_thread();
-    link_.send(frame_result(measure(lease, std::move(stop))));
-  });
-  engine::step_off(place_of(lease).all());
+  if (thread_.joinable()) {
+    const std::lock_guard lock(mutex_);
+    wide_lease_ = lease;
+    has_widened_.notify_one();
+  } else {
+    thread_ = std::jthread([this, lease](const std::stop_token& stop) {
+      leave_signals_to_main_thread();
+      link_.send(frame_result(measure(lease, stop)));
+    });
+  }
+  engine::move_thread(own_cpus_);
+  engine::step_off(engine::place_of(lease).all());
 }
 
-v1::Run LocalExecution::measure(const v1::Lease& lease, std::stop_token stop) {
+v1::Lease LocalExecution::ask_for_wide_cpus(const std::stop_token& stop) {
+  v1::Request request;
+  request.mutable_widen();
+  link_.send(frame(request));
+  std::unique_lock lock(mutex_);
+  if (has_widened_.wait(lock, stop, [&] { return wide_lease_.has_value(); })) return *wide_lease_;
+  throw Failure(v1::Error::STOPPED, "it was waiting for more cores");
+}
+
+v1::Run LocalExecution::measure(const v1::Lease& lease, const std::stop_token& stop) {
   try {
-    return engine::measure_commands(spec_, place_of(lease),
-                                    setting_of(lease, arguments_, link_, std::move(stop)),
+    engine::HeldCores cores(lease, [&] { return ask_for_wide_cpus(stop); });
+    return engine::measure_commands(spec_, cores, setting_of(lease, arguments_, link_, stop),
                                     progress_.sink());
   } catch (const std::exception& exception) {
     v1::Run stopped;

@@ -2,6 +2,7 @@
 // identity, folder and environment, and the daemon lends nothing.
 #pragma once
 
+#include <condition_variable>
 #include <mutex>
 #include <thread>
 
@@ -10,7 +11,6 @@
 
 namespace counters::client {
 
-engine::Place place_of(const v1::Lease& lease);
 engine::CommandSetting setting_of(const v1::Lease& lease, const Arguments& arguments,
                                   const Link& link, std::stop_token stop);
 
@@ -36,12 +36,17 @@ class LocalExecution : public Executing {
   std::optional<v1::Progress> progress() const override;
 
  private:
-  v1::Run measure(const v1::Lease& lease, std::stop_token stop);
+  v1::Run measure(const v1::Lease& lease, const std::stop_token& stop);
+  v1::Lease ask_for_wide_cpus(const std::stop_token& stop);
 
   const v1::RunSpec& spec_;
   const Arguments& arguments_;
   Link& link_;
   SharedProgress progress_;
+  std::vector<int> own_cpus_ = engine::thread_cpus();
+  std::mutex mutex_;
+  std::condition_variable_any has_widened_;
+  std::optional<v1::Lease> wide_lease_;
   std::jthread thread_;
 };
 

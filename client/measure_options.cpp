@@ -33,7 +33,8 @@ bool has_suite(const CLI::App& app) {
     refuse_options(app, {"--set", "--case"}, "anything but a --suite");
     return false;
   }
-  refuse_options(app, {"--name", "--prepare", "--input", "--shell"}, "a suite, whose file says it");
+  refuse_options(app, {"--name", "--prepare", "--cleanup", "--input", "--shell"},
+                 "a suite, whose file says it");
   return true;
 }
 
@@ -70,6 +71,7 @@ void MeasureOptions::add_to_run(CLI::App& app) {
   add_common(app);
   app.get_option("--name")->description("What to call the command");
   app.get_option("--prepare")->description("Run before every execution, unmeasured");
+  app.get_option("--cleanup")->description("Run after the last execution");
 }
 
 void MeasureOptions::add_to_compare(CLI::App& app) {

@@ -79,6 +79,13 @@ void print_troubles(const v1::Run& run, Format format) {
   if (run.has_error()) print_failure(run.error().message());
 }
 
+void print_warnings(const google::protobuf::RepeatedPtrField<v1::Warning>& warnings,
+                    Format format) {
+  v1::Run troubled;
+  *troubled.mutable_warnings() = warnings;
+  print_troubles(troubled, format);
+}
+
 int print_run(const v1::Response& response, Format format, Printed printed) {
   const v1::Run& run = response.run();
   if (printed == Printed::kComparison && run.has_comparison() && format == Format::kJson) {

@@ -43,6 +43,8 @@ void print_failure(const std::string& message);
 
 /// The run's warnings and error: to standard error, and at the end of Markdown.
 void print_troubles(const v1::Run& run, Format format);
+/// The same for a result that is no run.
+void print_warnings(const google::protobuf::RepeatedPtrField<v1::Warning>& warnings, Format format);
 
 /// Which message JSON shows of a run that has a comparison.
 enum class Printed { kRun, kComparison };

@@ -25,7 +25,8 @@ void add_measuring_options(CLI::App& app, v1::RunSpec& spec) {
   add_value(app, "--cpu", "LIST", "Run on these CPUs: 3 or 2,4-5", [&](const std::string& list) {
     for (const int cpu : parse_cpu_list(list)) placement.add_cpus(cpu);
   });
-  add_value(app, "--cores", "N", "Take this many physical cores",
+  add_value(app, "--cores", "N",
+            "Take this many physical cores (default: one, or all for a parallel command)",
             [&](const std::string& count) { placement.set_cores(parse_count(count, 1)); });
   app.add_flag_callback(
       "--exclusive", [&] { placement.set_exclusive(true); },
@@ -45,6 +46,11 @@ void add_command_options(CLI::App& app, CommandOptions& options) {
             "Run before every execution, unmeasured; once, or once for each",
             [&](const std::string& line) { options.prepares.push_back(line); })
       ->take_all();
+  add_value(app, "--cleanup", "COMMAND", "Run after the last execution; once, or once for each",
+            [&](const std::string& line) { options.cleanups.push_back(line); })
+      ->take_all();
+  add_value(app, "--output", "WHERE", "Standard output: pipe (default), null or a FILE",
+            [&](const std::string& choice) { options.output = as_path(choice); });
   add_value(app, "--input", "FILE", "Standard input of every execution (default: none)",
             [&](const std::string& path) { options.input = as_path(path); });
   add_value(app, "--env", "NAME=VALUE", "Set a variable; may be repeated. The value is not stored",

@@ -11,12 +11,12 @@ counters_library(counters_service
     src/client_job.cpp
     src/connection.cpp
     src/context.cpp
-    src/core_locks.cpp
     src/core_pool.cpp
     src/database.cpp
     src/embedded.cpp
     src/event_loop.cpp
     src/held_run.cpp
+    src/import_batches.cpp
     src/imports.cpp
     src/inspections.cpp
     src/leases.cpp

@@ -6,17 +6,24 @@ counters_library(counters_engine
     src/affinity.cpp
     src/callgrind_file.cpp
     src/clock_check.cpp
+    src/command_evidence.cpp
     src/command_executor.cpp
     src/command_plan.cpp
     src/command_run.cpp
+    src/core_choice.cpp
+    src/core_lock.cpp
     src/cpu_ticks.cpp
     src/doctor.cpp
-    src/error_tail.cpp
     src/event_list.cpp
+    src/fingerprint.cpp
+    src/fixture.cpp
     src/host.cpp
     src/launcher.cpp
     src/memory.cpp
+    src/output_pipes.cpp
     src/paired_sampler.cpp
+    src/process_tree.cpp
+    src/redaction.cpp
     src/region_cases.cpp
     src/rounds.cpp
     src/run_record.cpp

@@ -1,5 +1,5 @@
 // What moved when a time changed: time is instructions, times cycles per instruction, over the
-// clock speed, plus waiting.
+// clock speed and the cores in use, plus waiting.
 #pragma once
 
 #include <vector>

@@ -4,12 +4,15 @@
 #include <cmath>
 
 #include "analysis/median.hpp"
+#include "reshuffling.hpp"
 
 namespace counters::analysis {
 namespace {
 
 /// The chance of a change in a flat series, were its noise normal.
 constexpr double kFlatAlpha = 0.02;
+/// About a doubling.
+constexpr double kGrossStep = 1.8;
 
 /// Means and residuals of any stretch, in constant time.
 class Stretches {
@@ -106,6 +109,57 @@ bool remove_weakest(const Stretches& series, double margin, bool is_exact,
   return weakest > 0;
 }
 
+/// Each value less the median of its level.
+std::vector<double> residuals_of(const std::vector<double>& values,
+                                 std::vector<std::size_t> bounds) {
+  std::vector<double> residuals = values;
+  bounds.push_back(values.size());
+  auto first = residuals.begin();
+  for (const std::size_t bound : bounds) {
+    const auto last = residuals.begin() + std::ptrdiff_t(bound);
+    const double level = median({first, last});
+    for (; first != last; ++first) *first -= level;
+  }
+  return residuals;
+}
+
+/// Leaves out the changes between levels that differ by no more than the margin.
+void remove_small(const std::vector<double>& values, double margin,
+                  std::vector<std::size_t>& changes) {
+  const auto at = [&](std::size_t index) { return values.begin() + std::ptrdiff_t(index); };
+  for (std::size_t index = 0; index < changes.size();) {
+    const auto first = at(index == 0 ? 0 : changes[index - 1]);
+    const auto last = index + 1 < changes.size() ? at(changes[index + 1]) : values.end();
+    const auto cut = at(changes[index]);
+    if (std::abs(median({first, cut}) - median({cut, last})) > margin) {
+      ++index;
+    } else {
+      changes.erase(changes.begin() + std::ptrdiff_t(index));
+    }
+  }
+}
+
+/// Splits the residuals into the two groups that fit best. They are modes if each is narrow against
+/// the gap between them.
+std::optional<SecondMode> find_second_mode(std::vector<double> residuals, double margin) {
+  constexpr std::size_t kFewest = 3;
+  constexpr double kDeviationsApart = 8;
+  std::ranges::sort(residuals);
+  const Stretches sorted(residuals);
+  const std::size_t size = residuals.size();
+  const auto misfit = [&](std::size_t cut) {
+    return sorted.residual(0, cut) + sorted.residual(cut, size);
+  };
+  std::size_t best = 1;
+  for (std::size_t cut = 2; cut < size; ++cut) best = misfit(cut) < misfit(best) ? cut : best;
+  const std::size_t count = std::min(best, size - best);
+  const double gap = sorted.mean(best, size) - sorted.mean(0, best);
+  const double spread = std::sqrt(std::max(sorted.residual(0, best) / double(best),
+                                           sorted.residual(best, size) / double(size - best)));
+  if (count < kFewest || gap <= std::max(margin, kDeviationsApart * spread)) return std::nullopt;
+  return SecondMode{count, std::exp(count == size - best ? gap : -gap)};
+}
+
 }  // namespace
 
 Levels find_levels(const std::vector<double>& values, const ChangeRule& rule) {
@@ -128,10 +182,21 @@ Levels find_levels(const std::vector<double>& values, const ChangeRule& rule) {
   while (remove_weakest(series, margin, rule.is_exact, bounds)) continue;
 
   Levels levels{{bounds.begin() + 1, bounds.end() - 1}};
-  const std::vector<double> level(scaled.begin() + std::ptrdiff_t(bounds[bounds.size() - 2]),
-                                  scaled.end() - 1);
-  levels.latest_stands_apart =
-      level.size() >= 3 && std::abs(scaled.back() - median(level)) > std::max(far, margin);
+  if (!rule.is_exact) {
+    const double gross = lowest > 0 ? std::log(kGrossStep) : 1 - 1 / kGrossStep;
+    levels.changes = confirm_changes(scaled, levels.changes, far, gross);
+    remove_small(scaled, margin, levels.changes);
+    if (lowest > 0)
+      levels.second_mode = find_second_mode(residuals_of(scaled, levels.changes), margin);
+  }
+  const std::vector<double> level(
+      scaled.begin() + std::ptrdiff_t(levels.changes.empty() ? 0 : levels.changes.back()),
+      scaled.end() - 1);
+  if (level.size() < 3) return levels;
+  const double offset = scaled.back() - median(level);
+  const bool is_in_second_mode =
+      levels.second_mode && std::abs(offset - std::log(levels.second_mode->ratio)) <= far;
+  levels.latest_stands_apart = std::abs(offset) > std::max(far, margin) && !is_in_second_mode;
   return levels;
 }
 

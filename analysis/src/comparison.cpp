@@ -6,10 +6,12 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/rank_test.hpp"
 #include "analysis/sequential.hpp"
 #include "analysis/verdict.hpp"
 #include "builds.hpp"
 #include "causes.hpp"
+#include "means.hpp"
 #include "proto/runs.hpp"
 #include "proto/text.hpp"
 #include "rows.hpp"
@@ -21,6 +23,9 @@ using v1::Comparison;
 
 /// Two copies of one program can differ by this much for good, by where their pages lie.
 constexpr double kProcessFloorNs = 80'000;
+
+/// Executions that are slow once in 20 are then among the samples 99 times in 100.
+constexpr std::size_t kPairsForNoHarm = 90;
 
 double alpha_for(std::size_t commands, const v1::CompareSpec& spec) {
   return kComparisonAlpha / static_cast<double>((commands - 1) * std::max(spec.suite_size(), 1U));
@@ -39,26 +44,55 @@ Rule rule_for(const v1::Case& base, const std::string& metric, const v1::Compare
   return rule;
 }
 
-std::vector<Pair> pairs_of(const v1::Case& base, const v1::Case& changed,
-                           const std::string& metric) {
-  const auto by_rounds = [&](const v1::Case& of) {
-    std::map<std::uint32_t, double> by_round;
-    for (const v1::Sample& sample : of.samples()) {
-      const auto value = sample.values().find(metric);
-      if (!sample.has_set_aside() && value != sample.values().end()) {
-        by_round[sample.round()] = value->second;
-      }
-    }
-    return by_round;
-  };
-  const std::map<std::uint32_t, double> others = by_rounds(changed);
+using ByRound = std::vector<std::pair<std::uint32_t, double>>;
+
+std::vector<Pair> pair_by_round(const ByRound& base, const ByRound& changed) {
+  const std::map<std::uint32_t, double> others(changed.begin(), changed.end());
   std::vector<Pair> pairs;
-  for (const auto& [round, value] : by_rounds(base)) {
+  for (const auto& [round, value] : base) {
     if (const auto other = others.find(round); other != others.end()) {
       pairs.push_back({value, other->second});
     }
   }
   return pairs;
+}
+
+std::vector<Pair> pairs_of(const v1::Case& base, const v1::Case& changed,
+                           const std::string& metric) {
+  const auto kept = [&](const v1::Case& of) {
+    ByRound values;
+    for (const v1::Sample& sample : of.samples()) {
+      const auto value = sample.values().find(metric);
+      if (!sample.has_set_aside() && value != sample.values().end()) {
+        values.emplace_back(sample.round(), value->second);
+      }
+    }
+    return values;
+  };
+  return pair_by_round(kept(base), kept(changed));
+}
+
+/// Simulations do not disturb each other, so any two make a pair. While they are too few for the
+/// paired test, their extremes decide: that is enough where they lie apart or close together.
+void judge_passes(const v1::Metric& base, const v1::Metric& changed, const Rule& rule,
+                  Comparison::Row& row) {
+  const std::vector<double> before(base.passes().begin(), base.passes().end());
+  const std::vector<double> after(changed.passes().begin(), changed.passes().end());
+  const std::size_t count = std::min(before.size(), after.size());
+  if (count >= SequentialTest::fewest(rule.alpha) && !(base.exact() && changed.exact())) {
+    std::vector<Pair> pairs;
+    for (std::size_t pass = 0; pass < count; ++pass) pairs.push_back({before[pass], after[pass]});
+    return judge_pairs(pairs, rule, row);
+  }
+  judge_exact(before, after, rule.margin, row);
+  if (!row.has_low()) return;
+  Comparison::Means& means = *row.mutable_means();
+  means.set_base(base.mean());
+  means.set_new_(changed.mean());
+  means.set_ratio(changed.mean() / base.mean());
+  means.set_low(row.low());
+  means.set_high(row.high());
+  means.set_missed_share(missed_share(after.size()));
 }
 
 /// User plus system time, which unlike task-clock includes each exit; a region has only the latter.
@@ -83,12 +117,13 @@ Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const st
     row.set_verdict(v1::INCOMPARABLE);
     row.set_reason(*mismatch);
   } else if (row.source() == v1::SIMULATED) {
-    judge_exact(kept_values(base, metric), kept_values(changed, metric), rule.margin, row);
+    judge_passes(metric_of(base, metric), metric_of(changed, metric), rule, row);
   } else if (pairs.empty()) {
     row.set_verdict(v1::INCONCLUSIVE);
     row.set_reason("no round has a value on both sides");
   } else {
-    judge_pairs(pairs, rule, row);
+    judge_pairs(pairs, rule, row,
+                pair_by_round(values_for_mean(base, metric), values_for_mean(changed, metric)));
   }
   return row;
 }
@@ -144,6 +179,15 @@ std::size_t fewest_pairs(std::size_t commands, const v1::CompareSpec& spec) {
   return SequentialTest::fewest(alpha_for(commands, spec));
 }
 
+PassCounts passes_needed(std::size_t commands, const v1::CompareSpec& spec) {
+  const double alpha = alpha_for(std::max<std::size_t>(commands, 2), spec);
+  // At worst a count has two values, as likely as each other, and each side keeps drawing one.
+  PassCounts needed{.to_be_exact = static_cast<std::size_t>(std::ceil(std::log2(2 / alpha) / 2))};
+  needed.to_be_apart = needed.to_be_exact;
+  while (least_rank_p(needed.to_be_exact, needed.to_be_apart) > alpha) ++needed.to_be_apart;
+  return needed;
+}
+
 bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& spec) {
   const v1::Case& base = *commands.front();
   const Rule rule = rule_for(base, spec.metric(), spec, commands.size());
@@ -153,8 +197,19 @@ bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& s
     if (row.verdict() == v1::INCOMPARABLE) {
       return metric_of(base, kWallTime).has_median() && metric_of(*changed, kWallTime).has_median();
     }
-    return row.verdict() != v1::INCONCLUSIVE &&
-           (!spec.has_fail_above() || gate_of(row, spec.fail_above()) != Comparison::UNDECIDED);
+    if (row.verdict() == v1::WORSE && !spec.has_fail_above()) return true;
+    const Comparison::Gate gate = gate_of(row, spec.fail_above());
+    if (spec.has_fail_above() && gate == Comparison::EXCEEDED) return row.verdict() == v1::WORSE;
+    // Every other answer claims that no slow execution lies hidden.
+    if (row.source() != v1::SIMULATED && std::size_t(changed->samples_size()) < kPairsForNoHarm) {
+      return false;
+    }
+    if (!spec.has_fail_above()) {
+      return row.verdict() != v1::INCONCLUSIVE || is_under_floor(row, rule.margin);
+    }
+    return is_typical_decided(row, rule.margin) &&
+           (gate == Comparison::PASSED ||
+            (row.ratio() > 1 && is_under_floor(row, spec.fail_above())));
   });
 }
 
@@ -165,6 +220,11 @@ v1::Comparison compare_cases(const v1::Run& run) {
   comparison.set_cores(run.cases(0).cpus_size());
   *comparison.mutable_warnings() = run.warnings();
   warn_of_lone_regions(run, comparison);
+  for (std::size_t side = 1; side < commands; ++side) {
+    if (const auto silence = find_silent_side(run.cases(0), run.cases(int(side)))) {
+      add_warning(comparison, "no-output", *silence);
+    }
+  }
   std::vector<std::string> sides;
   for (const v1::Case& each : run.cases()) {
     if (!is_region(each)) sides.push_back(parameter_of(each, "side"));

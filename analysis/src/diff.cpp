@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <deque>
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "analysis/drift.hpp"
 #include "analysis/verdict.hpp"
+#include "parameter_differences.hpp"
 #include "proto/failure.hpp"
 #include "proto/runs.hpp"
 #include "rows.hpp"
@@ -28,7 +31,8 @@ bool lacks_direction(const Benchmark& of, const std::string& name) {
 
 class Differ {
  public:
-  Differ(const std::vector<Side>& sides, const DiffOptions& options) : options_(options) {
+  Differ(const std::vector<Side>& sides, const DiffOptions& options, const HistoryOf& history_of)
+      : options_(options), history_of_(history_of) {
     for (const Side& side : sides) {
       result_.add_sides(side.name);
       if (side.superseded == 0) continue;
@@ -42,8 +46,10 @@ class Differ {
     choose_metric();
   }
 
-  Comparison judge(const HistoryOf& history_of) && {
-    for (const std::string& metric : metrics_) add_rows(metric, history_of);
+  Comparison judge() && {
+    list_those_without_metric();
+    for (const std::string& metric : metrics_) add_rows(metric);
+    warn_of_same_programs();
     sort_by_change(result_);
     add_totals(result_);
     conclude();
@@ -75,10 +81,55 @@ class Differ {
     if (failure) listed.set_failure(*failure);
   }
 
-  void warn_of_differences(const Match& match) {
+  /// Once for each parameter, with the first benchmark in which it differs.
+  void warn_of_parameters(const MatchedCases& cases) {
+    const std::string& side = result_.sides(int(cases.side));
+    for (const auto& [name, phrase] : parameter_differences(cases.base, cases.changed)) {
+      const bool is_the_sides_name =
+          side.ends_with(name + "=" + parameter_of(*cases.match.changed.measured, name));
+      if (is_the_sides_name || !differing_.insert(name).second) continue;
+      warn("parameters-differ",
+           fmt::format("the sides of {} differ in {}",
+                       shortened(cases.match.changed.measured->name(), 80), phrase));
+    }
+  }
+
+  /// A figure is no surer in a diff than it was in its run.
+  void pass_on_warnings(const v1::Run& run, std::uint32_t side) {
+    if (!passed_on_.insert(&run).second) return;
+    for (const v1::Warning& warning : run.warnings()) {
+      if (!side_codes_.emplace(side, warning.code()).second) continue;
+      add_warning(result_, warning.code(),
+                  fmt::format("in {}, {}", result_.sides(int(side)), warning.message()));
+    }
+  }
+
+  void warn_of_same_programs() {
+    for (const Comparison::Row& row : result_.rows()) {
+      const bool has_changed = row.verdict() == v1::WORSE || row.verdict() == v1::BETTER;
+      if (!row.decides() || !has_changed || !same_programs_.contains({row.side(), row.name()}))
+        continue;
+      return warn("same-program",
+                  fmt::format("both sides of {} had the same executable and inputs, so the machine "
+                              "changed, or a file that the program opens by itself",
+                              shortened(row.name(), 80)));
+    }
+  }
+
+  void warn_of_differences(const MatchedCases& cases) {
+    const Match& match = cases.match;
+    warn_of_parameters(cases);
+    pass_on_warnings(*match.base.run, 0);
+    pass_on_warnings(*match.changed.run, cases.side);
+    if (cases.base.has_conditions() && is_same_program(cases.base, cases.changed)) {
+      same_programs_.emplace(cases.side, match.changed.measured->name());
+    }
     const int before = match.base.measured->cpus_size();
     const int after = match.changed.measured->cpus_size();
-    if (before != after && before > 0 && after > 0) {
+    const bool are_chosen = cases.base.conditions().automatic_cores() &&
+                            cases.changed.conditions().automatic_cores() &&
+                            std::min(before, after) == 1;
+    if (before != after && before > 0 && after > 0 && !are_chosen) {
       warn("cores-differ", fmt::format("one side ran on {} cores, another on {}", before, after));
     }
     const v1::Host& first = match.base.run->host();
@@ -105,8 +156,7 @@ class Differ {
       const bool lacks_changed = list_failure(match.changed, side);
       has_lost_one_ = has_lost_one_ || (lacks_changed && !lacks_base);
       if (lacks_base || lacks_changed) continue;
-      matches_.emplace_back(side, match);
-      warn_of_differences(match);
+      warn_of_differences(matches_.emplace_back(match, side, history_of_));
     }
     if (matching.base_suffix != matching.changed_suffix) {
       const auto procs = [](const std::string& suffix) {
@@ -126,12 +176,15 @@ class Differ {
   }
 
   void choose_metric() {
-    std::set<std::string> seen;
     std::vector<std::string> with_values;
-    for (const auto& [side, match] : matches_) {
+    for (const MatchedCases& cases : matches_) {
+      const Match& match = cases.match;
       for (const v1::Case* each : {match.base.measured, match.changed.measured}) {
         for (const std::string& name : each->metric_order()) {
-          if (seen.insert(name).second) metrics_.push_back(name);
+          std::vector<const MatchedCases*>& having = by_metric_[name];
+          if (having.empty()) metrics_.push_back(name);
+          if (!having.empty() && having.back() == &cases) continue;
+          having.push_back(&cases);
           if (metric_of(*match.base.measured, name).has_median() &&
               metric_of(*match.changed.measured, name).has_median()) {
             with_values.push_back(name);
@@ -142,33 +195,30 @@ class Differ {
     const std::string& asked = options_.verdicts.metric();
     result_.set_metric(asked.empty() ? default_metric(with_values.empty() ? metrics_ : with_values)
                                      : asked);
-    if (matches_.empty() || seen.contains(result_.metric())) return;
+    if (matches_.empty() || by_metric_.contains(result_.metric())) return;
     throw Failure(v1::Error::INVALID, "no benchmark has the metric {}; they have {}",
                   result_.metric(), fmt::join(metrics_, ", "));
   }
 
-  void add_rows(const std::string& metric, const HistoryOf& history_of) {
-    std::vector<Match> having;
-    std::vector<std::uint32_t> sides;
-    for (const auto& [side, match] : matches_) {
-      const bool is_known = match.base.measured->metrics().contains(metric) ||
-                            match.changed.measured->metrics().contains(metric);
-      if (!is_known && metric == result_.metric() && !is_region(*match.base.measured)) {
+  void list_those_without_metric() {
+    const std::string& metric = result_.metric();
+    for (const MatchedCases& cases : matches_) {
+      const Match& match = cases.match;
+      if (!match.base.measured->metrics().contains(metric) &&
+          !match.changed.measured->metrics().contains(metric)) {
+        if (is_region(*match.base.measured)) continue;
         list_unmatched(match.changed.measured->name(), std::nullopt, "it has no " + metric);
-      }
-      if (!is_known) continue;
-      if (metric == result_.metric() && lacks_direction(match.base, metric)) {
+      } else if (lacks_direction(match.base, metric)) {
         warn(
             "direction-assumed",
             fmt::format("less of {0} is taken to be better; if more is, add --higher {0}", metric));
       }
-      having.push_back(match);
-      sides.push_back(side);
     }
-    auto side = sides.begin();
+  }
+
+  void add_rows(const std::string& metric) {
     for (Comparison::Row& row :
-         judge_separate(having, metric, margin_of(options_.verdicts), history_of)) {
-      row.set_side(*side++);
+         judge_separate(by_metric_.at(metric), metric, margin_of(options_.verdicts))) {
       row.set_decides(metric == result_.metric() && !row.region());
       *result_.add_rows() = std::move(row);
     }
@@ -211,10 +261,14 @@ class Differ {
   }
 
   const DiffOptions& options_;
+  const HistoryOf& history_of_;
   Comparison result_;
-  std::vector<std::pair<std::uint32_t, Match>> matches_;  ///< With the new side's index.
+  std::deque<MatchedCases> matches_;
   std::vector<std::string> metrics_;
-  std::set<std::string> warned_;
+  std::unordered_map<std::string, std::vector<const MatchedCases*>> by_metric_;
+  std::set<std::string> warned_, differing_;
+  std::set<const v1::Run*> passed_on_;
+  std::set<std::pair<std::uint32_t, std::string>> side_codes_, same_programs_;
   std::set<std::pair<std::string, std::optional<std::uint32_t>>> listed_;
   bool has_lost_one_ = false;
 };
@@ -223,7 +277,7 @@ class Differ {
 
 v1::Comparison diff_sides(const std::vector<Side>& sides, const DiffOptions& options,
                           const HistoryOf& history_of) {
-  return Differ(sides, options).judge(history_of);
+  return Differ(sides, options, history_of).judge();
 }
 
 }  // namespace counters::analysis

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
 #include <cmath>
 
 #include "analysis/median.hpp"
@@ -30,6 +31,9 @@ double limit(const std::vector<double>& values, Bounds bounds) {
 /// Of the sample's clock speeds, the one farthest from `usual_hz`. A probe after a sample may show
 /// the workload's own effect on the clock, but so does the usual speed of that case.
 double farthest_hz(const v1::Evidence& evidence, double usual_hz) {
+  // What followed a command's own sleep may be its doing.
+  if (evidence.slept())
+    return evidence.has_clock_before_hz() ? evidence.clock_before_hz() : usual_hz;
   double farthest = evidence.frequency_hz();
   if (evidence.has_clock_before_hz() && evidence.has_clock_after_hz()) {
     const double step = evidence.clock_after_hz() - evidence.clock_before_hz();
@@ -43,14 +47,15 @@ double farthest_hz(const v1::Evidence& evidence, double usual_hz) {
 NoiseLimits::NoiseLimits(std::span<const v1::Evidence* const> evidence) {
   std::vector<double> speeds, off_cpu, steal, siblings, clock_shares;
   for (const v1::Evidence* each : evidence) {
-    if (each->has_frequency_hz()) speeds.push_back(each->frequency_hz());
+    if (each->slept() && each->has_clock_before_hz()) speeds.push_back(each->clock_before_hz());
+    if (!each->slept() && each->has_frequency_hz()) speeds.push_back(each->frequency_hz());
     if (each->has_off_cpu_share()) off_cpu.push_back(each->off_cpu_share());
     if (each->has_steal_share()) steal.push_back(each->steal_share());
     if (each->has_sibling_load()) siblings.push_back(each->sibling_load());
   }
   if (!speeds.empty()) usual_hz_ = median(speeds);
   for (const v1::Evidence* each : evidence) {
-    if (!each->has_frequency_hz()) continue;
+    if (!usual_hz_ || !each->has_frequency_hz()) continue;
     clock_shares.push_back(std::abs(farthest_hz(*each, *usual_hz_) / *usual_hz_ - 1));
   }
   clock_share_ = limit(clock_shares, kClockShare);
@@ -83,6 +88,14 @@ std::optional<std::string> NoiseLimits::disturbance(const v1::Evidence& evidence
     }
   }
   return std::nullopt;
+}
+
+bool is_one_sided(std::size_t only_first, std::size_t only_second) {
+  constexpr double kAlpha = 0.01;
+  const auto [fewer, more] = std::minmax(only_first, only_second);
+  if (more <= 2 * fewer) return false;
+  const boost::math::binomial by_chance(static_cast<double>(fewer + more), 0.5);
+  return 2 * boost::math::cdf(by_chance, static_cast<double>(fewer)) <= kAlpha;
 }
 
 bool is_clock_steady(const std::vector<double>& earlier_hz, const std::vector<double>& later_hz) {

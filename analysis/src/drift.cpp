@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/change_points.hpp"
 #include "analysis/median.hpp"
@@ -27,19 +28,35 @@ double slowdown_by_waiting(const v1::Case& of) {
   return share > 0 ? -std::log1p(-std::min(share, 0.99)) : 0;
 }
 
-/// A level that lasts is the code's. Those that come and go are the machine's.
-std::vector<double> steps_within_levels(const std::vector<double>& medians) {
+/// Numbers the runs so that the code may have changed between any two of different numbers. A level
+/// that lasts is the code's, unless the program stayed the same. Those that come and go are the
+/// machine's.
+std::vector<int> versions_of(const std::vector<PastRun>& runs) {
   constexpr std::size_t kLasting = 3;
-  std::vector<std::size_t> bounds = find_levels(medians, {}).changes;
+  std::vector<double> values(runs.size());
+  std::ranges::transform(runs, values.begin(), &PastRun::value);
+  std::vector<std::size_t> bounds = find_levels(values, {}).changes;
   bounds.insert(bounds.begin(), 0);
-  bounds.push_back(medians.size());
-  std::vector<double> steps;
-  for (std::size_t index = 1; index < medians.size(); ++index) {
+  bounds.push_back(runs.size());
+  std::vector<int> versions(runs.size());
+  for (std::size_t index = 1; index < runs.size(); ++index) {
     const auto at = std::ranges::find(bounds, index);
-    if (at != bounds.end() && index - at[-1] >= kLasting && at[1] - index >= kLasting) continue;
-    steps.push_back(std::abs(std::log(medians[index] / medians[index - 1])));
+    const bool lasts =
+        at != bounds.end() && index - at[-1] >= kLasting && at[1] - index >= kLasting;
+    const bool is_new = lasts && runs[index].program != runs[index - 1].program;
+    versions[index] = versions[index - 1] + (is_new ? 1 : 0);
   }
-  return steps;
+  return versions;
+}
+
+/// `steps` are the logarithms of ratios between some of `runs`.
+double bound_of_steps(const std::vector<double>& steps, std::size_t runs, double freedom,
+                      std::size_t rows) {
+  // The tail counts, but one outlier is in two steps of every `runs`, and is not to set it.
+  const double tail = std::clamp(2.0 / static_cast<double>(runs - 2), 0.1, 0.5);
+  const double deviation =
+      std::max(deviation_from_zero(steps), quantile(steps, 1 - tail) / normal_bound(tail));
+  return deviation * student_bound(alpha_among(rows), freedom);
 }
 
 }  // namespace
@@ -52,8 +69,7 @@ Nature nature_of(const std::string& name, const v1::Metric& metric) {
   if (metric.exact()) return Nature::kExact;
   const std::string event = name.substr(0, name.find(':'));
   if (std::ranges::count(kSteady, event) == 0) return Nature::kDrifting;
-  return metric.source() == v1::TRACED || metric.source() == v1::SIMULATED ? Nature::kExact
-                                                                           : Nature::kSteady;
+  return metric.source() == v1::TRACED ? Nature::kExact : Nature::kSteady;
 }
 
 double relative_spread(const std::vector<double>& values) {
@@ -65,15 +81,39 @@ double relative_spread(const std::vector<double>& values) {
   return middle > 0 ? std::max(robust_deviation(values), by_quartiles) / middle : 0;
 }
 
-std::optional<double> learned_drift(const std::vector<double>& medians, std::size_t rows) {
-  if (medians.size() < kFewestRunsForDrift || std::ranges::min(medians) <= 0) return std::nullopt;
-  const std::vector<double> steps = steps_within_levels(medians);
-  // The tail counts, but one outlier makes two steps and is not to set it.
-  const double tail = std::clamp(2.0 / static_cast<double>(steps.size() - 1), 0.1, 0.5);
-  const double deviation =
-      std::max(deviation_from_zero(steps), quantile(steps, 1 - tail) / normal_bound(tail));
+std::optional<LearnedDrift> learned_drift(const std::vector<PastRun>& runs, double distance,
+                                          std::size_t rows) {
+  if (runs.size() < kFewestRunsForDrift || std::ranges::min(runs, {}, &PastRun::value).value <= 0) {
+    return std::nullopt;
+  }
+  const std::vector<int> versions = versions_of(runs);
+  std::vector<double> gaps;
+  for (std::size_t index = 1; index < runs.size(); ++index) {
+    gaps.push_back(runs[index].seconds - runs[index - 1].seconds);
+  }
+  const double reach = std::max(distance, median(gaps));
+  std::vector<double> near, far;
+  for (std::size_t second = 1; second < runs.size(); ++second) {
+    for (std::size_t first = 0; first < second; ++first) {
+      if (versions[first] != versions[second] && runs[first].program != runs[second].program) {
+        continue;
+      }
+      const double gap = runs[second].seconds - runs[first].seconds;
+      const double step = std::abs(std::log(runs[second].value / runs[first].value));
+      if (first + 1 == second) near.push_back(step);
+      if (gap >= distance / 2 && gap <= 2 * reach) far.push_back(step);
+    }
+  }
   // Robust estimates are about half as efficient as the usual one.
-  return deviation * student_bound(alpha_among(rows), static_cast<double>(steps.size()) / 2);
+  const double freedom = static_cast<double>(near.size()) / 2;
+  LearnedDrift learned{bound_of_steps(near, near.size() + 1, freedom, rows),
+                       far.size() >= kFewestRunsForDrift / 2};
+  if (!learned.covers_distance) return learned;
+  // Steps that overlap in time share the machine's slow movements, so they count as fewer.
+  const double spans = reach > 0 ? (runs.back().seconds - runs.front().seconds) / reach : freedom;
+  learned.allowance = std::max(
+      learned.allowance, bound_of_steps(far, runs.size(), std::min(freedom, 4 + 2 * spans), rows));
+  return learned;
 }
 
 double assumed_drift(double spread, double seconds, std::size_t rows) {
@@ -89,7 +129,8 @@ double assumed_drift(double spread, double seconds, std::size_t rows) {
 }
 
 double seconds_covered(const v1::Case& of) {
-  double nanoseconds = 0;
+  const auto& packed = metric_of(of, kWallTime).values();
+  double nanoseconds = std::accumulate(packed.begin(), packed.end(), 0.0);
   for (const v1::Sample& sample : of.samples()) {
     const auto time = sample.values().find(kWallTime);
     if (time != sample.values().end()) nanoseconds += time->second * std::max(sample.calls(), 1U);

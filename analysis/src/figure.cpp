@@ -12,10 +12,7 @@ v1::Source weakest(v1::Source a, v1::Source b) {
   return v1::SOFTWARE;  // A clock does not weaken a count: cycles over time is still HARDWARE.
 }
 
-bool is_same_kind(v1::Source a, v1::Source b) {
-  const auto kind = [](v1::Source of) { return of == v1::SCALED ? v1::HARDWARE : of; };
-  return kind(a) == kind(b);
-}
+v1::Source kind_of(v1::Source source) { return source == v1::SCALED ? v1::HARDWARE : source; }
 
 Figure derive_ipc(const Figure& instructions, const Figure& cycles) {
   Figure ipc{.name = kIpc};

@@ -10,6 +10,7 @@
 #include "analysis/figure.hpp"
 #include "analysis/median.hpp"
 #include "configurations.hpp"
+#include "parameter_differences.hpp"
 #include "proto/failure.hpp"
 #include "proto/quantities.hpp"
 #include "proto/runs.hpp"
@@ -31,20 +32,13 @@ std::string choose_history_metric(const v1::CaseSummaries& all, const std::strin
                 chosen, fmt::join(known, ", "));
 }
 
-History::Series& series_for(const History::Series& wanted, History& history) {
-  const auto configuration = [](const History::Series& of) {
-    return Configuration(of.parameters().begin(), of.parameters().end());
-  };
-  for (History::Series& each : *history.mutable_series()) {
-    if (each.host() == wanted.host() && each.cpu_model() == wanted.cpu_model() &&
-        is_same_kind(each.source(), wanted.source()) && each.scope() == wanted.scope() &&
-        configuration(each) == configuration(wanted)) {
-      each.set_source(weakest(each.source(), wanted.source()));
-      return each;
-    }
-  }
-  return *history.add_series() = wanted;
-}
+/// What the runs of one series share.
+using SeriesKey = std::tuple<std::string, std::string, v1::Source, v1::Scope, Configuration>;
+
+struct SeriesRuns {
+  History::Series series;
+  std::vector<const v1::CaseSummary*> runs;
+};
 
 History::Point point_of(const v1::CaseSummary& summary, const v1::Metric& metric) {
   History::Point point;
@@ -59,20 +53,24 @@ History::Point point_of(const v1::CaseSummary& summary, const v1::Metric& metric
 }
 
 /// Old commits are often measured after new ones.
-void order_by_commits(History::Series& series) {
-  auto& points = *series.mutable_points();
-  const auto has_time = [](const History::Point& of) { return of.revision().has_committed(); };
-  if (!std::all_of(points.begin(), points.end(), has_time)) return;
-  std::stable_sort(points.begin(), points.end(), [](const auto& a, const auto& b) {
-    return to_microseconds(a.revision().committed()) < to_microseconds(b.revision().committed());
+void order_by_commits(std::vector<const v1::CaseSummary*>& runs) {
+  const auto has_time = [](const v1::CaseSummary* of) { return of->revision().has_committed(); };
+  if (!std::ranges::all_of(runs, has_time)) return;
+  std::ranges::stable_sort(runs, {}, [](const v1::CaseSummary* of) {
+    return to_microseconds(of->revision().committed());
   });
 }
 
-void add_changes(const ChangeRule& rule, bool higher_is_better, History::Series& series) {
+void add_changes(const ChangeRule& rule, bool higher_is_better, SeriesRuns& of) {
+  History::Series& series = of.series;
   std::vector<double> values;
   for (const History::Point& point : series.points()) values.push_back(point.median());
   const Levels levels = find_levels(values, rule);
   series.set_latest_stands_apart(levels.latest_stands_apart);
+  if (levels.second_mode) {
+    series.mutable_second_mode()->set_runs(static_cast<std::uint32_t>(levels.second_mode->count));
+    series.mutable_second_mode()->set_ratio(levels.second_mode->ratio);
+  }
   auto start = values.begin();
   for (std::size_t at = 0; at < levels.changes.size(); ++at) {
     const auto middle = values.begin() + std::ptrdiff_t(levels.changes[at]);
@@ -87,7 +85,65 @@ void add_changes(const ChangeRule& rule, bool higher_is_better, History::Series&
       change.set_ratio(change.after() / change.before());
     change.set_verdict((change.after() > change.before()) == higher_is_better ? v1::BETTER
                                                                               : v1::WORSE);
+    const v1::CaseSummary& earlier = *of.runs[change.index() - 1];
+    const v1::CaseSummary& later = *of.runs[change.index()];
+    for (const auto& [name, phrase] : parameter_differences(earlier, later)) {
+      change.add_differences(phrase);
+    }
+    change.set_same_program(later.has_conditions() && is_same_program(earlier, later));
   }
+}
+
+/// Simulations that agree within every run show together that the count is exact, however few each
+/// run has.
+bool is_exact_throughout(const SeriesRuns& of, const std::string& name) {
+  return std::ranges::all_of(of.runs, [&](const v1::CaseSummary* run) {
+    const v1::Metric& metric = run->metrics().at(name);
+    return metric.passes().empty() ? nature_of(name, metric) == Nature::kExact
+                                   : metric.high() - metric.low() <= kExactSpread * metric.median();
+  });
+}
+
+void finish_series(const HistoryOptions& options, SeriesRuns& of, History& history) {
+  const std::string& name = history.metric();
+  order_by_commits(of.runs);
+  std::size_t bounds = 0;
+  for (const v1::CaseSummary* run : of.runs) {
+    *of.series.add_points() = point_of(*run, run->metrics().at(name));
+    bounds += run->metrics().at(name).upper_bound() ? 1 : 0;
+  }
+  const v1::Metric& kind = of.runs.back()->metrics().at(name);
+  if (bounds == of.runs.size()) {
+    add_warning(history, "upper-bounds",
+                "a series has only upper bounds, in which no change is looked for");
+  } else {
+    add_changes({options.margin.value_or(nature_of(name, kind) == Nature::kDrifting ? 0.01 : 0.001),
+                 is_exact_throughout(of, name)},
+                std::ranges::count(options.higher, name) > 0 || is_higher_better(name, kind), of);
+  }
+  *history.add_series() = std::move(of.series);
+}
+
+/// Once for each kind, with the latest run that has it.
+void add_run_warnings(const v1::CaseSummaries& summaries, History& history) {
+  std::map<std::string, std::pair<int, std::string>> by_code;
+  for (const v1::CaseSummary& run : summaries.summaries()) {
+    for (const v1::Warning& warning : run.warnings()) {
+      auto& [count, latest] = by_code[warning.code()];
+      ++count;
+      latest = fmt::format("in run {}, {}", short_id(run.run()), warning.message());
+    }
+  }
+  for (const auto& [code, found] : by_code) {
+    const auto& [count, latest] = found;
+    add_warning(
+        history, code,
+        count == 1 ? latest : fmt::format("{} (and likewise in {} earlier)", latest, count - 1));
+  }
+  if (!summaries.has_older()) return;
+  add_warning(history, "older-runs",
+              fmt::format("these are only the newest {} runs; for older ones, raise --limit",
+                          summaries.summaries_size()));
 }
 
 }  // namespace
@@ -97,8 +153,9 @@ v1::History make_history(const v1::CaseSummaries& summaries, const HistoryOption
   history.set_key(summaries.key());
   history.set_name(summaries.name());
   history.set_metric(choose_history_metric(summaries, options.metric));
-  const std::set<std::string> alternating = alternating_parameters(summaries);
-  v1::Metric kind;
+  const Configurations configurations(summaries);
+  std::vector<SeriesRuns> all;
+  std::map<SeriesKey, std::size_t> places;
   for (const v1::CaseSummary& summary : summaries.summaries()) {
     const auto found = summary.metrics().find(history.metric());
     history.set_latest_is_left_out(found == summary.metrics().end());
@@ -106,27 +163,27 @@ v1::History make_history(const v1::CaseSummaries& summaries, const HistoryOption
       history.add_left_out(summary.run());
       continue;
     }
-    kind = found->second;
-    History::Series wanted;
-    if (!options.merges_hosts) wanted.set_host(summary.host());
-    wanted.set_cpu_model(summary.cpu_model());
-    wanted.set_source(kind.source());
-    if (kind.has_scope()) wanted.set_scope(kind.scope());
-    const Configuration configuration = configuration_of(summary.parameters(), alternating);
-    wanted.mutable_parameters()->insert(configuration.begin(), configuration.end());
-    *series_for(wanted, history).add_points() = point_of(summary, kind);
+    const v1::Metric& kind = found->second;
+    history.set_unit(kind.unit());
+    const std::string host = options.merges_hosts ? "" : summary.host();
+    const Configuration configuration = configurations.of(summary);
+    const auto [place, is_new] = places.try_emplace(
+        {host, summary.cpu_model(), kind_of(kind.source()), kind.scope(), configuration},
+        all.size());
+    if (is_new) {
+      History::Series& series = all.emplace_back().series;
+      series.set_host(host);
+      series.set_cpu_model(summary.cpu_model());
+      series.set_source(kind.source());
+      if (kind.has_scope()) series.set_scope(kind.scope());
+      series.mutable_parameters()->insert(configuration.begin(), configuration.end());
+    }
+    SeriesRuns& own = all[place->second];
+    own.series.set_source(weakest(own.series.source(), kind.source()));
+    own.runs.push_back(&summary);
   }
-  history.set_unit(kind.unit());
-  for (History::Series& series : *history.mutable_series()) {
-    kind.set_source(series.source());
-    const Nature nature = nature_of(history.metric(), kind);
-    order_by_commits(series);
-    add_changes({options.margin.value_or(nature == Nature::kDrifting ? 0.01 : 0.001),
-                 nature == Nature::kExact},
-                std::ranges::count(options.higher, history.metric()) > 0 ||
-                    is_higher_better(history.metric(), kind),
-                series);
-  }
+  for (SeriesRuns& each : all) finish_series(options, each, history);
+  add_run_warnings(summaries, history);
   return history;
 }
 

@@ -31,6 +31,52 @@ std::string shared_suffix(const std::vector<Benchmark>& side) {
   return suffixes.size() == 1 ? *suffixes.begin() : "";
 }
 
+/// Whether the suffix that all names of the side share is surely Go's count of CPUs. In
+/// `Sort/n-1000` and `Find/n-1000`, or in one name alone, it may as well be a size.
+bool is_surely_procs(const std::vector<Benchmark>& side, const std::string& suffix) {
+  constexpr long kMostProcs = 512;
+  if (suffix.empty()) return true;
+  std::set<std::string> endings;
+  for (const Benchmark& each : side) {
+    const std::string& name = each.measured->name();
+    if (name.ends_with(suffix)) endings.insert(name.substr(name.rfind('/') + 1));
+  }
+  return endings.size() > 1 && -strtol(suffix.c_str(), nullptr, 10) <= kMostProcs;
+}
+
+/// hyperfine's reader adds the parameters to a command's key only where the file needs them to tell
+/// results apart. This is the key with them in either case.
+std::string key_with_parameters(const Benchmark& of) {
+  std::string settings;
+  for (const auto& [name, value] : std::map<std::string, std::string>(
+           of.measured->parameters().begin(), of.measured->parameters().end())) {
+    settings += (settings.empty() ? " [" : " ") + name + "=" + value;
+  }
+  const std::string& key = of.measured->key();
+  return settings.empty() || key.ends_with(settings + "]") ? key : key + settings + "]";
+}
+
+void match_by_parameters(Matching& matching) {
+  const auto is_from_hyperfine = [](const Benchmark& of) {
+    return of.run->spec().imported().tool() == "hyperfine";
+  };
+  std::map<std::string, const Benchmark*> candidates;
+  for (const Benchmark& each : matching.only_changed) {
+    if (is_from_hyperfine(each)) candidates.emplace(key_with_parameters(each), &each);
+  }
+  std::set<const v1::Case*> matched;
+  for (const Benchmark& each : matching.only_base) {
+    if (!is_from_hyperfine(each)) continue;
+    if (const auto other = candidates.extract(key_with_parameters(each))) {
+      matching.matches.push_back({each, *other.mapped()});
+      matched.insert({each.measured, other.mapped()->measured});
+    }
+  }
+  for (std::vector<Benchmark>* rest : {&matching.only_base, &matching.only_changed}) {
+    std::erase_if(*rest, [&](const Benchmark& each) { return matched.contains(each.measured); });
+  }
+}
+
 bool names_packages(const std::vector<Benchmark>& side) {
   return std::ranges::any_of(
       side, [](const Benchmark& each) { return each.measured->parameters().contains("pkg"); });
@@ -69,12 +115,17 @@ Matching match_benchmarks(const v1::RunSet& base, const v1::RunSet& changed) {
   for (const auto& [base_suffix, changed_suffix] :
        {std::pair{first, std::string()}, {"", second}, {first, second}}) {
     Matching other = match_without(before, base_suffix, after, changed_suffix);
-    // One sub-benchmark a side, as in `Sort/n-10` and `Sort/n-1000`, may well differ in its name.
-    const bool is_a_guess =
+    // One sub-benchmark a side, as in `Sort/n-10` and `Sort/n-1000`, is hardly the same one.
+    const bool is_far_fetched =
         !base_suffix.empty() && !changed_suffix.empty() && other.matches.size() == 1 &&
         other.matches.front().base.measured->name().find('/') != std::string::npos;
-    if (!is_a_guess && other.matches.size() > best.matches.size()) best = std::move(other);
+    if (!is_far_fetched && other.matches.size() > best.matches.size()) best = std::move(other);
   }
+  // A name that is whole on one side tells that the other side's number is no part of it.
+  const bool is_guess = !best.base_suffix.empty() && !best.changed_suffix.empty() &&
+                        !(is_surely_procs(before, first) && is_surely_procs(after, second));
+  for (Match& match : best.matches) match.is_guess = is_guess;
+  match_by_parameters(best);
   return best;
 }
 

@@ -15,6 +15,7 @@ struct Benchmark {
 
 struct Match {
   Benchmark base, changed;
+  bool is_guess = false;  ///< Their names end in different numbers, which may be part of the name.
 };
 
 struct Matching {
@@ -24,7 +25,8 @@ struct Matching {
   std::string base_suffix, changed_suffix;
 };
 
-/// By key. Go's keys are also tried without the package and the suffix that one side may lack.
+/// By key. Go's keys are also tried without the package and the suffix that one side may lack,
+/// and hyperfine's commands by their parameters.
 Matching match_benchmarks(const v1::RunSet& base, const v1::RunSet& changed);
 
 }  // namespace counters::analysis

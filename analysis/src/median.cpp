@@ -22,14 +22,14 @@ Interval rank_interval(const std::vector<double>& sorted) {
 Interval student_interval(const std::vector<double>& sorted) {
   const bool in_logs = sorted.front() > 0;
   const auto count = static_cast<double>(sorted.size());
-  double mean = 0;
+  double centre = 0;
   double squares = 0;
-  for (const double value : sorted) mean += (in_logs ? std::log(value) : value) / count;
+  for (const double value : sorted) centre += (in_logs ? std::log(value) : value) / count;
   for (const double value : sorted)
-    squares += std::pow((in_logs ? std::log(value) : value) - mean, 2);
+    squares += std::pow((in_logs ? std::log(value) : value) - centre, 2);
   const double half_width =
       student_bound(2 * kTail, count - 1) * std::sqrt(squares / (count - 1) / count);
-  Interval interval{mean - half_width, mean + half_width};
+  Interval interval{centre - half_width, centre + half_width};
   if (in_logs) interval = {std::exp(interval.low), std::exp(interval.high)};
   if (sorted.front() >= 0) interval.low = std::max(interval.low, 0.0);
   return {std::min(interval.low, sorted.front()), std::max(interval.high, sorted.back())};
@@ -39,11 +39,23 @@ Interval student_interval(const std::vector<double>& sorted) {
 
 double quantile(std::vector<double> values, double share) {
   assert(!values.empty());
-  std::sort(values.begin(), values.end());
   const double position = share * static_cast<double>(values.size() - 1);
-  const auto below = static_cast<std::size_t>(position);
-  const std::size_t above = std::min(below + 1, values.size() - 1);
-  return std::lerp(values[below], values[above], position - static_cast<double>(below));
+  const auto below = values.begin() + static_cast<std::ptrdiff_t>(position);
+  std::nth_element(values.begin(), below, values.end());
+  const double above =
+      below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
+  return std::lerp(*below, above, position - std::floor(position));
+}
+
+// Step by step, so that equal values give exactly that value, and no sum overflows.
+double mean(std::span<const double> values) {
+  double average = 0;
+  double count = 0;
+  for (const double value : values) {
+    ++count;
+    average += value / count - average / count;
+  }
+  return average;
 }
 
 double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }

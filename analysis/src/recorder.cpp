@@ -5,6 +5,7 @@
 
 #include "analysis/median.hpp"
 #include "proto/runs.hpp"
+#include "tail.hpp"
 
 namespace counters::analysis {
 namespace {
@@ -27,6 +28,12 @@ v1::Metric make_metric(const Figure& kind, const std::vector<double>& values) {
   if (!kind.note.empty()) metric.set_note(kind.note);
   if (kind.is_upper_bound) metric.set_upper_bound(true);
   metric.set_median(median(values));
+  metric.set_mean(mean(values));
+  if (metric.mean() >= (1 + kMeanWorthShowing) * metric.median()) {
+    if (const auto tail = find_tail(values, metric.median(), metric.median())) {
+      *metric.mutable_tail() = *tail;
+    }
+  }
   const std::optional<Interval> interval = median_interval(values);
   if (interval && std::isfinite(interval->high)) {
     metric.set_low(interval->low);
@@ -43,9 +50,9 @@ v1::Metric single_metric(const Figure& figure) {
 v1::Sample& Recorder::add(const std::vector<Figure>& figures) {
   v1::Sample& sample = *case_->add_samples();
   for (const Figure& figure : figures) {
-    auto kind = std::find_if(kinds_.begin(), kinds_.end(),
-                             [&](const Figure& known) { return known.name == figure.name; });
-    if (kind == kinds_.end()) kind = kinds_.insert(kind, figure);
+    const auto [place, is_new] = places_.try_emplace(figure.name, kinds_.size());
+    if (is_new) kinds_.push_back(figure);
+    Figure* const kind = &kinds_[place->second];
     if (!has_finite_value(figure)) {
       kind->reason = figure.reason;
       continue;

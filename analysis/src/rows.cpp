@@ -7,6 +7,7 @@
 
 #include "analysis/figure.hpp"
 #include "proto/runs.hpp"
+#include "proto/text.hpp"
 
 namespace counters::analysis {
 namespace {
@@ -58,8 +59,27 @@ void count_row(const Comparison::Row& row, Tally& tally) {
   tally.ratio.add(row.ratio());
 }
 
+/// A program that fails has done other work, usually much less.
+std::optional<std::string> find_other_ending(const v1::Case& base, const v1::Case& changed) {
+  const auto failed_share = [](const v1::Case& of) {
+    const auto failed = std::ranges::count_if(of.samples(), &v1::Sample::exit_status);
+    return static_cast<double>(failed) / std::max(of.samples_size(), 1);
+  };
+  const std::vector<int> before = exit_statuses(base);
+  const std::vector<int> after = exit_statuses(changed);
+  if (before != after) {
+    return fmt::format("the sides end differently: with {} against {}", describe_statuses(after),
+                       describe_statuses(before));
+  }
+  constexpr double kMostDifference = 0.25;
+  if (std::abs(failed_share(base) - failed_share(changed)) <= kMostDifference) return std::nullopt;
+  return fmt::format("the sides end differently: {:.0f}% of executions fail against {:.0f}%",
+                     100 * failed_share(changed), 100 * failed_share(base));
+}
+
 double worsening_of(const Comparison::Row& row) {
-  if (row.has_ratio()) return std::log(row.ratio()) * (row.higher_is_better() ? -1 : 1);
+  const double ratio = row.means().decide() ? row.means().ratio() : row.ratio();
+  if (ratio > 0) return std::log(ratio) * (row.higher_is_better() ? -1 : 1);
   constexpr double kBeyondAnyRatio = 1e6;
   if (row.verdict() == v1::WORSE) return kBeyondAnyRatio;
   return row.verdict() == v1::BETTER ? -kBeyondAnyRatio : -2 * kBeyondAnyRatio;
@@ -89,6 +109,20 @@ Comparison::Row begin_row(const v1::Case& base, const v1::Case& changed,
   return row;
 }
 
+std::optional<std::string> find_silent_side(const v1::Case& base, const v1::Case& changed) {
+  for (const auto& [silent, other] : {std::pair{&changed, &base}, {&base, &changed}}) {
+    const v1::Conditions& own = silent->conditions();
+    if (own.wrote_errors() && own.has_wrote_output() && !own.wrote_output() &&
+        other->conditions().wrote_output()) {
+      return fmt::format(
+          "{} wrote errors and no output, so it may not have done its work; see "
+          "them with --show-output, or accept them with --output null",
+          silent == &base ? "the baseline" : shortened(silent->name(), 80));
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& changed,
                                          const std::string& metric) {
   const v1::Metric& before = metric_of(base, metric);
@@ -97,17 +131,24 @@ std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& c
     const v1::Metric& missing = before.has_median() ? after : before;
     return missing.has_reason() ? missing.reason() : "one side does not have the metric";
   }
+  if (auto ending = find_other_ending(base, changed)) return ending;
+  // Where both write errors, those may be only progress or statistics.
+  if (!base.conditions().wrote_errors() || !changed.conditions().wrote_errors()) {
+    if (auto silence = find_silent_side(base, changed)) return silence;
+  }
+  if (before.has_doubt() || after.has_doubt()) return (before.has_doubt() ? before : after).doubt();
   if ((metric == kUserTime || metric == kSystemTime) &&
       std::min(cpu_time_of(base), cpu_time_of(changed)) < kLeastTickedNs) {
     return "below 0.1 s the kernel's ticks cannot split user from system time; use task-clock";
   }
   if (before.upper_bound() || after.upper_bound()) {
-    return "a side's figure is only an upper bound, as it is too small to measure";
+    const std::string& note = (before.upper_bound() ? before : after).note();
+    return "a side's figure is only an upper bound" + (note.empty() ? "" : " (" + note + ")");
   }
   if (before.unit() != after.unit()) {
     return fmt::format("one side is in '{}', the other in '{}'", before.unit(), after.unit());
   }
-  if (is_same_kind(before.source(), after.source()) && before.scope() == after.scope()) {
+  if (kind_of(before.source()) == kind_of(after.source()) && before.scope() == after.scope()) {
     return std::nullopt;
   }
   return fmt::format("one side is {} in scope {}, the other {} in scope {}",
@@ -149,8 +190,7 @@ void judge_exact(const std::vector<double>& base, const std::vector<double>& cha
   set_ratio_of_medians(row);
   if (row.has_ratio()) set_interval(row, new_low / base_high, new_high / base_low);
   set_verdict(row, new_low > base_high || new_high < base_low, margin);
-  if (row.has_reason())
-    row.set_reason("the count should be exact, but varies by more than it changed");
+  if (row.has_reason()) row.set_reason("the count varies by more than it changed");
 }
 
 void add_totals(Comparison& comparison) {

@@ -14,6 +14,9 @@ namespace counters::analysis {
 v1::Comparison::Row begin_row(const v1::Case& base, const v1::Case& changed,
                               const std::string& metric);
 
+/// Says so if one command wrote only errors where the other wrote output.
+std::optional<std::string> find_silent_side(const v1::Case& base, const v1::Case& changed);
+
 /// Why the metric's two values cannot be compared, if so.
 std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& changed,
                                          const std::string& metric);

@@ -10,6 +10,7 @@
 #include "analysis/rank_test.hpp"
 #include "analysis/verdict.hpp"
 #include "configurations.hpp"
+#include "means.hpp"
 #include "proto/quantities.hpp"
 #include "proto/runs.hpp"
 #include "rows.hpp"
@@ -19,8 +20,12 @@ namespace {
 
 using Row = v1::Comparison::Row;
 
+/// No drift or spread explains sides that lie this far apart without any overlap. A neighbour on
+/// the physical core can halve a program's speed.
+constexpr double kGrossRatio = 2.5;
+
 struct Candidate {
-  const Match& match;
+  const MatchedCases& cases;
   Row row;
   std::vector<double> base, changed;
   Nature nature = Nature::kDrifting;
@@ -73,19 +78,25 @@ std::optional<std::string> find_other_tool(const Match& match) {
 }
 
 /// With its figures, and with a verdict only if it can have no other than INCOMPARABLE.
-Candidate make_candidate(const Match& match, const std::string& metric) {
+Candidate make_candidate(const MatchedCases& cases, const std::string& metric) {
+  const Match& match = cases.match;
   const v1::Case& base = *match.base.measured;
   const v1::Case& changed = *match.changed.measured;
   const v1::Metric& before = metric_of(base, metric);
   const v1::Metric& after = metric_of(changed, metric);
-  Candidate made{match, begin_row(base, changed, metric), kept_values(base, metric),
+  Candidate made{cases, begin_row(base, changed, metric), kept_values(base, metric),
                  kept_values(changed, metric),
                  std::max(nature_of(metric, before), nature_of(metric, after))};
-  if (before.exact() || after.exact()) made.nature = Nature::kExact;
+  // A count that is exact on one side may have come to depend on a seed on the other.
+  const auto varies = [](const v1::Metric& of) { return !of.exact() && of.passes_size() > 3; };
+  if ((before.exact() || after.exact()) && !varies(before) && !varies(after)) {
+    made.nature = Nature::kExact;
+  }
   // A tool may give a summary without its samples.
   if (made.base.empty() && before.has_median()) made.base = {before.median()};
   if (made.changed.empty() && after.has_median()) made.changed = {after.median()};
   Row& row = made.row;
+  row.set_side(cases.side);
   row.set_base_samples(static_cast<std::uint32_t>(made.base.size()));
   row.set_new_samples(static_cast<std::uint32_t>(made.changed.size()));
   row.set_optimised_away(is_optimised_away(match.base, match.changed) ||
@@ -93,10 +104,17 @@ Candidate make_candidate(const Match& match, const std::string& metric) {
 
   std::optional<std::string> obstacle = find_other_tool(match);
   if (!obstacle) obstacle = find_mismatch(base, changed, metric);
+  if (!obstacle) obstacle = find_other_conditions(cases.base, cases.changed);
   if (row.optimised_away()) {
     obstacle = "its time is under 0.01 ns, so its work was optimised away";
   } else if (!obstacle) {
     obstacle = find_other_cpu(match);  // Two machines still have a ratio, though no verdict.
+    if (!obstacle && match.is_guess) {
+      obstacle = fmt::format(
+          "{} and {} may be two benchmarks, or one under two values of "
+          "GOMAXPROCS; to compare them, give them one name",
+          base.name(), changed.name());
+    }
     set_ratio_of_medians(row);
   }
   if (obstacle) {
@@ -108,46 +126,33 @@ Candidate make_candidate(const Match& match, const std::string& metric) {
   return made;
 }
 
-/// Of the other runs on the host that both sides were measured on, in the baseline's configuration.
-std::vector<double> earlier_medians(const Match& match, const std::string& metric,
-                                    const HistoryOf& history_of) {
-  const v1::Host& host = match.base.run->host();
-  if (host.name().empty() || host.name() != match.changed.run->host().name()) return {};
-  const v1::Metric& kind = metric_of(*match.base.measured, metric);
-  const v1::CaseSummaries history = history_of(match.base.measured->key());
-  const std::set<std::string> alternating = alternating_parameters(history);
-  const Configuration own =
-      configuration_of(lasting_parameters(*match.base.run, *match.base.measured), alternating);
-  std::vector<double> medians;
-  for (const v1::CaseSummary& run : history.summaries()) {
-    const auto found = run.metrics().find(metric);
-    if (found != run.metrics().end() && run.host() == host.name() &&
-        run.cpu_model() == host.cpu_model() && run.run() != match.base.run->id() &&
-        run.run() != match.changed.run->id() && found->second.source() == kind.source() &&
-        found->second.scope() == kind.scope() &&
-        configuration_of(run.parameters(), alternating) == own) {
-      medians.push_back(found->second.median());
-    }
-  }
-  constexpr std::ptrdiff_t kRecentRuns = 100;
-  return {medians.end() - std::min(std::ssize(medians), kRecentRuns), medians.end()};
+struct Drift {
+  double allowance = 0;
+  std::optional<std::size_t> learned_from;
+};
+
+Drift drift_of(const Candidate& of, HostHistory::Figure figure, std::size_t rows) {
+  const v1::Case& base = *of.cases.match.base.measured;
+  const v1::Case& changed = *of.cases.match.changed.measured;
+  const HostHistory& history = of.cases.history();
+  const std::vector<PastRun> runs =
+      history.runs_with(of.row.metric(), metric_of(base, of.row.metric()), figure);
+  const std::optional<LearnedDrift> learned = learned_drift(runs, history.distance_seconds(), rows);
+  if (learned && learned->covers_distance) return {learned->allowance, runs.size()};
+  const double assumed =
+      assumed_drift(std::max(relative_spread(of.base), relative_spread(of.changed)),
+                    std::min(seconds_covered(base), seconds_covered(changed)), rows);
+  if (learned && learned->allowance > assumed) return {learned->allowance, runs.size()};
+  return {assumed};
 }
 
-double allow_for_drift(Candidate& of, std::size_t rows, const HistoryOf& history_of) {
-  const v1::Case& base = *of.match.base.measured;
-  const v1::Case& changed = *of.match.changed.measured;
-  const std::vector<double> medians = earlier_medians(of.match, of.row.metric(), history_of);
-  const std::optional<double> learned = learned_drift(medians, rows);
-  if (learned) of.row.set_drift_runs(static_cast<std::uint32_t>(medians.size()));
-  double drift = learned.value_or(
-      assumed_drift(std::max(relative_spread(of.base), relative_spread(of.changed)),
-                    std::min(seconds_covered(base), seconds_covered(changed)), rows));
-  if (of.row.unit() == "ns" || of.row.metric() == kThroughput) {
-    const bool is_slower = (of.row.ratio() > 1) != of.row.higher_is_better();
-    drift += std::max(0.0, slowdown_by_evidence(base, changed) * (is_slower ? 1 : -1));
-  }
-  of.row.set_drift(std::expm1(drift));
-  return drift;
+/// The part of the change that the clock speed and waits for a CPU explain.
+double explained_by_evidence(const Candidate& of) {
+  if (of.row.unit() != "ns" && of.row.metric() != kThroughput) return 0;
+  const bool is_slower = (of.row.ratio() > 1) != of.row.higher_is_better();
+  const Match& match = of.cases.match;
+  return std::max(0.0, slowdown_by_evidence(*match.base.measured, *match.changed.measured) *
+                           (is_slower ? 1 : -1));
 }
 
 /// A robust spread has about half the degrees of freedom of the usual one.
@@ -161,42 +166,94 @@ double sampling_error(const Candidate& of, std::size_t rows) {
                        static_cast<double>(of.base.size() + of.changed.size() - 2) / 2);
 }
 
-void judge_varying(Candidate& of, double margin, std::size_t rows, const HistoryOf& history_of) {
-  Row& row = of.row;
-  if (std::min(of.base.size(), of.changed.size()) < 3 ||
-      least_rank_p(of.base.size(), of.changed.size()) > kDiffAlpha) {
-    row.set_verdict(v1::INCONCLUSIVE);
-    return row.set_reason("the samples are too few; a verdict needs 4 on each side");
+std::vector<double> mean_values(const v1::Case& of, const std::string& metric,
+                                const std::vector<double>& kept) {
+  std::vector<double> values;
+  for (const auto& [round, value] : values_for_mean(of, metric)) values.push_back(value);
+  return values.size() < kept.size() ? kept : values;
+}
+
+/// `reach` widens an error by the drift of the given figure.
+void judge_means(Candidate& of, double margin, std::size_t rows,
+                 const std::function<double(double, HostHistory::Figure)>& reach) {
+  const v1::Case& base = *of.cases.match.base.measured;
+  const v1::Case& changed = *of.cases.match.changed.measured;
+  const SeparateMeans sides{mean_values(base, of.row.metric(), of.base),
+                            mean_values(changed, of.row.metric(), of.changed),
+                            kDiffAlpha / static_cast<double>(rows),
+                            [&](double error) { return reach(error, HostHistory::Figure::kMean); }};
+  judge_separate_means(sides, margin, of.row);
+  // A sample of many calls has its rare slow ones inside it.
+  if (of.row.has_means() && !changed.samples().empty() && changed.samples(0).calls() <= 1) {
+    of.row.mutable_means()->set_missed_share(missed_share(sides.changed.size()));
   }
+}
+
+void judge_varying(Candidate& of, double margin, std::size_t rows) {
+  Row& row = of.row;
   // Ranks can say no more than that the sides are apart, which among many rows may not pass the
   // correction. The interval is corrected too, and then decides alone.
   const bool is_apart = std::ranges::min(of.changed) > std::ranges::max(of.base) ||
                         std::ranges::max(of.changed) < std::ranges::min(of.base);
+  const std::size_t fewest = std::min(of.base.size(), of.changed.size());
+  const bool is_gross = is_apart && fewest > 1 && row.has_ratio() &&
+                        std::max(row.ratio(), 1 / row.ratio()) > kGrossRatio;
+  if (!is_gross && (fewest < 3 || least_rank_p(of.base.size(), of.changed.size()) > kDiffAlpha)) {
+    row.set_verdict(v1::INCONCLUSIVE);
+    return row.set_reason("the samples are too few; a verdict needs 4 on each side");
+  }
   const bool is_significant = row.corrected_p() <= kDiffAlpha || is_apart;
   const bool drifts = of.nature == Nature::kDrifting;
+  const auto reach = [&](double error, HostHistory::Figure figure) {
+    const Drift drift = drifts ? drift_of(of, figure, rows) : Drift();
+    const double explained = drifts ? explained_by_evidence(of) : 0;
+    if (drifts && figure == HostHistory::Figure::kMedian) {
+      row.set_drift(std::expm1(drift.allowance + explained));
+      if (drift.learned_from) row.set_drift_runs(static_cast<std::uint32_t>(*drift.learned_from));
+    }
+    const double whole = std::hypot(error, drift.allowance + explained);
+    return is_gross ? std::min(whole, std::log(kGrossRatio) + explained) : whole;
+  };
   if (!row.has_ratio() || row.base() == 0) {
     // No allowance can be scaled to zero.
-    return set_verdict(row, is_significant && row.base() != row.new_() && (!drifts || is_apart),
-                       margin);
+    set_verdict(row, is_significant && row.base() != row.new_() && (!drifts || is_apart), margin);
+  } else {
+    const double factor = std::exp(reach(sampling_error(of, rows), HostHistory::Figure::kMedian));
+    const double low = row.ratio() / factor;
+    const double high = row.ratio() * factor;
+    // The interval claims no more than the rank test does.
+    set_interval(row, is_significant ? low : std::min(low, 1.0),
+                 is_significant ? high : std::max(high, 1.0));
+    set_verdict(row, is_significant && (low > 1 || high < 1), margin);
   }
-  const double reach = std::exp(
-      std::hypot(sampling_error(of, rows), drifts ? allow_for_drift(of, rows, history_of) : 0));
-  const double low = row.ratio() / reach;
-  const double high = row.ratio() * reach;
-  // The interval claims no more than the rank test does.
-  set_interval(row, is_significant ? low : std::min(low, 1.0),
-               is_significant ? high : std::max(high, 1.0));
-  set_verdict(row, is_significant && (low > 1 || high < 1), margin);
+  judge_means(of, margin, rows, reach);
 }
 
 }  // namespace
 
-std::vector<Row> judge_separate(const std::vector<Match>& matches, const std::string& metric,
-                                double margin, const HistoryOf& history_of) {
+MatchedCases::MatchedCases(const Match& matched, std::uint32_t new_side,
+                           const HistoryOf& history_of)
+    : match(matched),
+      side(new_side),
+      base(summarize_case(*matched.base.run, *matched.base.measured)),
+      changed(summarize_case(*matched.changed.run, *matched.changed.measured)),
+      history_of_(&history_of) {
+  base.clear_metrics();  // The cases have them.
+  changed.clear_metrics();
+}
+
+const HostHistory& MatchedCases::history() const {
+  if (history_) return *history_;
+  return history_.emplace(base, changed,
+                          [&] { return (*history_of_)(match.base.measured->key()); });
+}
+
+std::vector<Row> judge_separate(const std::vector<const MatchedCases*>& matches,
+                                const std::string& metric, double margin) {
   std::vector<Candidate> candidates;
   std::vector<double> p_values;
-  for (const Match& match : matches) {
-    const Candidate& made = candidates.emplace_back(make_candidate(match, metric));
+  for (const MatchedCases* cases : matches) {
+    const Candidate& made = candidates.emplace_back(make_candidate(*cases, metric));
     if (made.row.has_p() && made.nature != Nature::kExact) p_values.push_back(made.row.p());
   }
   const std::vector<double> corrected = corrected_for_number(p_values);
@@ -208,7 +265,7 @@ std::vector<Row> judge_separate(const std::vector<Match>& matches, const std::st
       judge_exact(each.base, each.changed, margin, each.row);
     } else if (each.row.has_p()) {
       each.row.set_corrected_p(*next++);
-      judge_varying(each, margin, corrected.size(), history_of);
+      judge_varying(each, margin, corrected.size());
     }
     rows.push_back(std::move(each.row));
   }

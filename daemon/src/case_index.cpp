@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "proto/failure.hpp"
 #include "proto/quantities.hpp"
@@ -14,51 +15,74 @@ namespace {
 constexpr std::int64_t kDefaultHistory = 200;
 constexpr std::int64_t kLongestHistory = 10'000;
 
-v1::CaseSummary summarize_case(const v1::Run& run, const v1::Case& of) {
-  v1::CaseSummary summary;
-  summary.set_run(run.id());
-  summary.set_label(run.label());
-  *summary.mutable_submitted() = run.submitted();
-  if (of.has_revision() || run.has_revision()) {
-    *summary.mutable_revision() = of.has_revision() ? of.revision() : run.revision();
-  }
-  summary.set_host(run.host().name());
-  summary.set_cpu_model(run.host().cpu_model());
-  *summary.mutable_parameters() = lasting_parameters(run, of);
-  if (!has_usable_figures(run, of)) return summary;
-  for (const auto& [name, metric] : of.metrics()) {
-    if (metric.has_median()) ((*summary.mutable_metrics())[name] = metric).clear_note();
-  }
-  return summary;
-}
-
 struct KnownCase {
   std::int64_t number;
   std::string key, name;
 };
 
+constexpr char kNameHasPart[] = "instr(lower(name), lower(?)) > 0";
+constexpr std::size_t kListed = 12;
+
+/// One more than can be listed. The cases of an import that is only staged are not among them.
+std::vector<KnownCase> find_cases(const Database& database, const char* condition,
+                                  const std::string& text, std::int64_t uid) {
+  std::vector<KnownCase> found;
+  for (Database::Statement rows = database.query(
+           fmt::format("SELECT number, key, name FROM case_keys WHERE uid = ? AND {} AND EXISTS"
+                       " (SELECT 1 FROM case_summaries CROSS JOIN runs ON runs.number = run"
+                       "  WHERE case_summaries.key = case_keys.number AND +state != 0) LIMIT {}",
+                       condition, kListed + 1),
+           {uid, text});
+       rows.step();) {
+    found.push_back({rows.integer(0), std::string(rows.bytes(1)), std::string(rows.bytes(2))});
+  }
+  return found;
+}
+
+std::string list_keys(const std::vector<KnownCase>& cases) {
+  std::vector<std::string> keys;
+  for (const KnownCase& each : cases) {
+    keys.push_back(keys.size() == kListed ? "more" : '"' + shortened(each.key, 300) + '"');
+  }
+  return fmt::format("{}", fmt::join(keys, ", "));
+}
+
 std::optional<KnownCase> find_case(const Database& database, const v1::HistoryRequest& request,
                                    std::int64_t uid) {
-  constexpr std::size_t kListed = 5;
-  for (const char* condition : {"key = ?", "name = ?", "instr(lower(name), lower(?)) > 0"}) {
-    std::vector<KnownCase> found;
-    std::vector<std::string> keys;
-    for (Database::Statement rows = database.query(
-             fmt::format("SELECT number, key, name FROM case_keys WHERE uid = ? AND {} LIMIT {}",
-                         condition, kListed + 1),
-             {uid, request.name()});
-         rows.step();) {
-      found.push_back({rows.integer(0), std::string(rows.bytes(1)), std::string(rows.bytes(2))});
-      keys.push_back(found.size() > kListed ? "more" : '"' + shortened(rows.bytes(1), 300) + '"');
-    }
+  for (const char* condition : {"key = ?", "name = ?", kNameHasPart}) {
+    const std::vector<KnownCase> found = find_cases(database, condition, request.name(), uid);
     if (found.size() == 1) return found.front();
     if (request.only_key()) return std::nullopt;
     if (found.empty()) continue;
     throw Failure(v1::Error::INVALID, "'{}' fits several cases; give one of their keys: {}",
-                  request.name(), fmt::join(keys, ", "));
+                  request.name(), list_keys(found));
   }
   throw Failure(v1::Error::NOT_FOUND, "no finished run of yours has a case with '{}' in its name",
                 request.name());
+}
+
+/// Calls `take` from the newest on, until it returns false. A damaged summary costs only itself.
+void read_summaries(const Database& database, std::int64_t key,
+                    const std::function<bool(v1::CaseSummary&)>& take) {
+  Database::Statement rows = database.query(
+      "SELECT case_summaries.summary FROM case_summaries CROSS JOIN runs ON number = run"
+      " WHERE key = ? AND +state != 0 ORDER BY case_summaries.submitted_us DESC, run DESC",
+      {key});
+  for (v1::CaseSummary summary; rows.step();) {
+    const std::string_view bytes = rows.bytes(0);
+    if (summary.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) && !take(summary))
+      return;
+  }
+}
+
+/// A benchmark that only ever failed under its bare name may have results under its settings.
+void offer_longer_names(const Database& database, const KnownCase& known, const std::string& name,
+                        std::int64_t uid) {
+  std::vector<KnownCase> others = find_cases(database, kNameHasPart, name, uid);
+  std::erase_if(others, [&](const KnownCase& each) { return each.number == known.number; });
+  if (others.empty()) return;
+  throw Failure(v1::Error::INVALID, "'{}' itself has no figures; give one of these keys: {}", name,
+                list_keys(others));
 }
 
 void add_other_suffixes(const Database& database, std::int64_t uid, v1::CaseSummaries& history) {
@@ -94,6 +118,7 @@ void forget_cases(Database& database, std::int64_t number) {
       "DELETE FROM case_keys WHERE number IN (SELECT key FROM case_summaries WHERE run = ?1) AND"
       " NOT EXISTS (SELECT 1 FROM case_summaries WHERE key = case_keys.number AND run != ?1)",
       {number});
+  database.execute("DELETE FROM case_summaries WHERE run = ?", {number});
 }
 
 v1::CaseSummaries read_history(const Database& database, const v1::HistoryRequest& request,
@@ -107,13 +132,14 @@ v1::CaseSummaries read_history(const Database& database, const v1::HistoryReques
   if (!known) return history;
   history.set_key(known->key);
   history.set_name(known->name);
-  Database::Statement rows = database.query(
-      "SELECT summary FROM case_summaries WHERE key = ? ORDER BY submitted_us DESC, run DESC",
-      {known->number});
-  while (!history.has_older() && rows.step()) {
+  read_summaries(database, known->number, [&](v1::CaseSummary& summary) {
     history.set_has_older(history.summaries_size() == limit);
-    if (!history.has_older())
-      *history.add_summaries() = parse_stored<v1::CaseSummary>(rows.bytes(0));
+    if (!history.has_older()) history.add_summaries()->Swap(&summary);
+    return !history.has_older();
+  });
+  const auto has_figures = [](const v1::CaseSummary& run) { return !run.metrics().empty(); };
+  if (!request.only_key() && std::ranges::none_of(history.summaries(), has_figures)) {
+    offer_longer_names(database, *known, request.name(), uid);
   }
   std::reverse(history.mutable_summaries()->pointer_begin(),
                history.mutable_summaries()->pointer_end());
@@ -122,6 +148,19 @@ v1::CaseSummaries read_history(const Database& database, const v1::HistoryReques
   });
   if (is_from_go && !request.only_key()) add_other_suffixes(database, uid, history);
   return history;
+}
+
+v1::Conditions read_automatic_conditions(const Database& database, const std::string& key,
+                                         std::int64_t uid) {
+  constexpr int kMostRuns = 20;
+  v1::Conditions found;
+  for (const KnownCase& known : find_cases(database, "key = ?", key, uid)) {
+    read_summaries(database, known.number, [&, left = kMostRuns](v1::CaseSummary& run) mutable {
+      if (run.conditions().automatic_cores()) found = run.conditions();
+      return !found.automatic_cores() && --left > 0;
+    });
+  }
+  return found;
 }
 
 v1::Selection select_labelled(const Database& database, const std::string& label,

@@ -14,6 +14,9 @@ void forget_cases(Database& database, std::int64_t number);
 /// Throws NOT_FOUND, or INVALID if the name is ambiguous.
 v1::CaseSummaries read_history(const Database& database, const v1::HistoryRequest& request,
                                std::int64_t uid);
+v1::Conditions read_automatic_conditions(const Database& database, const std::string& key,
+                                         std::int64_t uid);
+
 v1::Selection select_labelled(const Database& database, const std::string& label, std::int64_t uid);
 
 }  // namespace counters::service

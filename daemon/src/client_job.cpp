@@ -40,15 +40,22 @@ ClientJob::ClientJob(EventLoop& loop, std::weak_ptr<Connection> client, const v1
                      Handlers handlers)
     : client_(std::move(client)), handlers_(std::move(handlers)), end_(loop) {
   if_connected(client_, [&](Connection& connection) {
-    connection.on_result([this](const v1::Part& part) { take(part); });
-    v1::Response response;
-    *response.mutable_lease() = lease;
-    connection.send(response);
+    connection.on_execution([this](const v1::Request& request) {
+      if (request.has_result()) return take(request.result());
+      if (!has_answered_ && !is_stopping_) handlers_.on_widen();
+    });
   });
+  ClientJob::grant(lease);
 }
 
 ClientJob::~ClientJob() {
-  if_connected(client_, [](Connection& connection) { connection.on_result(nullptr); });
+  if_connected(client_, [](Connection& connection) { connection.on_execution(nullptr); });
+}
+
+void ClientJob::grant(const v1::Lease& lease) {
+  v1::Response response;
+  *response.mutable_lease() = lease;
+  if_connected(client_, [&](Connection& connection) { connection.send(response); });
 }
 
 void ClientJob::take(const v1::Part& part) {

@@ -12,6 +12,8 @@ class ClientJob : public Job {
             Handlers handlers);
   ~ClientJob() override;
 
+  void grant(const v1::Lease& lease) override;
+
   /// Asks the client to stop. One that does not answer loses its connection, and with it the lease.
   void kill() override;
 

@@ -51,8 +51,8 @@ void Connection::handle(const std::string& bytes) {
                   "a frame holds no counters.v1.Request, or has a string that is not UTF-8");
   }
   if (request.has_abandon()) return abandon();
-  if (request.has_result()) {
-    if (on_result_) on_result_(request.result());
+  if (request.has_result() || request.has_widen()) {
+    if (on_execution_) on_execution_(request);
     return;
   }
   if (is_answering_) {

@@ -41,8 +41,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Runs whenever the client abandons the pending request, and if it goes away before the last
   /// answer.
   void on_abandon(Callback callback) { on_abandon_ = std::move(callback); }
-  /// Takes the pieces of a result. Without it they are dropped: they may cross the last answer.
-  void on_result(std::function<void(const v1::Part&)> take) { on_result_ = std::move(take); }
+  /// Takes `result` and `widen`. Without it they are dropped: they may cross the last answer.
+  void on_execution(std::function<void(const v1::Request&)> take) {
+    on_execution_ = std::move(take);
+  }
 
  private:
   void resume_soon();
@@ -60,7 +62,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   FrameReader frames_;
   Timer next_turn_, stall_;
   Callback on_abandon_;
-  std::function<void(const v1::Part&)> on_result_;
+  std::function<void(const v1::Request&)> on_execution_;
   std::optional<v1::Progress> unsent_progress_;
   bool is_answering_ = false, is_receiving_ = false, is_closing_ = false;
 };

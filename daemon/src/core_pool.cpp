@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core_locks.hpp"
 #include "engine/affinity.hpp"
+#include "engine/core_lock.hpp"
 #include "engine/cpu_ticks.hpp"
 #include "proto/failure.hpp"
 
@@ -72,7 +72,7 @@ std::optional<CorePool::Borrowed> CorePool::borrow() const {
   const std::vector<Core>& cores = scheduler_.cores();
   for (auto core = cores.rbegin(); core != cores.rend(); ++core) {
     if (core->usable.empty()) continue;
-    if (auto held = try_lock_core(options_.root, *core))
+    if (auto held = engine::try_lock_core(options_.root, core->cpus.front()))
       return Borrowed{core->usable.front(), std::move(*held)};
   }
   return std::nullopt;
@@ -102,7 +102,7 @@ void CorePool::dispatch() {
   if (has_choice && Clock::now() - load_measured_ > kLoadLifetime && scheduler_.propose({})) {
     return measure_load();
   }
-  const std::map<Ticket, bool> locked_out = start_what_fits();
+  const LockedOut locked_out = start_what_fits();
   report_waiting(locked_out);
   if (!locked_out.empty()) dispatch_soon(kLockPoll);
 }
@@ -126,12 +126,24 @@ void CorePool::measure_load() {
   });
 }
 
-std::optional<std::vector<Descriptor>> CorePool::lock(const Grant& grant,
-                                                      Conditions& conditions) const {
+std::optional<std::vector<Descriptor>> CorePool::lock(const Grant& grant, Conditions& conditions,
+                                                      std::string& holder) const {
   std::vector<Descriptor> locks;
   if (!options_.locks_cores) return locks;
   for (const std::size_t core : grant.cores) {
-    std::optional<Descriptor> held = try_lock_core(options_.root, scheduler_.cores()[core]);
+    const int cpu = scheduler_.cores()[core].cpus.front();
+    std::optional<Descriptor> held;
+    try {
+      held = engine::try_lock_core(options_.root, cpu);
+      if (!held) {
+        holder = engine::describe_lock_holder(options_.root, cpu)
+                     .value_or("another counterctl or countersd");
+        holder = fmt::format("CPU {} is held by {}", cpu, holder);
+      }
+    } catch (const Failure& failure) {
+      if (options_.embedded) throw;
+      holder = failure.what();  // A daemon gets descriptors back as its clients leave.
+    }
     if (!held) {
       conditions.taken.insert(core);
       return std::nullopt;
@@ -141,15 +153,22 @@ std::optional<std::vector<Descriptor>> CorePool::lock(const Grant& grant,
   return locks;
 }
 
-// Returns the tickets that another service's locks hold back, and for each whether those alone do.
-std::map<Ticket, bool> CorePool::start_what_fits() {
+CorePool::LockedOut CorePool::start_what_fits() {
   memory_room();
   Conditions conditions{.busy = busy_, .memory = idle_room_.bytes};
-  std::map<Ticket, bool> locked_out;
+  LockedOut locked_out;
   while (const std::optional<Grant> grant = scheduler_.propose(conditions)) {
-    std::optional<std::vector<Descriptor>> locks = lock(*grant, conditions);
+    std::string holder;
+    std::optional<std::vector<Descriptor>> locks;
+    try {
+      locks = lock(*grant, conditions, holder);
+    } catch (const Failure& failure) {
+      abandon(grant->ticket, to_error(failure));
+      continue;
+    }
     if (!locks) {
-      locked_out[grant->ticket] = !scheduler_.fits_alone(grant->ticket, conditions);
+      locked_out[grant->ticket] =
+          scheduler_.fits_alone(grant->ticket, conditions) ? std::nullopt : std::optional(holder);
       continue;
     }
     locked_out.erase(grant->ticket);
@@ -163,7 +182,14 @@ std::map<Ticket, bool> CorePool::start_what_fits() {
   return locked_out;
 }
 
-void CorePool::report_waiting(const std::map<Ticket, bool>& locked_out) {
+// Its owner may take a while to destroy the claim, as when it has a client to stop.
+void CorePool::abandon(Ticket ticket, const v1::Error& error) {
+  scheduler_.remove(ticket);
+  const auto on_failure = entries_.at(ticket).request.on_failure;  // It may destroy the entry.
+  on_failure(error);
+}
+
+void CorePool::report_waiting(const LockedOut& locked_out) {
   std::uint32_t position = 0;
   for (const Ticket ticket : scheduler_.waiting()) {
     Entry& entry = entries_.at(ticket);
@@ -172,20 +198,18 @@ void CorePool::report_waiting(const std::map<Ticket, bool>& locked_out) {
     } else if (!entry.locked_out_since) {
       entry.locked_out_since = Clock::now();
     } else if (Clock::now() - *entry.locked_out_since > options_.limits.lock_wait) {
-      const auto on_failure = entry.request.on_failure;
-      on_failure(
-          to_error(Failure(v1::Error::BUSY,
-                           "another counterctl or countersd has held the cores for {}; try "
-                           "again later, or share one countersd, whose queue has no such limit",
-                           format_duration(options_.limits.lock_wait))));
+      abandon(ticket, to_error(Failure(
+                          v1::Error::BUSY,
+                          "the cores were not free for {}, as {}; try again later, or share one "
+                          "countersd, whose queue has no such limit",
+                          format_duration(options_.limits.lock_wait), *locked_out.at(ticket))));
       continue;
     }
     v1::Progress progress;
     progress.set_state(v1::QUEUED);
     progress.set_queue_position(++position);
-    progress.set_activity(entry.locked_out_since
-                              ? "waiting for a core that another counterctl or countersd holds"
-                              : "waiting for its turn");
+    progress.set_activity(entry.locked_out_since ? "waiting, as " + *locked_out.at(ticket)
+                                                 : "waiting for its turn");
     if (progress.queue_position() == entry.reported.queue_position() &&
         progress.activity() == entry.reported.activity()) {
       continue;

@@ -22,7 +22,7 @@ class CorePool {
     std::optional<std::string> run_id;  ///< Empty for a lease.
     std::function<void(const v1::Progress&)> on_wait;
     std::function<void(const Grant&)> on_grant;
-    std::function<void(const v1::Error&)> on_failure;  ///< Must destroy the claim.
+    std::function<void(const v1::Error&)> on_failure;  ///< It has left the queue.
   };
 
   /// A place in the queue, and then the cores, until it is destroyed.
@@ -52,6 +52,8 @@ class CorePool {
   /// Throws an INVALID Failure for a placement that can never be met, and BUSY past the user's
   /// limit.
   Demand admit(User user, const v1::Placement& placement) const;
+  std::vector<int> wide_cpus() const { return scheduler_.wide_cpus(); }
+
   /// What one run may take. Memory that the running ones hold counts as free.
   engine::MemoryRoom memory_room();
   /// A core that no run of any service is using, for a moment and without queueing.
@@ -68,12 +70,17 @@ class CorePool {
     v1::Progress reported;
   };
 
+  /// The tickets that another service's locks hold back. Where those alone do, it names a holder.
+  using LockedOut = std::map<Ticket, std::optional<std::string>>;
+
   void dispatch_soon(Nanoseconds delay);
   void dispatch();
   void measure_load();
-  std::map<Ticket, bool> start_what_fits();
-  std::optional<std::vector<Descriptor>> lock(const Grant& grant, Conditions& conditions) const;
-  void report_waiting(const std::map<Ticket, bool>& locked_out);
+  LockedOut start_what_fits();
+  std::optional<std::vector<Descriptor>> lock(const Grant& grant, Conditions& conditions,
+                                              std::string& holder) const;
+  void report_waiting(const LockedOut& locked_out);
+  void abandon(Ticket ticket, const v1::Error& error);
   void step_aside() const;
 
   const Options& options_;

@@ -1,6 +1,7 @@
 #include "database.hpp"
 
 #include <sqlite3.h>
+#include <thread>
 
 #include "proto/failure.hpp"
 
@@ -10,6 +11,16 @@ namespace {
 // Waiting for another writer holds up every client, so after one wait in vain the next are short.
 constexpr int kBusyTimeoutMs = 3000;
 constexpr int kImpatientMs = 10;
+
+/// SQLite's own handler soon looks only ten times a second, and would miss the short gaps that an
+/// import leaves between its transactions.
+void wait_when_busy(sqlite3* handle, std::intptr_t milliseconds) {
+  const auto look_again = [](void* most, int looks) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return looks < reinterpret_cast<std::intptr_t>(most) ? 1 : 0;
+  };
+  sqlite3_busy_handler(handle, look_again, reinterpret_cast<void*>(milliseconds));
+}
 
 std::string file_uri(const std::filesystem::path& file) {
   std::string uri = "file://";
@@ -69,14 +80,20 @@ Database::Database(std::filesystem::path file, Access access) : file_(std::move(
       SQLITE_OPEN_URI | (is_snapshot ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE), nullptr);
   handle_.reset(handle);
   check(status);
-  sqlite3_busy_timeout(handle, kBusyTimeoutMs);
+  wait_when_busy(handle, kBusyTimeoutMs);
 }
 
 void Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
-  if ((status & 0xff) == SQLITE_BUSY) sqlite3_busy_timeout(handle_.get(), kImpatientMs);
-  throw Failure(v1::Error::STORE, "the store {} failed: {}{}", file_.string(),
-                sqlite3_errmsg(handle_.get()), remedy_for(status));
+  const bool lacks_descriptors = sqlite3_system_errno(handle_.get()) == EMFILE;
+  const v1::Error error =
+      to_error(Failure(v1::Error::STORE, "the store {} failed: {}{}", file_.string(),
+                       lacks_descriptors ? errno_text(EMFILE) : sqlite3_errmsg(handle_.get()),
+                       lacks_descriptors ? "" : remedy_for(status)));
+  if ((status & 0xff) == SQLITE_CORRUPT) throw StoreDamaged(error);
+  if ((status & 0xff) != SQLITE_BUSY) throw Failure(error);
+  wait_when_busy(handle_.get(), kImpatientMs);
+  throw StoreBusy(error);
 }
 
 void Database::execute_script(const std::string& sql) {
@@ -84,7 +101,12 @@ void Database::execute_script(const std::string& sql) {
 }
 
 int Database::execute(const std::string& sql, const std::vector<Parameter>& parameters) {
-  query(sql, parameters).step();
+  auto known = prepared_.find(sql);
+  if (known == prepared_.end()) known = prepared_.emplace(sql, query(sql)).first;
+  sqlite3_stmt* const statement = known->second.handle_.get();
+  bind(known->second, parameters);
+  sqlite3_step(statement);
+  check(sqlite3_reset(statement));  // It repeats any error of the step.
   return sqlite3_changes(handle_.get());
 }
 
@@ -95,9 +117,14 @@ Database::Statement Database::query(const std::string& sql,
   Statement statement;
   statement.database_ = this;
   statement.handle_.reset(handle);
-  int index = 0;
-  for (const Parameter& parameter : parameters) check(std::visit(Bind{handle, ++index}, parameter));
+  bind(statement, parameters);
   return statement;
+}
+
+void Database::bind(const Statement& statement, const std::vector<Parameter>& parameters) const {
+  int index = 0;
+  for (const Parameter& parameter : parameters)
+    check(std::visit(Bind{statement.handle_.get(), ++index}, parameter));
 }
 
 std::int64_t Database::query_integer(const std::string& sql,
@@ -129,12 +156,13 @@ std::int64_t Database::Statement::integer(int column) const {
 
 std::string_view Database::Statement::bytes(int column) const {
   const auto* data = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
+  if (data == nullptr) database_->check(sqlite3_errcode(database_->handle_.get()));
   return {data, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
 }
 
 Database::Transaction::Transaction(Database& database) : database_(database) {
   database.execute_script("BEGIN IMMEDIATE");
-  sqlite3_busy_timeout(database.handle_.get(), kBusyTimeoutMs);
+  wait_when_busy(database.handle_.get(), kBusyTimeoutMs);
 }
 
 Database::Transaction::~Transaction() {

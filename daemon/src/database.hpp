@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -15,6 +16,16 @@ struct sqlite3;
 struct sqlite3_stmt;
 
 namespace counters::service {
+
+/// Another connection kept the write lock for too long. Trying again later may succeed.
+struct StoreBusy : Failure {
+  using Failure::Failure;
+};
+
+/// A page of the file is not what SQLite wrote.
+struct StoreDamaged : Failure {
+  using Failure::Failure;
+};
 
 struct Blob {
   std::string_view bytes;
@@ -80,9 +91,11 @@ class Database {
     void operator()(sqlite3* handle) const;
   };
   void check(int status) const;
+  void bind(const Statement& statement, const std::vector<Parameter>& parameters) const;
 
   std::filesystem::path file_;
   std::unique_ptr<sqlite3, Close> handle_;
+  std::map<std::string, Statement> prepared_;  ///< Those of execute(), by their text.
 };
 
 template <typename Message>

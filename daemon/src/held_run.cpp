@@ -1,5 +1,6 @@
 #include "held_run.hpp"
 
+#include <thread>
 #include "client_job.hpp"
 #include "leases.hpp"
 #include "proto/failure.hpp"
@@ -7,6 +8,11 @@
 #include "worker_job.hpp"
 
 namespace counters::service {
+namespace {
+
+constexpr std::chrono::milliseconds kStoreRetry{200};
+
+}  // namespace
 
 HeldRun::HeldRun(Context& context, v1::Run run, User owner, Callback on_released)
     : context_(context),
@@ -22,6 +28,7 @@ v1::RunSummary HeldRun::summary() const {
 }
 
 std::optional<v1::Error> HeldRun::save() {
+  is_store_busy_ = false;
   try {
     context_.store.save({&run_, 1}, owner_, is_resumable());
     was_saved_ = true;
@@ -29,15 +36,21 @@ std::optional<v1::Error> HeldRun::save() {
   } catch (const Failure& failure) {
     if (!store_error_) context_.log_error(fmt::format("run {}: {}", run_.id(), failure.what()));
     store_error_ = to_error(failure);
+    is_store_busy_ = dynamic_cast<const StoreBusy*>(&failure) != nullptr;
   }
   return store_error_;
 }
 
 void HeldRun::enqueue(Demand demand) {
+  wide_cpus_ = context_.cores.wide_cpus();
+  claim(std::move(demand), [this](const Grant& grant) { start(grant); });
+}
+
+void HeldRun::claim(Demand demand, std::function<void(const Grant&)> on_grant) {
   claim_.emplace(context_.cores,
                  CorePool::Request{owner_, std::move(demand), run_.id(),
                                    [this](const v1::Progress& progress) { report(progress); },
-                                   [this](const Grant& grant) { start(grant); },
+                                   std::move(on_grant),
                                    [this](const v1::Error& error) { stop(v1::FAILED, error); }});
 }
 
@@ -54,51 +67,99 @@ void HeldRun::take_executor(Connection& client, const v1::SubmitRequest& request
 void HeldRun::start_within(HeldRun& enclosing, const Grant& shared) {
   std::erase_if(enclosing.enclosed_, [](const auto& run) { return run.expired(); });
   enclosing.enclosed_.push_back(self_);
+  if (enclosing.grant_) wide_cpus_ = enclosing.grant_->cpus;
   start(shared);
 }
 
-std::unique_ptr<Job> HeldRun::make_job(const Grant& grant, Nanoseconds timeout) {
+std::unique_ptr<Job> HeldRun::make_job(const v1::Lease& lease) {
   Job::Handlers handlers{[this](const v1::Progress& progress) { report(progress); },
-                         [this](v1::Response last) { take_result(std::move(last)); }};
-  if (executor_) {
-    v1::Lease lease = to_lease(grant, timeout);
-    lease.set_run_id(run_.id());
+                         [this](v1::Response last) { take_result(std::move(last)); },
+                         [this] { widen(); },
+                         [this](const v1::Run& part) {
+                           ended_cases_.clear_host();
+                           ended_cases_.MergeFrom(part);
+                         }};
+  if (executor_)
     return std::make_unique<ClientJob>(context_.loop, *executor_, lease, std::move(handlers));
-  }
   worker::Job job;
   worker::Job::Measure& measure = *job.mutable_measure() = std::move(detached_);
   *measure.mutable_spec() = run_.spec();
-  measure.set_run_id(run_.id());
-  measure.mutable_cpus()->Add(grant.cpus.begin(), grant.cpus.end());
-  measure.mutable_siblings()->Add(grant.siblings.begin(), grant.siblings.end());
+  *measure.mutable_lease() = lease;
   return std::make_unique<WorkerJob>(context_.loop, context_.options.worker, std::move(job),
                                      std::move(handlers));
 }
 
-void HeldRun::start(const Grant& grant) {
+v1::Lease HeldRun::begin_lease(const Grant& grant) {
   grant_ = grant;
-  run_.set_state(v1::RUNNING);
-  run_.set_version(COUNTERS_VERSION);
-  *run_.mutable_started() = current_time();
-  save();
   context_.log_info(fmt::format("run {} starts on CPU {}", run_.id(), format_cpu_list(grant.cpus)));
-  const bool has_own = run_.spec().has_timeout();
-  const Nanoseconds timeout =
-      has_own ? from_proto(run_.spec().timeout()) : context_.options.limits.run_duration;
-  try {
-    job_ = make_job(grant, timeout);
-  } catch (const std::exception& exception) {
-    return stop(v1::FAILED, to_error(exception));
-  }
-  timer_.start(timeout, [this, timeout, has_own] {
-    stop(v1::FAILED, to_error(Failure(v1::Error::TIMEOUT, "the run timed out after {}, {}",
-                                      format_duration(timeout),
-                                      has_own ? "its --timeout" : "the service's limit")));
+  lease_began_ = std::chrono::steady_clock::now();
+  timer_.start(time_left_, [this] {
+    const bool has_own = run_.spec().has_timeout();
+    stop(v1::FAILED,
+         to_error(Failure(v1::Error::TIMEOUT, "the run timed out after {}, {}",
+                          format_duration(has_own ? from_proto(run_.spec().timeout())
+                                                  : context_.options.limits.run_duration),
+                          has_own ? "its --timeout" : "the service's limit")));
   });
   v1::Progress progress;
   progress.set_state(v1::RUNNING);
   progress.set_activity(executor_ ? "executed by its client" : "starting");
-  report(progress);
+  progress_ = progress;
+  v1::Lease lease = to_lease(grant, time_left_);
+  lease.set_run_id(run_.id());
+  lease.mutable_wide_cpus()->Add(wide_cpus_.begin(), wide_cpus_.end());
+  return lease;
+}
+
+void HeldRun::add_earlier_conditions(v1::Lease& lease) const {
+  if (!run_.spec().placement().automatic() || store_error_) return;
+  try {
+    for (const v1::Case& each : run_.cases()) {
+      *lease.add_earlier() = context_.store.latest_automatic_conditions(each.key(), owner_);
+    }
+  } catch (const Failure&) {
+    lease.clear_earlier();  // The run can do without.
+  }
+}
+
+void HeldRun::start(const Grant& grant) {
+  run_.set_state(v1::RUNNING);
+  run_.set_version(COUNTERS_VERSION);
+  *run_.mutable_started() = current_time();
+  save();
+  time_left_ = run_.spec().has_timeout() ? from_proto(run_.spec().timeout())
+                                         : context_.options.limits.run_duration;
+  v1::Lease lease = begin_lease(grant);
+  add_earlier_conditions(lease);
+  try {
+    job_ = make_job(lease);
+  } catch (const std::exception& exception) {
+    return stop(v1::FAILED, to_error(exception));
+  }
+  if (progress_) report(v1::Progress(*progress_));
+}
+
+// It gives up its core first, so that two runs never wait for each other's.
+void HeldRun::widen() {
+  if (ending_) return;
+  if (!run_.spec().placement().automatic() || wide_cpus_.size() < 2 || !grant_) {
+    return stop(v1::FAILED, to_error(Failure(v1::Error::INVALID,
+                                             "only a run with automatic placement and wide CPUs "
+                                             "may ask for those, and only once")));
+  }
+  timer_.cancel();
+  time_left_ -= std::min<Nanoseconds>(time_left_, std::chrono::steady_clock::now() - lease_began_);
+  run_.mutable_spec()->mutable_placement()->set_cores(
+      static_cast<std::uint32_t>(wide_cpus_.size()));
+  const Demand demand{.cpus = std::exchange(wide_cpus_, {}),
+                      .exclusive = run_.spec().placement().exclusive()};
+  const auto go_on = [this](const Grant& grant) {
+    if (!ending_) job_->grant(begin_lease(grant));
+  };
+  // An enclosed run has no claim of its own, and those CPUs are the enclosing run's.
+  if (!claim_) return go_on({.cpus = demand.cpus, .siblings = grant_->siblings});
+  grant_.reset();
+  claim(demand, go_on);
 }
 
 void HeldRun::report(const v1::Progress& progress) {
@@ -112,7 +173,8 @@ void HeldRun::report(const v1::Progress& progress) {
 void HeldRun::watch(Connection& client, Answer answer) {
   std::erase_if(watchers_, [](const Watcher& watcher) { return watcher.client.expired(); });
   watchers_.push_back({client.weak_from_this(), answer});
-  if (is_finished(run_.state())) return answer_watchers();
+  if (is_finished(run_.state()) && (!is_store_busy_ || answer == Answer::kSummary))
+    return answer_watchers();
   if (progress_ && answer == Answer::kRun) client.report(*progress_);
 }
 
@@ -134,22 +196,24 @@ void HeldRun::answer_watchers() {
 }
 
 void HeldRun::stop(v1::State state, std::optional<v1::Error> error) {
-  if (is_finished(run_.state())) return;
+  if (is_finished(run_.state())) return answer_watchers();  // They wait for the store no longer.
   if (!ending_) ending_ = {state, std::move(error)};
   job_ ? job_->kill() : finish(*ending_);
 }
 
-void HeldRun::shut_down() {
-  if (is_finished(run_.state())) {
-    if (store_error_ && save())
-      context_.log_error(fmt::format("the result of run {} is lost", run_.id()));
-    return;
+void HeldRun::shut_down(std::chrono::steady_clock::time_point deadline) {
+  if (!is_finished(run_.state()) && (ending_ || run_.state() == v1::RUNNING || !is_resumable())) {
+    finish(ending_.value_or(Ending{
+        v1::INTERRUPTED,
+        to_error(Failure(v1::Error::STOPPED, "the service was stopped before the run ended"))}));
   }
-  if (ending_) return finish(*ending_);
-  if (run_.state() == v1::RUNNING || !is_resumable()) {
-    return finish(
-        {v1::INTERRUPTED,
-         to_error(Failure(v1::Error::STOPPED, "the service was stopped before the run ended"))});
+  if (is_finished(run_.state())) {
+    while (store_error_ && save() && is_store_busy_ &&
+           std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(kStoreRetry);
+    }
+    if (store_error_) context_.log_error(fmt::format("the result of run {} is lost", run_.id()));
+    return answer_watchers();
   }
   claim_.reset();
   const Failure stopped(v1::Error::STOPPED,
@@ -161,6 +225,7 @@ void HeldRun::shut_down() {
 }
 
 void HeldRun::take_figures(v1::Run& measured) {
+  if (&measured != &ended_cases_) ended_cases_.Clear();
   run_.mutable_host()->Swap(measured.mutable_host());
   run_.mutable_cases()->Swap(measured.mutable_cases());
   run_.mutable_warnings()->Swap(measured.mutable_warnings());
@@ -193,6 +258,7 @@ void HeldRun::finish(const Ending& ending) {
   job_.reset();
   claim_.reset();
   grant_.reset();
+  if (!ended_cases_.cases().empty()) take_figures(ended_cases_);
   run_.set_state(ending.state);
   if (ending.error) *run_.mutable_error() = *ending.error;
   *run_.mutable_finished() = current_time();
@@ -200,16 +266,23 @@ void HeldRun::finish(const Ending& ending) {
       fmt::format("run {} is {}{}", run_.id(), v1::State_Name(ending.state),
                   ending.error ? ": " + v1::Error::Code_Name(ending.error->code()) : ""));
   release_once_saved();
-  answer_watchers();
 }
 
-// A run that was acknowledged waits here until the disk has room, and can be fetched meanwhile.
+// Another writer will end, so the run's clients wait for that. A full disk may stay full, so they
+// are told at once, while a run that was acknowledged waits here for room and can be fetched
+// meanwhile.
 void HeldRun::release_once_saved() {
-  if (save() && was_saved_) {
-    timer_.start(std::chrono::seconds(1), [this] { release_once_saved(); });
+  if (save() && (was_saved_ || is_store_busy_)) {
+    timer_.start(is_store_busy_ ? kStoreRetry : std::chrono::seconds(1),
+                 [this] { release_once_saved(); });
   } else {
     timer_.start({}, on_released_);
   }
+  if (!is_store_busy_ || run_.state() == v1::CANCELLED) return answer_watchers();
+  v1::Progress progress;
+  progress.set_state(run_.state());
+  progress.set_activity("waiting to store the run, as another program is writing to the store");
+  if (!progress_ || progress_->state() != progress.state()) report(progress);
 }
 
 }  // namespace counters::service

@@ -39,8 +39,8 @@ class HeldRun {
   /// Ends the run in `state` once its worker is gone. The first cause stands.
   void stop(v1::State state, std::optional<v1::Error> error = {});
   /// For a service that is ending: interrupts a running run at once, and leaves a queued one to the
-  /// next daemon.
-  void shut_down();
+  /// next daemon. It waits until `deadline` for other writers of the store.
+  void shut_down(std::chrono::steady_clock::time_point deadline);
 
  private:
   struct Watcher {
@@ -53,8 +53,13 @@ class HeldRun {
   };
 
   bool is_resumable() const { return !context_.options.embedded && run_.spec().has_sum(); }
+  void claim(Demand demand, std::function<void(const Grant&)> on_grant);
   void start(const Grant& grant);
-  std::unique_ptr<Job> make_job(const Grant& grant, Nanoseconds timeout);
+  /// Takes the cores, and lets the time run.
+  v1::Lease begin_lease(const Grant& grant);
+  void add_earlier_conditions(v1::Lease& lease) const;
+  std::unique_ptr<Job> make_job(const v1::Lease& lease);
+  void widen();
   void report(const v1::Progress& progress);
   void answer_watchers();
   void take_figures(v1::Run& measured);
@@ -71,6 +76,11 @@ class HeldRun {
   std::optional<Ending> ending_;
   std::optional<v1::Error> store_error_;
   bool was_saved_ = false;
+  bool is_store_busy_ = false;  ///< The last save failed only for another writer.
+  v1::Run ended_cases_;         ///< Until the whole result comes.
+  std::vector<int> wide_cpus_;  ///< What it may still ask for.
+  Nanoseconds time_left_{};     ///< When the present lease began.
+  std::chrono::steady_clock::time_point lease_began_;
   std::optional<std::weak_ptr<Connection>> executor_;
   worker::Job::Measure detached_;  ///< What a worker needs that is never stored.
   std::optional<Grant> grant_;

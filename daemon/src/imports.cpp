@@ -1,37 +1,81 @@
 #include "imports.hpp"
 
-#include <algorithm>
+#include <malloc.h>
+#include <unistd.h>
 
+#include <csignal>
+
+#include "engine/affinity.hpp"
+#include "import_batches.hpp"
 #include "job.hpp"
 #include "proto/failure.hpp"
-#include "proto/foreign_runs.hpp"
 
 namespace counters::service {
 
 void Imports::take(Connection& client, const v1::Part& piece) {
-  // Taken out first, so that a refusal drops it.
-  std::string bytes = std::exchange(pending_[&client], {}) += piece.data();
-  std::size_t total = bytes.size();
-  for (const auto& [other, held] : pending_)
-    total += other->user() == client.user() ? held.size() : 0;
-  if (total > kMaxResultBytes) {
-    throw Failure(v1::Error::INVALID,
-                  "your imports are past the limit of {}; import less at a time",
-                  format_size(kMaxResultBytes));
+  const auto [entry, is_new] = by_client_.try_emplace(&client);
+  if (is_new) entry->second = imports_.emplace(imports_.end());
+  const auto import = entry->second;
+  import->user = client.user();
+  std::size_t total = piece.data().size();
+  for (const Import& each : imports_) total += each.user == client.user() ? each.bytes.size() : 0;
+  try {
+    if (total > kMaxResultBytes) {
+      throw Failure(v1::Error::INVALID,
+                    "your imports are past the limit of {}; import less at a time",
+                    format_size(kMaxResultBytes));
+    }
+    import->bytes += piece.data();
+    if (piece.last()) return store(client, import);
+  } catch (const std::exception&) {
+    forget(client);
+    throw;
   }
   v1::Response response;
   response.mutable_imported();
-  if (piece.last()) {
-    v1::RunSet set;
-    if (!set.ParseFromString(bytes)) {
-      throw Failure(v1::Error::INVALID, "the pieces of an import make no counters.v1.RunSet");
-    }
-    std::ranges::for_each(set.runs(), check_foreign_run);
-    *response.mutable_imported() = context_.store.add_new(std::move(set), client.user());
-  } else {
-    pending_[&client] = std::move(bytes);
-  }
   client.finish(response);
+}
+
+void Imports::store(Connection& client, std::list<Import>::iterator import) {
+  auto [own, threads] = socket_pair();
+  import->end.emplace(context_.loop, std::move(own));
+  import->thread = std::jthread([import, end = std::move(threads), directory = context_.options.state_dir,
+                                 service = gettid()](const std::stop_token& stop) mutable {
+    sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  try {
+    Store store(directory);
+    // Like the service's thread, it keeps off the cores that runs are given meanwhile.
+    *import->answer.mutable_imported() =
+        import_in_batches(store, import->bytes, import->user, stop,
+                          [&] { engine::move_thread(engine::thread_cpus(service)); });
+  } catch (const std::exception& exception) {
+    *import->answer.mutable_error() = to_error(exception);
+  }
+  end = Descriptor();
+});
+  import->end->when_readable([this, import, asker = client.weak_from_this()] {
+    import->thread.join();
+  if_connected(asker, [&](Connection& waiting) {
+    by_client_.erase(&waiting);
+    import->answer.has_error() ? waiting.fail(import->answer.error())
+                               : waiting.finish(import->answer);
+  });
+  imports_.erase(import);
+  malloc_trim(0);
+  }  // namespace counters::service
+);
+}
+
+void Imports::forget(const Connection& client) {
+  const auto entry = by_client_.extract(&client);
+  if (!entry) return;
+  if (entry.mapped()->thread.joinable()) {
+    entry.mapped()->thread.request_stop();
+  } else {
+    imports_.erase(entry.mapped());
+  }
 }
 
 }  // namespace counters::service

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "counters/v1/service.pb.h"
+#include "event_loop.hpp"
 
 namespace counters::service {
 
@@ -16,9 +17,15 @@ class Job {
     /// Runs from the loop once the work has ended, with its answer or an error. May destroy the
     /// job.
     std::function<void(v1::Response)> on_end;
+    /// The work asks for its wide CPUs, and waits for grant().
+    Callback on_widen = [] {};
+    /// Cases that have ended, which are to be kept if the rest never does.
+    std::function<void(const v1::Run&)> on_part = [](const v1::Run&) {};
   };
 
   virtual ~Job() = default;
+  virtual void grant(const v1::Lease& lease) = 0;
+
   /// Returns at once; `on_end` follows. May be called again.
   virtual void kill() = 0;
 };

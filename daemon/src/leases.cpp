@@ -50,6 +50,7 @@ void Leases::grant(Connection& client, const Grant& cores, Nanoseconds duration)
       fmt::format("uid {} leases CPU {}", client.user(), format_cpu_list(cores.cpus)));
   v1::Response response;
   *response.mutable_lease() = to_lease(cores, duration);
+  for (const int cpu : context_.cores.wide_cpus()) response.mutable_lease()->add_wide_cpus(cpu);
   client.finish(response);
 }
 

@@ -50,12 +50,13 @@ std::string page_after(std::int64_t submitted_us, std::int64_t number) {
 }
 
 // A plus sign keeps SQLite from using that column's index, so that the narrowest filter leads.
+// The state 0 is that of a run which an import has only staged.
 ListQuery make_list_query(const Database& database, const v1::ListRequest& request,
                           std::optional<std::int64_t> uid) {
   if (request.limit() > kLargestPage) {
     throw Failure(v1::Error::INVALID, "a page holds at most {} runs", kLargestPage);
   }
-  ListQuery query{"1", {}, request.limit() == 0 ? kDefaultPage : request.limit()};
+  ListQuery query{"+state != 0", {}, request.limit() == 0 ? kDefaultPage : request.limit()};
   const bool case_leads = request.has_case_name() && is_rare_case(database, request.case_name());
   bool has_leader = case_leads;
   const auto column = [&](const char* name) {

@@ -72,7 +72,10 @@ void Runs::recover(const Store::Row& row) {
 }
 
 void Runs::shut_down() {
-  for (auto& [id, run] : held_) run.shut_down();
+  // An embedded service ends because its user has stopped waiting.
+  const auto deadline =
+      std::chrono::steady_clock::now() + std::chrono::seconds(context_.options.embedded ? 0 : 60);
+  for (auto& [id, run] : held_) run.shut_down(deadline);
   held_.clear();
   followers_.clear();
   poll_.cancel();

@@ -68,6 +68,19 @@ std::optional<std::string> Scheduler::find_problem(const Demand& demand) const {
   return std::nullopt;
 }
 
+std::vector<int> Scheduler::wide_cpus() const {
+  std::vector<int> widest;
+  for (const auto& [kind, cores] : usable_by_kind(cores_)) {
+    std::vector<int> cpus;
+    for (const std::size_t core : cores) {
+      if (!cores_[core].isolated) cpus.push_back(cores_[core].usable.front());
+    }
+    if (cpus.size() > 1) widest = std::move(cpus);
+  }
+  std::ranges::sort(widest);
+  return widest;
+}
+
 void Scheduler::add(Ticket ticket, User user, Demand demand) {
   std::vector<std::size_t> cores = candidates(demand);
   entries_.emplace(ticket, Entry{user, std::move(demand), std::move(cores)});

@@ -17,6 +17,7 @@ class Store {
  public:
   struct Row {
     std::int64_t number = 0;
+    std::string id;  ///< The summary's, unless the run is staged.
     v1::RunSummary summary;
     std::int64_t holder = 0;
     bool resumable = false;  ///< A daemon may start it if its holder ends first.
@@ -33,8 +34,17 @@ class Store {
 
   /// Adds the runs or replaces them, all or none. This process holds the unfinished ones.
   void save(std::span<const v1::Run> runs, User owner, bool resumable);
-  /// Adds the finished runs that the owner does not have yet, all or none.
-  v1::Imported add_new(v1::RunSet set, User owner);
+  /// Writes finished runs where no request sees them, so that a large import can take many short
+  /// transactions. Those that the owner has already go to `known` instead.
+  void stage(std::span<v1::Run> runs, User owner, v1::Imported& imported);
+  /// Makes all that this object has staged the owner's, in one step. What someone else has added
+  /// meanwhile moves from `added` to `known`.
+  void publish(User owner, v1::Imported& imported);
+  /// Removes one run that was staged by this object or by one that has ended. False if there is
+  /// none.
+  bool remove_one_staged();
+
+  /// Also one whose data is damaged.
   void remove(const Row& row);
 
   /// `name` is a prefix of an id that `viewer` may see, or `last`. Throws NOT_FOUND, or INVALID if
@@ -45,6 +55,8 @@ class Store {
   v1::Run parse(const Row& row);
   v1::RunList list(const v1::ListRequest& request, User viewer);
   v1::CaseSummaries history(const v1::HistoryRequest& request, User owner);
+  /// Empty if none of its latest runs had automatic placement.
+  v1::Conditions latest_automatic_conditions(const std::string& key, User owner);
   v1::Selection labelled(const std::string& label, User owner);
 
   /// The queued and running runs that other processes hold or held, oldest first.
@@ -60,7 +72,10 @@ class Store {
  private:
   std::vector<Row> select(const Database& database, const std::string& clauses,
                           const std::vector<Parameter>& parameters) const;
-  void save_one(Database& database, const v1::Run& run, User owner, bool resumable);
+  /// Returns the run's number.
+  std::int64_t save_row(Database& database, const v1::Run& run, User owner, bool resumable);
+  void remove_rows(Database& database, const Row& row);
+  std::string staged_id(const std::string& id) const;
 
   StoreFile file_;
 };

@@ -6,7 +6,6 @@
 
 #include <random>
 
-#include "case_index.hpp"
 #include "daemon/locations.hpp"
 #include "proto/failure.hpp"
 
@@ -15,7 +14,7 @@ namespace {
 
 constexpr std::int64_t kApplicationId = 0x434e5452;  // "CNTR"
 
-constexpr char kRunTables[] = R"(
+constexpr char kTables[] = R"(
   CREATE TABLE runs (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
@@ -42,10 +41,6 @@ constexpr char kRunTables[] = R"(
     name INTEGER NOT NULL REFERENCES case_names,
     PRIMARY KEY (run, name)) WITHOUT ROWID;
   CREATE INDEX cases_by_name ON cases (name);
-)";
-
-/// From format 2 on.
-constexpr char kCaseTables[] = R"(
   CREATE TABLE case_keys (
     number INTEGER PRIMARY KEY,
     uid INTEGER NOT NULL,
@@ -61,17 +56,6 @@ constexpr char kCaseTables[] = R"(
     PRIMARY KEY (key, submitted_us, run)) WITHOUT ROWID;
   CREATE INDEX case_summaries_by_run ON case_summaries (run);
 )";
-
-void add_case_tables(Database& database) {
-  database.execute_script(kCaseTables);
-  for (Database::Statement rows =
-           database.query("SELECT number, uid, data FROM runs JOIN run_data ON run = number");
-       rows.step();) {
-    v1::Run run;  // One that is damaged says so when it is read, and is not to stop the others.
-    if (!run.ParseFromString(std::string(rows.bytes(2)))) continue;
-    index_cases(database, run, rows.integer(0), rows.integer(1));
-  }
-}
 
 /// Throws for a database that is not ours to change. Returns 0 for an empty one.
 std::int64_t check_format(const Database& database, const std::filesystem::path& file) {
@@ -89,15 +73,18 @@ std::int64_t check_format(const Database& database, const std::filesystem::path&
                   "counters, or choose another --state-dir",
                   file.string(), format, kStoreFormat);
   }
+  if (!is_empty && format != kStoreFormat) {
+    throw Failure(v1::Error::STORE,
+                  "the store {} has format {}, which no release wrote; choose another --state-dir",
+                  file.string(), format);
+  }
   return format;
 }
 
 void ensure_schema(Database& database, const std::filesystem::path& file) {
   if (check_format(database, file) == kStoreFormat) return;
   Database::Transaction transaction(database);
-  const std::int64_t format = check_format(database, file);
-  if (format < 1) database.execute_script(kRunTables);
-  if (format < 2) add_case_tables(database);
+  if (check_format(database, file) == 0) database.execute_script(kTables);
   database.execute_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                                       kApplicationId, kStoreFormat));
   transaction.commit();

@@ -20,6 +20,12 @@ WorkerJob::WorkerJob(EventLoop& loop, const std::filesystem::path& program,
       channel_(loop, std::move(sockets.first)),
       process_(program, std::move(sockets.second)) {}
 
+void WorkerJob::grant(const v1::Lease& lease) {
+  worker::Job job;
+  *job.mutable_measure()->mutable_lease() = lease;
+  channel_.send(frame(job));
+}
+
 void WorkerJob::receive() {
   channel_.receive([this](std::string_view bytes) {
     if (bytes.empty()) return end();
@@ -32,6 +38,10 @@ void WorkerJob::receive() {
       while (std::optional<v1::Response> response = responses_.next()) {
         if (response->has_progress()) {
           handlers_.on_progress(response->progress());
+        } else if (response->has_lease()) {
+          handlers_.on_widen();
+        } else if (response->run().state() == v1::RUNNING) {
+          handlers_.on_part(response->run());
         } else {
           last_answer_ = std::move(response);
         }

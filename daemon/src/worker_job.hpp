@@ -17,6 +17,7 @@ class WorkerJob : public Job {
   WorkerJob(EventLoop& loop, const std::filesystem::path& program, worker::Job job,
             Handlers handlers);
 
+  void grant(const v1::Lease& lease) override;
   void kill() override { process_.kill(); }
 
  private:

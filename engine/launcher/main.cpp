@@ -22,31 +22,40 @@
 namespace counters::launcher {
 namespace {
 
+/// The places of a request's strings.
+enum { kDirectory, kInput, kOutput, kProgram, kArguments };
+
+/// Of a process's first thread. Negative if unknown.
+struct ThreadTimes {
+  std::int64_t running_ns = -1, queued_ns = -1;
+};
+
 /// What the child leaves in shared memory before its exec.
 struct Start {
   Step failed_step = Step::kNone;
   int error = 0;
   bool was_released = false;
-  std::int64_t time_ns = 0, queued_ns = 0;
+  std::int64_t time_ns = 0;
+  ThreadTimes times;
   rusage usage{};
 };
 
-std::int64_t monotonic_ns() {
+std::int64_t read_clock(clockid_t clock) {
   timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
+  clock_gettime(clock, &time);
   return time.tv_sec * 1'000'000'000LL + time.tv_nsec;
 }
 
-std::int64_t queued_ns_of(pid_t pid) {
+ThreadTimes times_of(pid_t pid) {
   char text[96];
   snprintf(text, sizeof text, "/proc/%d/schedstat", pid);
   const int file = open(text, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return -1;
+  if (file < 0) return {};
   const ssize_t length = read(file, text, sizeof text - 1);
   close(file);
   text[std::max<ssize_t>(length, 0)] = '\0';
   const char* second = strchr(text, ' ');
-  return second != nullptr ? atoll(second) : -1;
+  return second != nullptr ? ThreadTimes{atoll(text), atoll(second)} : ThreadTimes{};
 }
 
 void add_usage(const rusage& usage, std::int64_t sign, Usage& total) {
@@ -59,6 +68,7 @@ void add_usage(const rusage& usage, std::int64_t sign, Usage& total) {
   total.major_faults += sign * usage.ru_majflt;
   total.waits += sign * usage.ru_nvcsw;
   total.preemptions += sign * usage.ru_nivcsw;
+  total.blocks += sign * (usage.ru_inblock + usage.ru_oublock);
 }
 
 [[noreturn]] void become_command(std::vector<char*>& strings, std::size_t arguments, Start& start) {
@@ -74,19 +84,57 @@ void add_usage(const rusage& usage, std::int64_t sign, Usage& total) {
   if (!send_whole(kControl, &self, sizeof self) || !receive_whole(kControl, &release, 1))
     _exit(127);
   start.was_released = true;
-  require(chdir(strings[0]) == 0, Step::kDirectory);
-  const int input = open(strings[1], O_RDONLY | O_NOCTTY | O_CLOEXEC);
+  require(chdir(strings[kDirectory]) == 0, Step::kDirectory);
+  const int input = open(strings[kInput], O_RDONLY | O_NOCTTY | O_CLOEXEC);
   require(input >= 0 && dup2(input, STDIN_FILENO) == STDIN_FILENO, Step::kInput);
+  if (*strings[kOutput] != '\0') {
+    const int output =
+        open(strings[kOutput], O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0666);
+    require(output >= 0 && dup2(output, STDOUT_FILENO) == STDOUT_FILENO, Step::kOutput);
+  }
   dup2(kRegions, regions_in_command());
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  start.queued_ns = queued_ns_of(self);
+  start.times = times_of(self);
   getrusage(RUSAGE_SELF, &start.usage);
-  start.time_ns = monotonic_ns();
-  execve(strings[2], &strings[3], &strings[4 + arguments]);
+  start.time_ns = read_clock(CLOCK_MONOTONIC);
+  execve(strings[kProgram], &strings[kArguments], &strings[kArguments + arguments + 1]);
   require(false, Step::kExec);
   abort();
+}
+
+void clear_signals(int child_signals) {
+  signalfd_siginfo ignored{};
+  while (read(child_signals, &ignored, sizeof ignored) > 0) continue;
+}
+
+/// Returns whether any are still alive.
+bool reap_orphans() {
+  pid_t reaped = 0;
+  while ((reaped = waitpid(-1, nullptr, WNOHANG | __WALL)) > 0) continue;
+  return reaped == 0;
+}
+
+/// Processes that were kept may end meanwhile, and whoever stops them waits until they are gone.
+void wait_for_request(int child_signals) {
+  for (pollfd watched[] = {{kControl, POLLIN}, {child_signals, POLLIN}};
+       watched[0].revents == 0 && reap_orphans();) {
+    poll(watched, 2, -1);
+    clear_signals(child_signals);
+  }
+}
+
+/// Has the kernel kill this process group once the launcher is gone, even if no process is left to
+/// do it. When one end of a pipe is closed, the other end's owner gets a signal of its choice.
+void tie_group_to_launcher() {
+  int ends[2];
+  if (getpgrp() != getpid() || pipe2(ends, O_CLOEXEC) != 0) return;
+  for (const int end : ends) {
+    fcntl(end, F_SETOWN, -getpid());
+    fcntl(end, F_SETSIG, SIGKILL);
+    fcntl(end, F_SETFL, O_ASYNC);
+  }
 }
 
 class Execution {
@@ -97,21 +145,22 @@ class Execution {
   bool wait_for(pid_t command, const Start& start, std::int64_t deadline_ns) {
     for (;;) {
       pollfd watched[] = {{child_signals_, POLLIN}, {kControl, POLLRDHUP}, {kLease, POLLRDHUP}};
-      const std::int64_t left_ms = (deadline_ns - monotonic_ns()) / 1'000'000;
+      const std::int64_t left_ms = (deadline_ns - read_clock(CLOCK_MONOTONIC)) / 1'000'000;
       if (left_ms < 0) return false;
       poll(watched, 3, static_cast<int>(std::min<std::int64_t>(left_ms + 1, INT32_MAX)));
-      const std::int64_t now_ns = monotonic_ns();
+      const std::int64_t now_ns = read_clock(CLOCK_MONOTONIC);
       if (watched[1].revents != 0 || watched[2].revents != 0) return false;
-      signalfd_siginfo ignored{};
-      while (read(child_signals_, &ignored, sizeof ignored) > 0) continue;
+      clear_signals(child_signals_);
       if (!reap_ended(command, start)) continue;
       outcome_.wall_ns = now_ns - start.time_ns;
       return true;
     }
   }
 
-  Outcome finish(const Start& start) {
-    outcome_.stragglers = end_descendants([&](const rusage& usage) { account(usage); });
+  Outcome finish(const Start& start, bool keeps_descendants) {
+    outcome_.stragglers = keeps_descendants
+                              ? int{reap_orphans()}
+                              : end_descendants([&](const rusage& usage) { account(usage); });
     add_usage(start.usage, -1, outcome_.usage);
     outcome_.failed_step = start.failed_step;
     outcome_.error = start.error;
@@ -127,13 +176,24 @@ class Execution {
       if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0) return true;
       if (ended.si_pid == 0) return false;
       const bool is_command = ended.si_pid == command;
-      const std::int64_t queued_ns = is_command ? queued_ns_of(command) : -1;
-      if (queued_ns >= 0 && start.queued_ns >= 0) outcome_.queued_ns = queued_ns - start.queued_ns;
+      if (is_command) read_times(command, start);
       rusage usage{};
       wait4(ended.si_pid, is_command ? &outcome_.status : nullptr, __WALL, &usage);
       account(usage);
       if (is_command) return true;
     }
+  }
+
+  void read_times(pid_t command, const Start& start) {
+    // The process's clock is read first, so it is ahead only by what other threads have used.
+    clockid_t clock = 0;
+    const std::int64_t process_ns =
+        clock_getcpuclockid(command, &clock) == 0 ? read_clock(clock) : 0;
+    const ThreadTimes times = times_of(command);
+    if (times.running_ns <= 0 || start.times.running_ns < 0) return;
+    outcome_.running_ns = times.running_ns - start.times.running_ns;
+    outcome_.queued_ns = times.queued_ns - start.times.queued_ns;
+    outcome_.had_threads = process_ns > times.running_ns;
   }
 
   void account(const rusage& usage) {
@@ -150,13 +210,14 @@ std::vector<char*> split_strings(std::vector<char>& bytes, std::size_t arguments
   std::vector<char*> strings;
   for (std::size_t at = 0; at < bytes.size(); at += strlen(&bytes[at]) + 1) {
     strings.push_back(&bytes[at]);
-    if (strings.size() == 3 + arguments) strings.push_back(nullptr);
+    if (strings.size() == kArguments + arguments) strings.push_back(nullptr);
   }
   strings.push_back(nullptr);
   return strings;
 }
 
 bool serve_request(int child_signals, Start& start) {
+  wait_for_request(child_signals);
   Request request;
   if (!receive_whole(kControl, &request, sizeof request)) return false;
   std::vector<char> bytes(request.string_bytes);
@@ -171,7 +232,7 @@ bool serve_request(int child_signals, Start& start) {
   }
   Execution execution(child_signals);
   const bool has_ended = execution.wait_for(command, start, request.deadline_ns);
-  const Outcome outcome = execution.finish(start);
+  const Outcome outcome = execution.finish(start, request.keeps_descendants != 0);
   // A child that died before its release leaves the conversation out of step.
   return has_ended && start.was_released && send_whole(kControl, &outcome, sizeof outcome);
 }
@@ -196,5 +257,7 @@ int main() {
   void* shared =
       mmap(nullptr, sizeof(Start), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (child_signals < 0 || shared == MAP_FAILED || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) return 1;
+  tie_group_to_launcher();
   while (serve_request(child_signals, *static_cast<Start*>(shared))) continue;
+  end_descendants([](const rusage&) {});
 }

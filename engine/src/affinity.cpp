@@ -12,12 +12,18 @@ constexpr int kMaskCpus = 8192;
 /// One cpu_set_t ends at CPU 1023.
 using CpuMask = std::array<cpu_set_t, kMaskCpus / CPU_SETSIZE>;
 
+bool set_mask(int thread, const std::vector<int>& cpus) {
+  CpuMask mask{};
+  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
+  return sched_setaffinity(thread, sizeof mask, mask.data()) == 0;
+}
+
 }  // namespace
 
-std::vector<int> thread_cpus() {
+std::vector<int> thread_cpus(int thread) {
   CpuMask mask{};
   std::vector<int> cpus;
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return cpus;
+  if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return cpus;
   for (int cpu = 0; cpu < kMaskCpus; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
   }
@@ -25,11 +31,10 @@ std::vector<int> thread_cpus() {
 }
 
 bool move_thread(const std::vector<int>& cpus) {
-  CpuMask mask{};
-  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
-  return sched_setaffinity(0, sizeof mask, mask.data()) == 0 &&
-         std::ranges::is_permutation(thread_cpus(), cpus);
+  return set_mask(0, cpus) && std::ranges::is_permutation(thread_cpus(), cpus);
 }
+
+void allow_cpus(int thread, const std::vector<int>& cpus) { set_mask(thread, cpus); }
 
 void step_off(const std::vector<int>& leased) {
   std::vector<int> cpus = thread_cpus();

@@ -4,8 +4,10 @@
 
 #include <set>
 
+#include "command_evidence.hpp"
 #include "counters/machine.hpp"
 #include "engine/tool.hpp"
+#include "fingerprint.hpp"
 #include "proto/runs.hpp"
 #include "simulated_metrics.hpp"
 #include "spec_checks.hpp"
@@ -13,20 +15,10 @@
 namespace counters::engine {
 namespace {
 
-double cpu_ns_of(const launcher::Outcome& outcome) {
-  return static_cast<double>(
-      std::max<std::int64_t>(outcome.usage.user_ns + outcome.usage.system_ns, 0));
-}
-
-/// A command may sleep, so time without CPU counts only as far as it is known to be a wait for one.
-std::optional<double> off_cpu_share(const launcher::Outcome& outcome, double cores) {
-  const auto wall_ns = static_cast<double>(outcome.wall_ns);
-  const double unused = std::max(0.0, 1 - cpu_ns_of(outcome) / wall_ns);
-  if (outcome.usage.waits <= 1) return unused;  // Its exit is the one.
-  if (outcome.queued_ns < 0) return std::nullopt;
-  // Its own threads make it wait too, but then the cores are not idle on its account.
-  return std::min(static_cast<double>(outcome.queued_ns) / wall_ns,
-                  std::max(0.0, 1 - cpu_ns_of(outcome) / cores / wall_ns));
+double process_cpu_ns() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) * 1e9 + static_cast<double>(time.tv_nsec);
 }
 
 /// The kernel splits CPU time by ticks, so the part from before the exec may be larger than the
@@ -49,20 +41,18 @@ std::vector<analysis::Figure> usage_figures(const launcher::Outcome& outcome) {
 }  // namespace
 
 CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
-                                 const CommandSetting& setting, const ProgressSink& progress)
-    : ignores_failure_(plan.spec.command().ignore_failure()),
-      cores_(static_cast<double>(place.cpus.size())),
+                                 const CommandSetting& setting, CoreChoice& choice,
+                                 const ProgressSink& progress)
+    : plan_(plan),
+      setting_(setting),
+      choice_(choice),
+      progress_(progress),
+      passes_needed_(analysis::passes_needed(plan.spec.command().commands_size(),
+                                             plan.spec.command().compare())),
       launcher_(place, setting),
       counter_(plan.events) {
+  if (setting.only_steers) passes_needed_.to_be_exact = 2;
   const v1::CommandSpec& spec = plan.spec.command();
-  std::vector<Launch> done;
-  for (const v1::Command& command : spec.commands()) {
-    if (!command.has_setup()) continue;
-    const Launch setup(spec, command, command.setup(), setting);
-    progress("setting up " + command.name(), 0);
-    if (std::ranges::count(done, setup) == 0)
-      launcher_.execute_step("the set-up", done.emplace_back(setup));
-  }
   for (const v1::Command& command : spec.commands()) {
     Side& side = sides_.emplace_back(
         Side{Launch(spec, command, command, setting), RegionCases(plan.most_rounds)});
@@ -79,11 +69,16 @@ void CommandExecutor::prepare(Side& side) {
     side.stragglers += launcher_.execute_step("--prepare", *side.prepare).outcome.stragglers;
 }
 
-CommandExecutor::Pass CommandExecutor::execute(Side& side, std::size_t pass) {
+CommandExecutor::Pass CommandExecutor::execute(std::size_t index, std::size_t pass) {
+  Side& side = sides_[index];
   prepare(side);
   const std::optional<double> before_hz = probe_clock_speed();
-  Launcher::Execution execution =
-      launcher_.execute(side.command, [&](pid_t pid) { counter_.attach(pid, pass); });
+  double own_cpu_ns = 0;
+  Launcher::Execution execution = choice_.execute(launcher_, index, side.command, [&](pid_t pid) {
+    counter_.attach(pid, pass);
+    own_cpu_ns = -process_cpu_ns();
+  });
+  own_cpu_ns += process_cpu_ns();
   const std::optional<double> after_hz = probe_clock_speed();
   const launcher::Outcome& outcome = execution.outcome;
   const launcher::Usage& usage = outcome.usage;
@@ -93,20 +88,26 @@ CommandExecutor::Pass CommandExecutor::execute(Side& side, std::size_t pass) {
        static_cast<std::uint64_t>(usage.major_faults),
        static_cast<std::uint64_t>(usage.waits + usage.preemptions),
        static_cast<std::uint64_t>(outcome.max_rss_bytes)});
-  if (outcome.status != 0 && !ignores_failure_) {
+  if (outcome.status != 0 && !plan_.spec.command().ignore_failure()) {
     report_bad_end(side.command.display, execution, " (--ignore-failure accepts that)");
   }
   side.failures += outcome.status != 0 ? 1 : 0;
   side.stragglers += outcome.stragglers;
   side.lost_counters += counter_.lost_counters() ? 1 : 0;
-  return {std::move(execution), reading, before_hz, after_hz};
+  v1::Conditions& conditions = side.conditions;
+  if (execution.wrote_output)
+    conditions.set_wrote_output(conditions.wrote_output() || *execution.wrote_output);
+  if (execution.wrote_errors)
+    conditions.set_wrote_errors(conditions.wrote_errors() || *execution.wrote_errors);
+  if (choice_.needs_more_cores()) throw NeedsMoreCores();
+  return {std::move(execution), reading, before_hz, after_hz, own_cpu_ns};
 }
 
 // Times, software events and evidence are the first pass's, as are cycles and instructions.
-void CommandExecutor::add_other_passes(Side& side, SpanTotals& span,
+void CommandExecutor::add_other_passes(std::size_t index, SpanTotals& span,
                                        std::vector<EventRole>& roles) {
   for (std::size_t pass = 1; pass < counter_.passes(); ++pass) {
-    const std::vector<analysis::Figure> more = event_figures(execute(side, pass).reading);
+    const std::vector<analysis::Figure> more = event_figures(execute(index, pass).reading);
     for (std::size_t event = 0; event < more.size(); ++event) {
       if (span.events[event].value || !more[event].value) continue;
       span.events[event] = more[event];
@@ -117,7 +118,7 @@ void CommandExecutor::add_other_passes(Side& side, SpanTotals& span,
 
 Measurement CommandExecutor::sample(std::size_t index) {
   Side& side = sides_[index];
-  Pass first = execute(side, 0);
+  Pass first = execute(index, 0);
   side.latest = std::move(first.execution);
   const launcher::Outcome& outcome = side.latest.outcome;
   const std::vector<analysis::Figure> usage = usage_figures(outcome);
@@ -128,7 +129,7 @@ Measurement CommandExecutor::sample(std::size_t index) {
                   .faults = static_cast<double>(outcome.usage.minor_faults),
                   .system_ns = usage[1].value.value_or(0)};
   std::vector<EventRole> roles = event_roles(first.reading);
-  add_other_passes(side, span, roles);
+  add_other_passes(index, span, roles);
   if (side.roles.empty()) side.roles = std::move(roles);
 
   Measurement measurement;
@@ -141,8 +142,7 @@ Measurement CommandExecutor::sample(std::size_t index) {
   measurement.figures = span_figures(span, side.roles, {});
   if (const auto hz = measurement.figures.back().value) evidence.set_frequency_hz(*hz);
   measurement.figures.insert(measurement.figures.begin() + 1, usage.begin(), usage.end());
-  evidence.set_preemptions(static_cast<std::uint32_t>(outcome.usage.preemptions));
-  if (const auto share = off_cpu_share(outcome, cores_)) evidence.set_off_cpu_share(*share);
+  add_scheduling_evidence(outcome, {first.reading.value("task-clock"), first.own_cpu_ns}, evidence);
   add_coverage(first.reading, evidence);
   return measurement;
 }
@@ -153,10 +153,40 @@ void CommandExecutor::on_recorded(std::size_t index, v1::Sample& recorded) {
   sides_[index].regions.add(sides_[index].latest.regions, recorded);
 }
 
+void CommandExecutor::on_summarized(std::size_t index, v1::Case& summarized) {
+  if (!plan_.spec.simulate() || plan_.spec.command().compare().metric() != kIpc ||
+      metric_of(summarized, kInstructions).has_median() ||
+      !metric_of(summarized, kWallTime).has_median()) {
+    return;
+  }
+  Side& side = sides_[index];
+  simulate_enough(side, summarized, side.counts);
+  estimate_ipc(side.counts.metric(passes_needed_), summarized);
+}
+
+void CommandExecutor::add_conditions(std::size_t index, v1::Case& measured) {
+  const Side& side = sides_[index];
+  const v1::CommandSpec& spec = plan_.spec.command();
+  v1::Conditions& conditions = *measured.mutable_conditions() = side.conditions;
+  conditions.set_output(std::max(spec.output(), setting_.output < 0 ? v1::TO_PIPE : v1::TO_CLIENT));
+  conditions.set_automatic_cores(plan_.spec.placement().automatic());
+  conditions.set_parallel(choice_.is_parallel(index));
+  const Fingerprint fingerprint = fingerprint_of(side.command, spec.commands(int(index)));
+  conditions.set_fingerprint(fingerprint.digest);
+  conditions.set_own_executable(fingerprint.is_own_executable);
+  for (const std::string& name : spec.variables()) {
+    const std::optional<std::string> value = find_variable(setting_.environment, name);
+    if (!value) continue;
+    measured.mutable_parameters()->insert(
+        {std::string(kVariablePrefix) + name, digest_of_variable(*value)});
+  }
+}
+
 void CommandExecutor::finish(v1::Run& run) {
   for (int index = 0; index < std::ssize(sides_); ++index) {
     Side& side = sides_[index];
     const std::string name = run.cases(index).name();
+    add_conditions(index, *run.mutable_cases(index));
     if (side.failures > 0) {
       add_warning(
           run, "failures-ignored",
@@ -177,25 +207,52 @@ void CommandExecutor::finish(v1::Run& run) {
   }
 }
 
-void CommandExecutor::add_simulations(v1::Run& run, const ProgressSink& progress) {
+Simulation CommandExecutor::simulate_once(Side& side, const v1::Case& of) {
+  SimulationOptions options{.real = &side.latest};
+  if (is_region(of)) options.region = parameter_of(of, "region");
+  prepare(side);
+  Simulation pass = simulate(launcher_, side.command, options);
+  if (!pass.obstacle && pass.instructions == 0)
+    pass.obstacle = "the region was not reached under Valgrind";
+  return pass;
+}
+
+void CommandExecutor::simulate_enough(Side& side, const v1::Case& of, SimulatedCounts& counts) {
+  while (!counts.are_enough(passes_needed_)) {
+    progress_("simulating " + of.name(), 1);
+    counts.add(simulate_once(side, of));
+  }
+}
+
+void CommandExecutor::add_simulations(v1::Run& run, Nanoseconds budget) {
+  constexpr int kMostMorePasses = 200;
   std::set<std::string> obstacles;
-  double done = 0;
+  std::vector<v1::Case*> commands;
   for (v1::Case& each : *run.mutable_cases()) {
-    progress("simulating " + each.name(), done++ / run.cases_size());
     Side& side = sides_[std::stoul(parameter_of(each, "side")) - 1];
-    SimulationOptions options{.real = &side.latest};
-    if (is_region(each)) options.region = parameter_of(each, "region");
-    const v1::Metric simulated = simulated_metric([&] {
-      prepare(side);
-      Simulation pass = simulate(launcher_, side.command, options);
-      if (!pass.obstacle && pass.instructions == 0)
-        pass.obstacle = "the region was not reached under Valgrind";
-      return pass;
-    });
+    SimulatedCounts of_region;
+    SimulatedCounts& counts = is_region(each) ? of_region : side.counts;
+    simulate_enough(side, each, counts);
+    const v1::Metric simulated = counts.metric(passes_needed_);
     set_simulated(simulated, each);
+    if (!is_region(each)) commands.push_back(&each);
     if (simulated.has_reason() && obstacles.insert(simulated.reason()).second) {
       add_warning(run, "not-simulated",
                   each.name() + " has no simulated count: " + simulated.reason());
+    }
+  }
+  const v1::CompareSpec& spec = plan_.spec.command().compare();
+  const auto is_exact = [](const v1::Case* of) { return metric_of(*of, kInstructions).exact(); };
+  if (spec.metric() != kInstructions || std::ranges::all_of(commands, is_exact)) return;
+  const auto end = std::chrono::steady_clock::now() + budget;
+  for (int more = 0; more < kMostMorePasses && std::chrono::steady_clock::now() < end &&
+                     !analysis::is_decided(commands, spec);
+       ++more) {
+    for (std::size_t index = 0; index < commands.size(); ++index) {
+      progress_("simulating " + commands[index]->name() + " again, as its count varies", 1);
+      sides_[index].counts.add(simulate_once(sides_[index], *commands[index]));
+      (*commands[index]->mutable_metrics())[kInstructions] =
+          sides_[index].counts.metric(passes_needed_);
     }
   }
 }

@@ -5,27 +5,34 @@
 
 #include "counters/process.hpp"
 #include "engine/command_plan.hpp"
-#include "engine/launcher.hpp"
+#include "engine/core_choice.hpp"
 #include "engine/span_figures.hpp"
 #include "proto/failure.hpp"
 #include "region_cases.hpp"
+#include "simulated_metrics.hpp"
 
 namespace counters::engine {
 
+/// Thrown by a sample once the commands have turned out to use several cores.
+struct NeedsMoreCores {};
+
 class CommandExecutor : public Executor {
  public:
-  /// Pins the calling thread, and executes the set-ups. Throws CommandFailure or Failure.
+  /// Pins the calling thread. Throws Failure. All arguments but `place` must outlive the executor.
   CommandExecutor(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
-                  const ProgressSink& progress);
+                  CoreChoice& choice, const ProgressSink& progress);
 
   /// One execution for each pass that the events need. Throws CommandFailure or Failure.
   Measurement sample(std::size_t index) override;
   void on_recorded(std::size_t index, v1::Sample& recorded) override;
+  /// Where IPC decides and has to be simulated, the samples get it at once.
+  void on_summarized(std::size_t index, v1::Case& summarized) override;
 
-  /// Adds the regions' cases, and warnings about the commands' conduct.
+  /// Adds the conditions, the regions' cases, and warnings about the commands' conduct.
   void finish(v1::Run& run);
-  /// For each case, regions included.
-  void add_simulations(v1::Run& run, const ProgressSink& progress);
+  /// For each case, regions included. Counts that vary are repeated for up to `budget`, while that
+  /// may decide a comparison.
+  void add_simulations(v1::Run& run, Nanoseconds budget);
 
  private:
   struct Side {
@@ -35,20 +42,29 @@ class CommandExecutor : public Executor {
     std::vector<EventRole> roles;
     Launcher::Execution latest;
     int failures = 0, stragglers = 0, lost_counters = 0;
+    v1::Conditions conditions;
+    SimulatedCounts counts;
   };
 
   struct Pass {
     Launcher::Execution execution;
     Reading reading;
     std::optional<double> before_hz, after_hz;
+    double own_cpu_ns = 0;  ///< What this process used meanwhile, as for emptying the pipes.
   };
 
   void prepare(Side& side);
-  Pass execute(Side& side, std::size_t pass);
-  void add_other_passes(Side& side, SpanTotals& span, std::vector<EventRole>& roles);
+  Pass execute(std::size_t index, std::size_t pass);
+  void add_other_passes(std::size_t index, SpanTotals& span, std::vector<EventRole>& roles);
+  void add_conditions(std::size_t index, v1::Case& measured);
+  Simulation simulate_once(Side& side, const v1::Case& of);
+  void simulate_enough(Side& side, const v1::Case& of, SimulatedCounts& counts);
 
-  bool ignores_failure_;
-  double cores_;
+  const CommandPlan& plan_;
+  const CommandSetting& setting_;
+  CoreChoice& choice_;
+  const ProgressSink& progress_;
+  analysis::PassCounts passes_needed_;
   std::deque<Side> sides_;
   Launcher launcher_;
   ProcessCounter counter_;  ///< After the launcher, which pins the thread that tries the events.

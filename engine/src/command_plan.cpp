@@ -46,12 +46,47 @@ void complete_command(v1::Command& command) {
   check_revision(command.revision());
   if (command.has_prepare()) complete_step(*command.mutable_prepare());
   if (command.has_setup()) complete_step(*command.mutable_setup());
+  if (command.has_cleanup()) complete_step(*command.mutable_cleanup());
 }
 
 void complete_step(v1::Command& step) {
   step.clear_prepare();
   step.clear_setup();
+  step.clear_cleanup();
   complete_command(step);
+}
+
+void check_output(const v1::CommandSpec& workload) {
+  if (workload.output() >= v1::OUTPUT_UNSPECIFIED && workload.output() <= v1::TO_FILE &&
+      (workload.output() == v1::TO_FILE) != workload.output_file().empty()) {
+    return;
+  }
+  throw Failure(v1::Error::INVALID,
+                "the output goes to a pipe, to null, or to a file that is named");
+}
+
+void complete_cores(v1::Placement& placement) {
+  placement.set_automatic(placement.cpus().empty() &&
+                          (placement.cores() == 0 || placement.automatic()));
+  if (placement.automatic()) placement.set_cores(1);
+}
+
+/// What was set for the command, besides its arguments.
+void add_parameters(const v1::CommandSpec& workload, const v1::Command& command, v1::Case& named) {
+  auto& parameters = *named.mutable_parameters();
+  parameters["command"] = command.display();
+  for (const auto& [placeholder, value] : command.settings())
+    parameters["set." + placeholder] = value;
+  const std::string& input = command.input().empty() ? workload.input() : command.input();
+  if (!input.empty()) parameters["input"] = quote_argument(input);
+  // That of a build names the product's temporary file.
+  if (command.has_prepare() && !workload.has_builds())
+    parameters["prepare"] = command.prepare().display();
+  for (const std::string& variable : command.environment()) {
+    const std::size_t equals = variable.find('=');
+    parameters[std::string(kVariablePrefix) + printable(variable.substr(0, equals))] =
+        printable(variable.substr(equals + 1));
+  }
 }
 
 void check_share(const char* what, double share) {
@@ -87,6 +122,14 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
 
 }  // namespace
 
+void set_output(const std::string& choice, v1::CommandSpec& workload) {
+  workload.set_output(v1::TO_FILE);
+  if (choice == "pipe") workload.set_output(v1::TO_PIPE);
+  if (choice == "null" || choice == "/dev/null") workload.set_output(v1::TO_NULL);
+  workload.set_output_file(workload.output() == v1::TO_FILE ? choice : "");
+  check_output(workload);
+}
+
 CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size) : spec(std::move(request)) {
   v1::CommandSpec& workload = *spec.mutable_command();
   const int count = workload.commands_size();
@@ -100,11 +143,10 @@ CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size) : spec(s
     throw Failure(v1::Error::INVALID, "a build's side is none of the commands");
   }
   for (v1::Command& command : *workload.mutable_commands()) complete_command(command);
-  refuse_zero_byte(workload.directory() + workload.input());
+  refuse_zero_byte(workload.directory() + workload.input() + workload.output_file());
   check_directory(workload.directory());
-  if (spec.placement().cpus().empty() && spec.placement().cores() == 0) {
-    spec.mutable_placement()->set_cores(1);
-  }
+  check_output(workload);
+  complete_cores(*spec.mutable_placement());
   events = complete_events(spec);
   if (workload.has_compare()) {
     events = complete_comparison(*workload.mutable_compare(), events);
@@ -120,20 +162,20 @@ std::vector<v1::Case> CommandPlan::cases() const {
   for (const v1::Command& command : spec.command().commands()) {
     v1::Case& each = named.emplace_back();
     const bool has_name = !command.name().empty();
-    const std::string name = has_name ? command.name() : shortened(command.display(), kLongestName);
+    const std::string& input = spec.command().input();
+    const std::string line =
+        command.display() + (input.empty() ? "" : " < " + quote_argument(input));
+    const std::string name = has_name ? command.name() : shortened(line, kLongestName);
     const std::string key =
-        has_name ? name : command.display() + " in " + quote_argument(spec.command().directory());
+        has_name ? name : line + " in " + quote_argument(spec.command().directory());
     // A command may be compared with itself.
     std::string suffix;
     for (int use = 2; !taken.insert(name + suffix).second; ++use)
       suffix = fmt::format(" ({})", use);
     each.set_name(name + suffix);
     each.set_key((command.key().empty() ? key : command.key()) + suffix);
-    (*each.mutable_parameters())["command"] = command.display();
+    add_parameters(spec.command(), command, each);
     (*each.mutable_parameters())["side"] = std::to_string(named.size());
-    for (const auto& [placeholder, value] : command.settings()) {
-      (*each.mutable_parameters())["set." + placeholder] = value;
-    }
     if (command.has_revision()) *each.mutable_revision() = command.revision();
   }
   return named;

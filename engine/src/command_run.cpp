@@ -3,7 +3,9 @@
 #include <random>
 
 #include "analysis/comparison.hpp"
+#include "analysis/plausibility.hpp"
 #include "command_executor.hpp"
+#include "fixture.hpp"
 #include "proto/runs.hpp"
 #include "run_record.hpp"
 #include "spec_checks.hpp"
@@ -53,72 +55,135 @@ void suggest_simulation(v1::Run& run) {
   }
 }
 
-void sample_commands(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
-                     const ProgressSink& progress, v1::Run& run, bool& is_timed) {
-  Surroundings surroundings("/", place.cpus, place.siblings);
-  CommandExecutor executor(plan, place, setting, progress);
-  progress("waiting for a steady clock", 0);
-  warn_of_clock(settle_clock(plan.spec), run);
-  if (run.state() != v1::DONE) return;
+/// One run of one plan, which starts again if its commands turn out to need more cores.
+class CommandRun {
+ public:
+  CommandRun(const CommandPlan& plan, HeldCores& cores, const CommandSetting& setting,
+             const ProgressSink& progress)
+      : plan_(plan),
+        cores_(cores),
+        setting_(setting),
+        progress_(progress),
+        schedule_(command_schedule(plan)),
+        place_(cores.narrow()),
+        end_(Clock::now() - cores.waited() + setting.lease_duration) {}
 
-  std::vector<v1::Case*> cases;
-  for (v1::Case& each : *run.mutable_cases()) cases.push_back(&each);
-  const v1::CommandSpec& workload = plan.spec.command();
-  Schedule schedule = command_schedule(plan);
-  v1::CompareSpec timing = workload.compare();
-  if (plan.spec.simulate() && timing.metric() == kInstructions) {
-    // No sample bears on the verdict, so the times only get a brief look.
-    timing.set_metric(kWallTime);
-    timing.clear_fail_above();
-    if (!plan.spec.has_budget())
-      schedule.budget = std::max<Nanoseconds>(kCommandBudget, schedule.budget / 6);
+  v1::Run measure() && {
+    std::optional<v1::Error> error;
+    try {
+      fixture_.set_up(place_, choice_, progress_);
+      while (!try_to_measure())
+        schedule_.warmup -= std::min(schedule_.warmup, 1U);  // The trial was one.
+    } catch (const CommandFailure& failure) {
+      error = failure.error;
+    } catch (const Failure& failure) {
+      error = to_error(failure);
+    }
+    if (error) {
+      // A simulation that was cut short leaves the times, which were complete.
+      if (!is_timed_) begin();
+      run_.set_state(v1::FAILED);
+      *run_.mutable_error() = *error;
+    }
+    move_thread(own_cpus_);
+    fixture_.clean_up(place_, time_left(), run_);
+    if (plan_.spec.command().has_compare() && run_.state() == v1::DONE) {
+      *run_.mutable_comparison() = analysis::compare_cases(run_);
+      run_.mutable_comparison()->set_id(setting_.run_id);
+      *run_.mutable_warnings() = run_.comparison().warnings();
+    }
+    return std::move(run_);
   }
-  const SamplingOutcome outcome =
-      cases.size() > 1 ? take_pairs(cases, executor, surroundings, schedule, timing, progress)
-                       : take_samples(cases, executor, surroundings, schedule, progress);
-  warn_of_unsteadiness(outcome.kept_disturbances, run);
-  warn_of_isolation(place, run);
-  executor.finish(run);
-  is_timed = true;
-  if (!plan.spec.simulate()) suggest_simulation(run);
-  if (plan.spec.simulate() && run.state() == v1::DONE) executor.add_simulations(run, progress);
-  if (workload.has_compare() && run.state() == v1::DONE) {
-    *run.mutable_comparison() = analysis::compare_cases(run);
-    run.mutable_comparison()->set_id(setting.run_id);
-    *run.mutable_warnings() = run.comparison().warnings();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Nanoseconds time_left() const { return end_ + cores_.waited() - Clock::now(); }
+
+  void begin() {
+    std::vector<v1::Case> cases = plan_.cases();
+    for (v1::Case& each : cases)
+      (*each.mutable_parameters())["cores"] = std::to_string(place_.cpus.size());
+    run_ = begin_run(plan_.spec, std::move(cases), place_);
   }
-}
+
+  /// False if it has to start again.
+  bool try_to_measure() {
+    move_thread(own_cpus_);  // For the threads that are to keep off the leased ones.
+    if (choice_.needs_more_cores()) progress_("waiting for more cores, as it uses several", 0);
+    place_ = choice_.take_place();
+    fixture_.move_to(place_);
+    begin();
+    CommandSetting setting = setting_;
+    setting.lease_duration = time_left();
+    CommandExecutor executor(plan_, place_, setting, choice_, progress_);
+    progress_("waiting for a steady clock", 0);
+    warn_of_clock(settle_clock(plan_.spec), run_);
+    if (run_.state() != v1::DONE) return true;
+    try {
+      sample(executor);
+    } catch (const NeedsMoreCores&) {
+      return false;
+    }
+    warn_of_isolation(place_, run_);
+    executor.finish(run_);
+    analysis::flag_impossible_counts(run_);
+    is_timed_ = true;
+    if (!plan_.spec.simulate()) suggest_simulation(run_);
+    if (plan_.spec.simulate() && run_.state() == v1::DONE)
+      executor.add_simulations(run_, schedule_.budget);
+    return true;
+  }
+
+  void sample(CommandExecutor& executor) {
+    Surroundings surroundings("/", place_.cpus, place_.siblings);
+    std::vector<v1::Case*> cases;
+    for (v1::Case& each : *run_.mutable_cases()) cases.push_back(&each);
+    Schedule schedule = schedule_;
+    v1::CompareSpec timing = plan_.spec.command().compare();
+    if (plan_.spec.simulate() && timing.metric() == kInstructions) {
+      // No sample bears on the verdict, so the times only get a brief look.
+      timing.set_metric(kWallTime);
+      timing.clear_fail_above();
+      if (!plan_.spec.has_budget())
+        schedule.budget = std::max<Nanoseconds>(kCommandBudget, schedule.budget / 6);
+    }
+    const SamplingOutcome outcome =
+        cases.size() > 1 ? take_pairs(cases, executor, surroundings, schedule, timing, progress_)
+                         : take_samples(cases, executor, surroundings, schedule, progress_);
+    warn_of_unsteadiness(outcome.kept_disturbances, run_);
+    if (!outcome.one_sided) return;
+    add_warning(run_, "one-sided-evidence",
+                fmt::format("samples of {} seemed disturbed far more often than the other side's, "
+                            "which may be its own doing, so none is set aside",
+                            *outcome.one_sided));
+  }
+
+  const CommandPlan& plan_;
+  HeldCores& cores_;
+  const CommandSetting& setting_;
+  const ProgressSink& progress_;
+  Schedule schedule_;
+  Place place_;
+  Clock::time_point end_;  ///< Without the wait for more cores.
+  std::vector<int> own_cpus_ = thread_cpus();
+  CoreChoice choice_{plan_, cores_, setting_};
+  Fixture fixture_{plan_, setting_};
+  v1::Run run_;
+  bool is_timed_ = false;
+};
 
 }  // namespace
 
-v1::Run measure_commands(const v1::RunSpec& spec, const Place& place, const CommandSetting& setting,
+v1::Run measure_commands(const v1::RunSpec& spec, HeldCores& cores, const CommandSetting& setting,
                          const ProgressSink& progress) {
-  return spec.has_suite() ? measure_suite(SuitePlan(spec), place, setting, progress)
-                          : measure_plan(CommandPlan(spec), place, setting, progress);
+  return spec.has_suite() ? measure_suite(SuitePlan(spec), cores, setting, progress)
+                          : measure_plan(CommandPlan(spec), cores, setting, progress);
 }
 
-v1::Run measure_plan(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
+v1::Run measure_plan(const CommandPlan& plan, HeldCores& cores, const CommandSetting& setting,
                      const ProgressSink& progress) {
-  std::vector<v1::Case> cases = plan.cases();
-  for (v1::Case& each : cases)
-    (*each.mutable_parameters())["cores"] = std::to_string(place.cpus.size());
-  const v1::Run empty = begin_run(plan.spec, std::move(cases), place);
-  v1::Run run = empty;
-  v1::Error error;
-  bool is_timed = false;
-  try {
-    sample_commands(plan, place, setting, progress, run, is_timed);
-    return run;
-  } catch (const CommandFailure& failure) {
-    error = failure.error;
-  } catch (const Failure& failure) {
-    error = to_error(failure);
-  }
-  // A simulation that was cut short leaves the times, which were complete.
-  if (!is_timed) run = empty;
-  run.set_state(v1::FAILED);
-  *run.mutable_error() = error;
-  return run;
+  return CommandRun(plan, cores, setting, progress).measure();
 }
 
 }  // namespace counters::engine

@@ -10,6 +10,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "../launcher/descendants.hpp"
+#include "engine/redaction.hpp"
 #include "engine/tool.hpp"
 #include "proto/command_line.hpp"
 #include "proto/failure.hpp"
@@ -43,6 +44,9 @@ std::string find_program(const std::string& name, const std::string& directory,
   }
   if (outcome.failed_step == launcher::Step::kInput) {
     throw Failure(v1::Error::WORKLOAD, "cannot read {}: {}", quote_argument(launch.input), cause);
+  }
+  if (outcome.failed_step == launcher::Step::kOutput) {
+    throw Failure(v1::Error::WORKLOAD, "cannot write {}: {}", quote_argument(launch.output), cause);
   }
   const char* hint = outcome.error == ENOEXEC ? "; a script needs a #! line, or --shell" : "";
   if (outcome.error == ENOENT &&
@@ -107,19 +111,34 @@ Launch::Launch(const v1::CommandSpec& spec, const v1::Command& side, const v1::C
       directory(side.directory().empty() ? spec.directory() : side.directory()),
       input(side.input().empty() ? spec.input() : side.input()),
       arguments(step.arguments().begin(), step.arguments().end()),
-      environment(setting.environment) {
+      environment(setting.environment),
+      chosen_variables(spec.variables().begin(), spec.variables().end()) {
+  if (&step == &side && setting.capture < 0) {
+    if (spec.output() == v1::TO_NULL) output = "/dev/null";
+    if (spec.output() == v1::TO_FILE) output = spec.output_file();
+  }
   if (input.empty() || &step != &side) input = "/dev/null";
+  std::error_code missing;
+  if (spec.output() == v1::TO_FILE && !output.empty() &&
+      is_regular_file(Path(directory) / input, missing) &&
+      equivalent(Path(directory) / output, Path(directory) / input, missing)) {
+    throw Failure(v1::Error::WORKLOAD, "the output would replace the input {}",
+                  quote_argument(input));
+  }
   for (const std::string& variable : side.environment()) set_variable(environment, variable);
   set_variable(environment, fmt::format("{}={}", kEnclosingRunVariable, setting.run_id));
   program = find_program(arguments.front(), directory, environment);
 }
 
 Launcher::Launcher(const Place& place, const CommandSetting& setting)
-    : regions_(memfd_create("regions", MFD_CLOEXEC)),
+    : environment_(setting.environment),
+      pipes_output_(setting.output < 0 && setting.capture < 0),
+      regions_(memfd_create("regions", MFD_CLOEXEC)),
       lease_(setting.lease),
       deadline_(std::chrono::steady_clock::now() + setting.lease_duration + kServiceFirst),
       stop_(setting.stop) {
-  if (setting.output < 0 || setting.capture >= 0) error_tail_.emplace(place.all());
+  if (setting.output < 0 || setting.capture >= 0)
+    pipes_.emplace(place.all(), bytes_for_redaction(environment_));
   fcntl(regions_.get(), F_SETFL, O_APPEND);
   auto [own, launchers] = socket_pair();
   control_ = std::move(own);
@@ -129,9 +148,10 @@ Launcher::Launcher(const Place& place, const CommandSetting& setting)
   reaps_orphans_ = waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) != 0 &&
                    prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
   pin_to(place.cpus);
+  int output = setting.capture >= 0 ? setting.capture : setting.output;
+  if (pipes_ && pipes_output_) output = pipes_->output_end();
   pid_ = spawn_helper(helper_program("counters-launcher"),
-                      {-1, setting.capture >= 0 ? setting.capture : setting.output,
-                       error_tail_ ? error_tail_->writing_end() : STDERR_FILENO, launchers.get(),
+                      {-1, output, pipes_ ? pipes_->error_end() : STDERR_FILENO, launchers.get(),
                        lease_, regions_.get()});
   move_thread({place.cpus.front()});
   on_stop_.emplace(stop_, [this] { shutdown(control_.get(), SHUT_WR); });
@@ -150,9 +170,19 @@ void Launcher::report_loss(const Launch& launch) {
       std::chrono::steady_clock::now() < deadline_) {
     throw Failure(v1::Error::WORKLOAD, "the launcher was killed, and with it the command");
   }
+  Execution cut_short;
+  take_written(launch, cut_short);
   throw CommandFailure(v1::Error::STOPPED,
                        "the lease ended during " + shortened(launch.display, 200),
-                       error_tail_ ? error_tail_->take() : "");
+                       cut_short.error_tail);
+}
+
+void Launcher::take_written(const Launch& launch, Execution& execution) {
+  if (!pipes_) return;
+  const OutputPipes::Written written = pipes_->take();
+  execution.error_tail = redacted_tail(written.error_tail, environment_, launch.chosen_variables);
+  execution.wrote_errors = !written.error_tail.empty();
+  if (pipes_output_ && launch.output.empty()) execution.wrote_output = written.output_bytes > 0;
 }
 
 std::optional<std::string> Launcher::take_regions() const {
@@ -165,13 +195,16 @@ std::optional<std::string> Launcher::take_regions() const {
 }
 
 Launcher::Execution Launcher::execute(const Launch& launch,
-                                      const std::function<void(pid_t)>& before_exec) {
+                                      const std::function<void(pid_t)>& before_exec,
+                                      const std::function<Nanoseconds()>& watch) {
   const int control = control_.get();
   pid_t pid = 0;
-  std::string strings = launch.directory + '\0' + launch.input + '\0' + launch.program + '\0';
+  std::string strings =
+      launch.directory + '\0' + launch.input + '\0' + launch.output + '\0' + launch.program + '\0';
   for (const std::string& argument : launch.arguments) strings += argument + '\0';
   for (const std::string& variable : launch.environment) strings += variable + '\0';
-  const launcher::Request request{static_cast<std::uint32_t>(launch.arguments.size()),
+  const launcher::Request request{launch.keeps_descendants,
+                                  static_cast<std::uint32_t>(launch.arguments.size()),
                                   static_cast<std::uint32_t>(strings.size()),
                                   Nanoseconds(deadline_.time_since_epoch()).count()};
   if (!launcher::send_whole(control, &request, sizeof request) ||
@@ -182,14 +215,18 @@ Launcher::Execution Launcher::execute(const Launch& launch,
   if (pid < 0) throw Failure(v1::Error::WORKLOAD, "cannot start a process: {}", errno_text(-pid));
   before_exec(pid);
   Execution execution;
-  if (!launcher::send_whole(control, "", 1) ||
-      !launcher::receive_whole(control, &execution.outcome, sizeof execution.outcome)) {
+  if (!launcher::send_whole(control, "", 1)) report_loss(launch);
+  for (pollfd answer{control, POLLIN}; watch && answer.revents == 0;) {
+    const timespec pause{.tv_nsec = watch().count()};
+    ppoll(&answer, 1, &pause, nullptr);
+  }
+  if (!launcher::receive_whole(control, &execution.outcome, sizeof execution.outcome)) {
     report_loss(launch);
   }
   if (execution.outcome.failed_step != launcher::Step::kNone) {
     report_failed_start(launch, execution.outcome);
   }
-  if (error_tail_) execution.error_tail = error_tail_->take();
+  take_written(launch, execution);
   execution.regions = take_regions();
   return execution;
 }

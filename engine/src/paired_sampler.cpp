@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/comparison.hpp"
+#include "analysis/disturbance.hpp"
 #include "engine/sampler.hpp"
 #include "rounds.hpp"
 
@@ -11,6 +12,26 @@ namespace {
 /// Beyond the pairs that a unanimous verdict needs, so that one or two may dissent.
 constexpr std::uint32_t kSparePairs = 7;
 constexpr char kPartner[] = "partner: the other sample of its pair was set aside";
+
+/// Evidence is meant to be about the machine, which disturbs all sides alike. Where it singles out
+/// one, dropping those samples would hide what that program does, so all are taken back in.
+std::optional<std::string> keep_all_if_one_sided(const std::vector<v1::Case*>& cases) {
+  for (std::size_t index = 1; index < cases.size(); ++index) {
+    std::size_t only_base = 0;
+    std::size_t only_changed = 0;
+    for (int round = 0; round < cases.front()->samples_size(); ++round) {
+      const bool of_base = cases.front()->samples(round).has_set_aside();
+      const bool of_changed = cases[index]->samples(round).has_set_aside();
+      if (of_base != of_changed) ++(of_base ? only_base : only_changed);
+    }
+    if (!analysis::is_one_sided(only_base, only_changed)) continue;
+    for (v1::Case* each : cases) {
+      for (v1::Sample& sample : *each->mutable_samples()) sample.clear_set_aside();
+    }
+    return cases[only_base > only_changed ? 0 : index]->name();
+  }
+  return std::nullopt;
+}
 
 /// Returns the fewest pairs that any command has with the baseline.
 std::uint32_t set_aside_whole_pairs(const std::vector<v1::Case*>& cases, std::uint32_t most) {
@@ -59,8 +80,10 @@ SamplingOutcome take_pairs(const std::vector<v1::Case*>& cases, Executor& execut
   const std::uint32_t wanted = schedule.repeat.value_or(fewest + kSparePairs);
   Rounds rounds(cases, executor, surroundings, schedule, wanted, progress);
   std::uint32_t pairs = 0;
+  SamplingOutcome outcome;
   const auto is_decided = [&] {
     rounds.mark_disturbed();
+    outcome = {.next_round = rounds.taken(), .one_sided = keep_all_if_one_sided(cases)};
     pairs = set_aside_whole_pairs(cases, schedule.repeat.value_or(UINT32_MAX));
     rounds.summarize();
     return !schedule.repeat && analysis::is_decided(cases, spec);
@@ -70,19 +93,18 @@ SamplingOutcome take_pairs(const std::vector<v1::Case*>& cases, Executor& execut
   for (std::uint32_t next_look = kFewestRounds; rounds.has_planned_left();) {
     rounds.take_planned();
     if (schedule.repeat || rounds.taken() < next_look || !rounds.may_stop_early()) continue;
-    if (is_decided()) return {rounds.taken()};
+    if (is_decided()) return outcome;
     next_look = rounds.taken() + 1 + rounds.taken() / 20;
   }
   const std::uint32_t last_round = rounds.taken() + Rounds::most_repeats(rounds.taken());
   for (;;) {
-    if (is_decided()) return {rounds.taken()};
+    if (is_decided()) return outcome;
     if (pairs >= wanted || rounds.taken() == last_round) break;
     for (auto left = std::min(wanted - pairs, last_round - rounds.taken()); left > 0; --left) {
       rounds.take_again([](std::size_t) { return true; });
     }
   }
 
-  SamplingOutcome outcome{rounds.taken()};
   for (std::size_t index = 1; index < cases.size(); ++index) {
     if (count_kept(*cases[index]) >= wanted) continue;
     keep_enough_pairs(*cases.front(), *cases[index], schedule.repeat.value_or(UINT32_MAX), outcome);

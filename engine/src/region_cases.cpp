@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "counters/counters.hpp"
 #include "engine/span_figures.hpp"
 #include "proto/runs.hpp"
 #include "proto/text.hpp"
@@ -68,6 +69,18 @@ std::map<std::string, RegionTotals> parse_regions(const std::string& lines, std:
   return regions;
 }
 
+/// `cycles` for `cpu-cycles:u`. A report gives each event only as it was spelled.
+std::string canonical_event(const std::string& name) {
+  static thread_local std::map<std::string, std::string> known;
+  const auto [entry, is_new] = known.try_emplace(name, name);
+  try {
+    if (is_new) entry->second = Group(name).reading()[0].event;
+  } catch (const Error&) {
+    // The program gave the event a name of its own.
+  }
+  return entry->second;
+}
+
 /// With the stand-ins and the order that a command's figures have.
 std::vector<analysis::Figure> region_figures(const RegionTotals& totals,
                                              const v1::Evidence& evidence) {
@@ -77,11 +90,11 @@ std::vector<analysis::Figure> region_figures(const RegionTotals& totals,
   for (const analysis::Figure& figure : totals.figures) {
     if (figure.name == kWallTime) wall_ns = figure.value;
     if (figure.name == kWallTime || figure.name == kIpc) continue;
-    if (figure.name == "task-clock") cpu_ns = figure.value;
-    if (figure.name == "page-faults") span.faults = figure.value.value_or(0);
+    const std::string event = canonical_event(figure.name);
+    if (event == "task-clock") cpu_ns = figure.value;
+    if (event == "page-faults") span.faults = figure.value.value_or(0);
     span.events.push_back(figure);
-    roles.push_back(role_of(figure.name, figure.name.substr(0, figure.name.find(':')),
-                            figure.value.has_value()));
+    roles.push_back(role_of(figure.name, event, figure.value.has_value()));
   }
   span.wall_ns = wall_ns.value_or(NAN);
   span.cpu_ns = cpu_ns.value_or(0);
@@ -126,6 +139,7 @@ void RegionCases::finish(const v1::Case& command, v1::Run& run) {
       v1::Sample& sample = *recorded.mutable_samples(index);
       sample.set_round(whole.round());
       sample.set_calls(1);
+      if (whole.exit_status() != 0) sample.set_exit_status(whole.exit_status());
       *sample.mutable_evidence() = whole.evidence();
       if (whole.has_set_aside()) sample.set_set_aside(whole.set_aside());
     }
@@ -133,6 +147,7 @@ void RegionCases::finish(const v1::Case& command, v1::Run& run) {
     recorded.set_name(command.name() + "/" + shortened(path, 200));
     recorded.set_key(command.key() + "/" + path);
     *recorded.mutable_cpus() = command.cpus();
+    *recorded.mutable_conditions() = command.conditions();
     *recorded.mutable_parameters() = command.parameters();
     (*recorded.mutable_parameters())["region"] = path;
     *run.add_cases() = std::move(recorded);

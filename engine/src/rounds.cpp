@@ -82,8 +82,13 @@ void Rounds::mark_disturbed() {
   }
 }
 
-void Rounds::summarize() const {
-  for (const analysis::Recorder& recorder : recorders_) recorder.summarize();
+void Rounds::summarize() {
+  for (std::size_t index = 0; index < cases_.size(); ++index) {
+    recorders_[index].summarize();
+    const auto before = std::chrono::steady_clock::now();
+    executor_.on_summarized(index, *cases_[index]);
+    began_ += std::chrono::steady_clock::now() - before;  // The budget is for sampling.
+  }
 }
 
 std::uint32_t count_kept(const v1::Case& of) {

@@ -25,7 +25,7 @@ class Rounds {
 
   /// Marks as set aside exactly those samples that were disturbed, by all the evidence so far.
   void mark_disturbed();
-  void summarize() const;
+  void summarize();
 
  private:
   double share_done(double rounds) const;

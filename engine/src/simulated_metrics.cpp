@@ -24,12 +24,17 @@ void keep_counted(v1::Case& timed) {
   }
 }
 
-void estimate_ipc(double instructions, v1::Case& timed) {
+}  // namespace
+
+void estimate_ipc(const v1::Metric& simulated, v1::Case& timed) {
+  if (!simulated.has_median())
+    return (*timed.mutable_metrics())[kIpc].set_reason(simulated.reason());
   const auto median_of = [&](const char* name) { return metric_of(timed, name).median(); };
   // By the medians, as the kernel's ticks give a short execution all of a tick or none.
-  const bool is_all_user = stayed_in_user_space({.cpu_ns = median_of("task-clock"),
-                                                 .faults = median_of("page-faults"),
-                                                 .system_ns = median_of(kSystemTime)});
+  const bool is_all_user =
+      stayed_in_user_space({.cpu_ns = median_of("task-clock"),
+                            .faults = std::max(median_of("page-faults"), median_of("faults")),
+                            .system_ns = median_of(kSystemTime)});
   analysis::Figure ipc{.name = kIpc, .source = v1::ESTIMATED, .scope = v1::USER};
   if (!is_all_user && median_of(kUserTime) < kLeastTickedNs) {
     ipc.reason = kUserTimeTooShort;
@@ -41,34 +46,38 @@ void estimate_ipc(double instructions, v1::Case& timed) {
     const auto time = sample.values().find(is_all_user ? "task-clock" : kUserTime);
     const double cycles =
         time == sample.values().end() ? 0 : time->second * sample.evidence().frequency_hz() / 1e9;
-    if (cycles > 0) (*sample.mutable_values())[kIpc] = instructions / cycles;
+    if (cycles > 0) (*sample.mutable_values())[kIpc] = simulated.median() / cycles;
   }
   (*timed.mutable_metrics())[kIpc] = analysis::make_metric(ipc, kept_values(timed, kIpc));
 }
 
-}  // namespace
+void SimulatedCounts::add(const Simulation& pass) {
+  if (pass.obstacle) obstacle_ = pass.obstacle;
+  if (!pass.obstacle) counts_.push_back(static_cast<double>(pass.instructions));
+}
 
-v1::Metric simulated_metric(const std::function<Simulation()>& simulate_once) {
-  constexpr double kRepeatable = 1e-4;
-  constexpr std::size_t kMostPasses = 5;
-  std::vector<double> counts;
+double SimulatedCounts::spread() const {
+  return (std::ranges::max(counts_) - std::ranges::min(counts_)) / analysis::median(counts_);
+}
+
+bool SimulatedCounts::are_enough(const analysis::PassCounts& needed) const {
+  return obstacle_ || counts_.size() >= needed.to_be_apart ||
+         (counts_.size() >= needed.to_be_exact && spread() <= kExactSpread);
+}
+
+v1::Metric SimulatedCounts::metric(const analysis::PassCounts& needed) const {
+  if (obstacle_) return analysis::single_metric({.reason = *obstacle_});
   analysis::Figure kind{.name = kInstructions, .source = v1::SIMULATED, .scope = v1::USER};
-  double spread = 0;
-  while (counts.size() < (spread > kRepeatable ? kMostPasses : 2)) {
-    const Simulation pass = simulate_once();
-    if (pass.obstacle) return analysis::single_metric({.reason = *pass.obstacle});
-    counts.push_back(static_cast<double>(pass.instructions));
-    spread = (std::ranges::max(counts) - std::ranges::min(counts)) / analysis::median(counts);
-  }
-  if (spread > kRepeatable) {
+  if (spread() > kExactSpread) {
     kind.note = fmt::format(
         "{} simulations spread over {:.2g}%, as the program does not always do the same",
-        counts.size(), 100 * spread);
+        counts_.size(), 100 * spread());
   }
-  v1::Metric metric = analysis::make_metric(kind, counts);
-  metric.set_low(std::ranges::min(counts));
-  metric.set_high(std::ranges::max(counts));
-  metric.mutable_passes()->Add(counts.begin(), counts.end());
+  v1::Metric metric = analysis::make_metric(kind, counts_);
+  metric.set_exact(counts_.size() >= needed.to_be_exact && spread() <= kExactSpread);
+  metric.set_low(std::ranges::min(counts_));
+  metric.set_high(std::ranges::max(counts_));
+  metric.mutable_passes()->Add(counts_.begin(), counts_.end());
   return metric;
 }
 
@@ -76,9 +85,8 @@ void set_simulated(const v1::Metric& simulated, v1::Case& timed) {
   if (metric_of(timed, kInstructions).has_median()) keep_counted(timed);
   if (!timed.metrics().contains(kInstructions)) timed.add_metric_order(kInstructions);
   (*timed.mutable_metrics())[kInstructions] = simulated;
-  if (!timed.metrics().contains(kIpc) || metric_of(timed, kIpc).has_median()) return;
-  if (simulated.has_median()) return estimate_ipc(simulated.median(), timed);
-  (*timed.mutable_metrics())[kIpc].set_reason(simulated.reason());
+  if (timed.metrics().contains(kIpc) && !metric_of(timed, kIpc).has_median())
+    estimate_ipc(simulated, timed);
 }
 
 }  // namespace counters::engine

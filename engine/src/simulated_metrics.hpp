@@ -3,12 +3,28 @@
 
 #include <functional>
 
+#include "analysis/comparison.hpp"
 #include "engine/simulation.hpp"
 
 namespace counters::engine {
 
-/// Simulates twice, and more often if the counts differ.
-v1::Metric simulated_metric(const std::function<Simulation()>& simulate_once);
+/// The passes of one case. They are samples, unless enough of them agree.
+class SimulatedCounts {
+ public:
+  void add(const Simulation& pass);
+  /// True at once after a pass that gave no count.
+  bool are_enough(const analysis::PassCounts& needed) const;
+  v1::Metric metric(const analysis::PassCounts& needed) const;
+
+ private:
+  double spread() const;
+
+  std::vector<double> counts_;
+  std::optional<std::string> obstacle_;
+};
+
+/// Gives each sample an IPC, from the simulated count and its estimated cycles.
+void estimate_ipc(const v1::Metric& simulated, v1::Case& timed);
 
 /// It becomes `instructions`. What a PMU counted under that name is kept as `counted-instructions`;
 /// without one, IPC comes from the simulated count and the estimated cycles.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "callgrind_file.hpp"
+#include "engine/redaction.hpp"
 #include "engine/temporary_folder.hpp"
 #include "engine/tool.hpp"
 #include "proto/failure.hpp"
@@ -161,7 +162,9 @@ Simulation simulate(Launcher& launcher, const Launch& launch, const SimulationOp
   pid_t command = 0;
   const Launcher::Execution execution = launcher.execute(
       under_valgrind(launch, *valgrind, folder.path(), options), [&](pid_t pid) { command = pid; });
-  if (auto complaint = find_complaint(folder.path())) return {std::move(complaint)};
+  if (const auto complaint = find_complaint(folder.path())) {
+    return {redacted_tail(*complaint, launch.environment, launch.chosen_variables)};
+  }
 
   Simulation total;
   const auto images = read_images(folder.path() / "dumps", command, options.by_address, total);

@@ -15,8 +15,8 @@ namespace {
 
 class SuiteRecord {
  public:
-  SuiteRecord(const SuitePlan& plan, const Place& place)
-      : plan_(plan), run_(begin_run(plan.spec, {}, place)) {}
+  SuiteRecord(const SuitePlan& plan, const Place& place, const PartSink& on_part)
+      : plan_(plan), on_part_(on_part), run_(begin_run(plan.spec, {}, place)) {}
 
   void add(const std::string& benchmark, v1::Run part) {
     for (const v1::Warning& warning : part.warnings()) {
@@ -27,6 +27,8 @@ class SuiteRecord {
       *comparison_.add_rows() = std::move(row);
     }
     if (part.has_error()) add_failure(benchmark, part);
+    if (on_part_) on_part_(part);
+    comparison_.set_cores(std::max<std::uint32_t>(comparison_.cores(), part.cases(0).cpus_size()));
     for (v1::Case& each : *part.mutable_cases()) {
       if (is_region(each) && run_.cases_size() >= kMostImportedCases - kMaxSuiteCommands) {
         warnings_["regions-incomplete"] = {"the suite has more regions than a run can keep"};
@@ -52,7 +54,6 @@ class SuiteRecord {
       return std::move(run_);
     }
     comparison_.set_id(id);
-    comparison_.set_cores(run_.cases(0).cpus_size());
     *comparison_.mutable_sides() = plan_.spec.suite().sides();
     *comparison_.mutable_warnings() = run_.warnings();
     analysis::conclude_suite(first.compare(), comparison_);
@@ -76,6 +77,7 @@ class SuiteRecord {
   }
 
   const SuitePlan& plan_;
+  const PartSink& on_part_;
   v1::Run run_;
   v1::Comparison comparison_;
   std::map<std::string, std::vector<std::string>> warnings_;  ///< By their code.
@@ -84,26 +86,30 @@ class SuiteRecord {
 
 }  // namespace
 
-v1::Run measure_suite(const SuitePlan& plan, const Place& place, const CommandSetting& setting,
+v1::Run measure_suite(const SuitePlan& plan, HeldCores& cores, const CommandSetting& setting,
                       const ProgressSink& progress) {
-  using Clock = std::chrono::steady_clock;
-  const Clock::time_point end = Clock::now() + setting.lease_duration;
+  const auto now = [&] { return std::chrono::steady_clock::now() - cores.waited(); };
+  const auto end = now() + setting.lease_duration;
   const std::vector<int> own_cpus = thread_cpus();
-  SuiteRecord record(plan, place);
+  SuiteRecord record(plan, cores.narrow(), setting.on_part);
   double done = 0;
+  CommandSetting own = setting;
+  auto earlier = setting.earlier.begin();
   for (const CommandPlan& benchmark : plan.benchmarks) {
     move_thread(own_cpus);  // For the threads that are to keep off the leased ones.
-    const Clock::time_point began = Clock::now();
+    const auto began = now();
     const Nanoseconds limit = from_proto(benchmark.spec.timeout());
     const bool has_limit = benchmark.spec.has_timeout() && began + limit < end;
-    CommandSetting own = setting;
+    const auto first = earlier;
+    std::ranges::advance(earlier, benchmark.spec.command().commands_size(), setting.earlier.end());
+    own.earlier.assign(first, earlier);
     own.lease_duration = has_limit ? limit : end - began;
     v1::Run part =
-        measure_plan(benchmark, place, own, [&](const std::string& activity, double share) {
+        measure_plan(benchmark, cores, own, [&](const std::string& activity, double share) {
           progress(activity, (done + share) / static_cast<double>(plan.benchmarks.size()));
         });
     ++done;
-    if (part.error().code() == v1::Error::STOPPED && has_limit && Clock::now() > began + limit) {
+    if (part.error().code() == v1::Error::STOPPED && has_limit && now() > began + limit) {
       part.mutable_error()->set_code(v1::Error::WORKLOAD);
       part.mutable_error()->set_message("it timed out after " + format_duration(limit));
     }

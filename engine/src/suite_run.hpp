@@ -7,11 +7,11 @@
 namespace counters::engine {
 
 /// A benchmark that fails fails the run, but the others are measured and keep their figures.
-v1::Run measure_suite(const SuitePlan& plan, const Place& place, const CommandSetting& setting,
+v1::Run measure_suite(const SuitePlan& plan, HeldCores& cores, const CommandSetting& setting,
                       const ProgressSink& progress);
 
 /// One command, or those of one comparison.
-v1::Run measure_plan(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
+v1::Run measure_plan(const CommandPlan& plan, HeldCores& cores, const CommandSetting& setting,
                      const ProgressSink& progress);
 
 }  // namespace counters::engine

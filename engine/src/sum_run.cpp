@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "analysis/plausibility.hpp"
 #include "counters/machine.hpp"
 #include "engine/affinity.hpp"
 #include "engine/trace.hpp"
@@ -89,7 +90,7 @@ Schedule first_schedule(const SumPlan& plan) {
 /// Returns the causes of the disturbed samples that had to be kept.
 std::vector<std::string> sample_sizes(const SumPlan& plan, const TracedCounts& traced, Team& team,
                                       Surroundings& surroundings, const ProgressSink& progress,
-                                      v1::Run& run) {
+                                      const PartSink& on_part, v1::Run& run) {
   const auto& sizes = plan.spec.sum().sizes();
   Schedule schedule = first_schedule(plan);
   std::vector<std::string> disturbances;
@@ -110,13 +111,20 @@ std::vector<std::string> sample_sizes(const SumPlan& plan, const TracedCounts& t
     std::ranges::copy(outcome.kept_disturbances, std::back_inserter(disturbances));
     for (std::size_t index = 0; index < cases.size(); ++index)
       executor.describe(index, *cases[index]);
+    if (!on_part || size + 1 == sizes.size()) continue;
+    v1::Run part;
+    *part.mutable_host() = run.host();
+    for (const v1::Case* each : cases) *part.add_cases() = *each;
+    analysis::flag_impossible_counts(part);
+    on_part(part);
   }
   return disturbances;
 }
 
 }  // namespace
 
-v1::Run measure_sum(const v1::RunSpec& spec, Place place, const ProgressSink& progress) {
+v1::Run measure_sum(const v1::RunSpec& spec, Place place, const ProgressSink& progress,
+                    const PartSink& on_part) {
   const SumPlan plan(spec);
   plan.check_memory(memory_room("/"));
   place.cpus.resize(plan.spec.sum().threads());
@@ -132,7 +140,9 @@ v1::Run measure_sum(const v1::RunSpec& spec, Place place, const ProgressSink& pr
   progress("waiting for a steady clock", 0);
   check_team_clocks(team, run);
   if (run.state() == v1::DONE) {
-    warn_of_unsteadiness(sample_sizes(plan, traced, team, surroundings, progress, run), run);
+    warn_of_unsteadiness(sample_sizes(plan, traced, team, surroundings, progress, on_part, run),
+                         run);
+    analysis::flag_impossible_counts(run);
   }
   return run;
 }

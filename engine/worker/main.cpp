@@ -50,15 +50,38 @@ ProgressSink sparse_progress() {
   };
 }
 
+void send_part(const v1::Run& part) {
+  v1::Response response;
+  v1::Run& sent = *response.mutable_run();
+  sent.set_state(v1::RUNNING);
+  *sent.mutable_host() = part.host();
+  *sent.mutable_cases() = part.cases();
+  *sent.mutable_warnings() = part.warnings();
+  answer(response);
+}
+
+v1::Lease ask_for_wide_cpus() {
+  v1::Response request;
+  request.mutable_lease();
+  answer(request);
+  const std::optional<worker::Job> job = receive_job();
+  if (!job) throw Failure(v1::Error::STOPPED, "the service has ended");
+  return job->measure().lease();
+}
+
 v1::Run measure(const worker::Job::Measure& job) {
-  const Place place{{job.cpus().begin(), job.cpus().end()},
-                    {job.siblings().begin(), job.siblings().end()}};
-  if (!executes_commands(job.spec())) return measure_sum(job.spec(), place, sparse_progress());
+  const v1::Lease& lease = job.lease();
+  if (!executes_commands(job.spec())) {
+    return measure_sum(job.spec(), place_of(lease), sparse_progress(), send_part);
+  }
   if (job.has_umask()) umask(job.umask());
-  return measure_commands(job.spec(), place,
+  HeldCores cores(lease, ask_for_wide_cpus);
+  return measure_commands(job.spec(), cores,
                           {.environment = {job.environment().begin(), job.environment().end()},
-                           .run_id = job.run_id(),
-                           .lease = kWorkerSocket},
+                           .run_id = lease.run_id(),
+                           .lease = kWorkerSocket,
+                           .earlier = {lease.earlier().begin(), lease.earlier().end()},
+                           .on_part = send_part},
                           sparse_progress());
 }
 

@@ -9,6 +9,7 @@
 
 #include "engine/command_plan.hpp"
 #include "engine/launcher.hpp"
+#include "engine/redaction.hpp"
 #include "engine/tool.hpp"
 #include "machine_code.hpp"
 #include "proto/command_line.hpp"
@@ -62,12 +63,12 @@ std::optional<std::string> failure_of(const std::function<void()>& work) {
   return error.message();
 }
 
-std::string end_of(const engine::Path& file) {
-  constexpr std::streamoff kBytes = 4096;
+std::string end_of(const engine::Path& file, const engine::Launch& writer) {
+  const auto bytes = static_cast<std::streamoff>(engine::bytes_for_redaction(writer.environment));
   std::ifstream stream(file, std::ios::ate);
-  std::string end(std::clamp<std::streamoff>(stream.tellg(), 0, kBytes), '\0');
+  std::string end(std::clamp<std::streamoff>(stream.tellg(), 0, bytes), '\0');
   stream.seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
-  return end;
+  return engine::redacted_tail(end, writer.environment, writer.chosen_variables);
 }
 
 }  // namespace
@@ -84,6 +85,7 @@ Builder::Builder(Recipe recipe, const std::set<std::string>& settings)
   }
   used.merge(recipe_.command.placeholders());
   if (recipe_.prepare) used.merge(recipe_.prepare->placeholders());
+  if (recipe_.cleanup) used.merge(recipe_.cleanup->placeholders());
   Values any{{kOut, kOut}};
   for (const std::string& name : settings) {
     if (name == kOut)
@@ -96,6 +98,7 @@ Builder::Builder(Recipe recipe, const std::set<std::string>& settings)
   // Every mistake is to show before the first build.
   recipe_.build.expand(any);
   if (recipe_.prepare) recipe_.prepare->expand(any);
+  if (recipe_.cleanup) recipe_.cleanup->expand(any);
   v1::RunSpec trial = recipe_.spec;
   for (int side = 0; side < 2; ++side)
     *trial.mutable_command()->add_commands() = recipe_.command.expand(any);
@@ -117,10 +120,12 @@ Product Builder::build(const std::string& name, const Values& values, const Work
     const v1::Command command = with_display(recipe_.build.expand(all));
     v1::CommandSpec where;
     where.set_directory(recipe_.spec.command().directory());
+    *where.mutable_variables() = recipe_.spec.command().variables();
     Capturing capturing(folder_.path() / "output", {engine::thread_cpus()}, workshop.setting);
-    engine::Launcher::Execution execution = capturing.launcher().execute(
-        engine::Launch(where, command, command, workshop.setting), [](pid_t) {});
-    if (execution.error_tail.empty()) execution.error_tail = end_of(folder_.path() / "output");
+    const engine::Launch launch(where, command, command, workshop.setting);
+    engine::Launcher::Execution execution = capturing.launcher().execute(launch, [](pid_t) {});
+    if (execution.error_tail.empty())
+      execution.error_tail = end_of(folder_.path() / "output", launch);
     if (execution.outcome.status != 0) engine::report_bad_end("the build", execution, "");
     if (!exists(made.file))
       throw Failure(v1::Error::WORKLOAD, "the build succeeded, but made no {{out}}");
@@ -141,6 +146,8 @@ Product Builder::build(const std::string& name, const Values& values, const Work
   product.command = with_display(recipe_.command.expand(all));
   if (recipe_.prepare)
     *product.command.mutable_prepare() = with_display(recipe_.prepare->expand(all));
+  if (recipe_.cleanup)
+    *product.command.mutable_cleanup() = with_display(recipe_.cleanup->expand(all));
   product.command.set_name(product.build.name());
   product.command.set_key(fmt::format("{} [{}]", recipe_.name, printable(name)));
   for (const auto& [key, value] : values)
@@ -153,7 +160,7 @@ Product Builder::build(const std::string& name, const Values& values, const Work
 std::size_t Builder::try_out(const Product& product, const Workshop& workshop) const {
   const v1::CommandSpec& spec = recipe_.spec.command();
   const v1::Command& command = product.command;
-  Capturing capturing(folder_.path() / "output", workshop.place, workshop.setting);
+  Capturing capturing(folder_.path() / "output", workshop.cores.narrow(), workshop.setting);
   if (command.has_prepare()) {
     capturing.launcher().execute_step("--prepare",
                                       {spec, command, command.prepare(), workshop.setting});

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 std::set<std::string> placeholders_of(const SuiteEntry& entry) {
   std::set<std::string> names = placeholders_in(entry.folder + " " + entry.input);
-  for (const auto* step : {&entry.command, &entry.setup, &entry.prepare}) {
+  for (const auto* step : {&entry.command, &entry.setup, &entry.prepare, &entry.cleanup}) {
     if (*step) names.merge((*step)->placeholders());
   }
   for (const auto& [name, value] : entry.environment) names.merge(placeholders_in(value));
@@ -43,6 +43,7 @@ v1::Command expand_entry(const SuiteEntry& entry, const Values& values, const fs
   v1::Command command = entry.command->expand(values);
   if (entry.setup) *command.mutable_setup() = entry.setup->expand(values);
   if (entry.prepare) *command.mutable_prepare() = entry.prepare->expand(values);
+  if (entry.cleanup) *command.mutable_cleanup() = entry.cleanup->expand(values);
   if (!entry.folder.empty()) command.set_directory(folder / expand_text(entry.folder, values));
   command.set_input(expand_text(entry.input, values));
   for (const auto& [name, value] : entry.environment) {
@@ -123,7 +124,11 @@ class SuiteBuilder {
       benchmark.clear_repeat();
       benchmark.clear_budget();
     }
+    if (common.command().output() != v1::OUTPUT_UNSPECIFIED)
+      benchmark.mutable_command()->clear_output_file();
     benchmark.MergeFrom(common);
+    if (benchmark.command().output() == v1::OUTPUT_UNSPECIFIED)
+      benchmark.mutable_command()->set_output(v1::TO_PIPE);
     benchmark.mutable_command()->set_directory(suite_.folder);
     benchmark.mutable_command()->set_benchmark(name);
     return &benchmark;

@@ -19,8 +19,8 @@ constexpr std::streamsize kLargestSuiteBytes = 512 << 10;
 
 constexpr std::string_view kTopKeys[] = {"benchmark", "defaults", "set"};
 constexpr std::string_view kEntryKeys[] = {
-    "name", "command", "folder", "setup",  "prepare", "events",  "input",
-    "env",  "shell",   "repeat", "warmup", "budget",  "timeout", "ignore_failure"};
+    "name",  "command", "folder", "setup",  "prepare", "cleanup", "output",  "events",
+    "input", "env",     "shell",  "repeat", "warmup",  "budget",  "timeout", "ignore_failure"};
 
 std::string text_of(const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
@@ -133,6 +133,8 @@ class SuiteReader {
     take("command", [&](Node node) { entry.command = template_of(node); });
     take("setup", [&](Node node) { entry.setup = template_of(node); });
     take("prepare", [&](Node node) { entry.prepare = template_of(node); });
+    take("cleanup", [&](Node node) { entry.cleanup = template_of(node); });
+    take("output", [&](Node node) { engine::set_output(text_of(node), *spec.mutable_command()); });
     take("folder", [&](Node node) { entry.folder = text_of(node); });
     take("input", [&](Node node) { entry.input = text_of(node); });
     take("events", [&](Node node) {

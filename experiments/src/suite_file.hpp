@@ -10,10 +10,10 @@ namespace counters::experiments {
 struct SuiteEntry {
   std::string name;
   std::string place;  ///< FILE:LINE, for messages.
-  std::optional<CommandTemplate> command, setup, prepare;
+  std::optional<CommandTemplate> command, setup, prepare, cleanup;
   std::string folder, input;
   Values environment;
-  v1::RunSpec settings;  ///< Its events, repetitions, timeout and `ignore_failure`.
+  v1::RunSpec settings;  ///< Its events, repetitions, timeout, output and `ignore_failure`.
 };
 
 struct SuiteFile {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "change_cells.hpp"
 #include "formats/numbers.hpp"
@@ -47,7 +48,12 @@ std::string in_side(const v1::Comparison& comparison, const v1::Comparison::Unma
 class BenchmarkTables {
  public:
   BenchmarkTables(const v1::Comparison& comparison, MetricCells& cells, Document& document)
-      : comparison_(comparison), cells_(cells), document_(document) {}
+      : comparison_(comparison), cells_(cells), document_(document) {
+    for (const ComparisonRow& row : comparison.rows()) rows_[row.side()].push_back(&row);
+    for (const v1::Comparison::Total& total : comparison.totals()) {
+      if (total.metric() == comparison.metric()) totals_[total.side()] = &total;
+    }
+  }
 
   void add() {
     for (int side = 1; side < comparison_.sides_size(); ++side) {
@@ -61,9 +67,8 @@ class BenchmarkTables {
     }
     add_drift();
     document_.emplace_back(fmt::format("Overall: {}.", v1::Verdict_Name(comparison_.verdict())));
-    if (comparison_.has_gate()) {
-      document_.emplace_back(gate_line(comparison_, gate_limit(comparison_)));
-    }
+    if (comparison_.has_gate()) document_.emplace_back(gate_line(comparison_));
+    if (const auto missed = missed_line(comparison_)) document_.emplace_back(*missed);
   }
 
  private:
@@ -76,12 +81,12 @@ class BenchmarkTables {
     return cells_.cell(row.metric(), metric);
   }
 
-  std::string verdict_cell(const ComparisonRow& row) {
-    std::string word = row.optimised_away() ? "optimised away" : verdict_word(row);
+  std::string verdict_with_reason(const ComparisonRow& row) {
+    std::string word = row.optimised_away() ? "optimised away" : verdict_cell(row);
     if (!row.has_reason()) return word;
-    auto known = std::ranges::find(reasons_, row.reason());
-    if (known == reasons_.end()) known = reasons_.insert(known, row.reason());
-    return fmt::format("{} [{}]", word, known - reasons_.begin() + 1);
+    const auto [number, is_new] = reason_numbers_.try_emplace(row.reason(), reasons_.size() + 1);
+    if (is_new) reasons_.push_back(row.reason());
+    return fmt::format("{} [{}]", word, number->second);
   }
 
   std::vector<std::string> cells_of(const ComparisonRow& row) {
@@ -92,7 +97,7 @@ class BenchmarkTables {
             change_interval(row),
             p_text(row),
             samples_text(row),
-            verdict_cell(row)};
+            verdict_with_reason(row)};
   }
 
   Grid empty_grid() const {
@@ -109,16 +114,22 @@ class BenchmarkTables {
   void add_deciding(int side) {
     Grid grid = empty_grid();
     ComparisonRow kind;
-    for (const ComparisonRow& row : comparison_.rows()) {
-      if (int(row.side()) != side || row.metric() != comparison_.metric()) continue;
-      grid.rows.push_back(cells_of(row));
-      if (row.has_ratio()) kind = row;
+    Document of_means;
+    for (const ComparisonRow* row : rows_[side]) {
+      if (row->metric() != comparison_.metric()) continue;
+      grid.rows.push_back(cells_of(*row));
+      if (row->has_ratio()) kind = *row;
+      const auto means =
+          row->means().decide() || row->means().has_tail() ? means_line(*row) : std::nullopt;
+      if (means)
+        of_means.emplace_back(
+            fmt::format("{}: {}", shortened(row->name(), kLongestShownName), *means));
     }
     if (!document_.empty()) document_.emplace_back("");
     document_.emplace_back(fmt::format("{} against {}: {}", comparison_.sides(side),
                                        comparison_.sides(0), heading_of(comparison_.metric())));
-    for (const v1::Comparison::Total& total : comparison_.totals()) {
-      if (int(total.side()) != side || total.metric() != comparison_.metric()) continue;
+    if (totals_.contains(side)) {
+      const v1::Comparison::Total& total = *totals_.at(side);
       const auto mean = [&](bool is_present, double value) {
         return is_present && kind.has_ratio() ? figure(kind, true, value, kind.source()) : "";
       };
@@ -131,6 +142,7 @@ class BenchmarkTables {
              percent_change(total.ratio()), "", "", "", ""});
       }
       document_.insert(document_.end(), {without_empty_columns(grid), counts_line(total)});
+      document_.insert(document_.end(), of_means.begin(), of_means.end());
     }
   }
 
@@ -139,10 +151,11 @@ class BenchmarkTables {
     const std::set<std::string> like_time{"task-clock", "cpu-time",  kUserTime,
                                           kSystemTime,  kThroughput, kFrequency};
     std::vector<std::pair<std::string, Grid>> grids;
-    for (const ComparisonRow& row : comparison_.rows()) {
+    for (const ComparisonRow* each : rows_[side]) {
+      const ComparisonRow& row = *each;
       const bool has_changed = row.verdict() == v1::BETTER || row.verdict() == v1::WORSE;
       const bool follows_time = like_time.contains(row.metric()) || row.source() == v1::ESTIMATED;
-      if (int(row.side()) != side || row.metric() == comparison_.metric() || !has_changed ||
+      if (row.metric() == comparison_.metric() || !has_changed ||
           (follows_time && comparison_.metric() == kWallTime)) {
         continue;
       }
@@ -183,14 +196,18 @@ class BenchmarkTables {
       document_.emplace_back(fmt::format(
           "The intervals allow for a drift of {} between runs, {}.",
           least == most ? most : fmt::format("{} to {}", least, most),
-          is_learned ? "learned from this host's history" : "assumed for want of a history"));
+          is_learned ? "learned from this host's history"
+                     : "assumed for want of a history that spans the time between them"));
     }
   }
 
   const v1::Comparison& comparison_;
   MetricCells& cells_;
   Document& document_;
+  std::map<std::uint32_t, std::vector<const ComparisonRow*>> rows_;  ///< By side, like the next.
+  std::map<std::uint32_t, const v1::Comparison::Total*> totals_;
   std::vector<std::string> reasons_;
+  std::map<std::string, std::size_t> reason_numbers_;
 };
 
 }  // namespace
@@ -215,6 +232,8 @@ Grid records(const v1::Comparison& comparison) {
     grid.columns.push_back({heading, Column::kRight});
   }
   grid.columns.insert(grid.columns.end(), {{"verdict"}, {"decides"}, {"reason"}});
+  const std::size_t of_reason = grid.columns.size() - 1;
+  add_mean_columns(grid);
   for (const ComparisonRow& row : comparison.rows()) {
     grid.rows.push_back(
         {row.name(), comparison.sides(0), comparison.sides(int(row.side())), row.metric(),
@@ -225,12 +244,13 @@ Grid records(const v1::Comparison& comparison) {
          number_field(row.has_drift(), row.drift()), std::to_string(row.base_samples()),
          std::to_string(row.new_samples()), v1::Verdict_Name(row.verdict()),
          row.decides() ? "yes" : "no", row.reason()});
+    add_mean_fields(row, grid.rows.back());
   }
   for (const v1::Comparison::Unmatched& each : comparison.unmatched()) {
     std::vector<std::string>& row = grid.rows.emplace_back(grid.columns.size());
     row.front() = each.name();
-    row.back() = fmt::format("no figures{}{}", in_side(comparison, each),
-                             each.has_failure() ? ": " + each.failure() : "");
+    row[of_reason] = fmt::format("no figures{}{}", in_side(comparison, each),
+                                 each.has_failure() ? ": " + each.failure() : "");
   }
   return grid;
 }

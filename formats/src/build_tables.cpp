@@ -164,7 +164,7 @@ void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document
   add_ranking(run, cells, document);
   add_effects(comparison, document);
   if (comparison.has_flags()) add_flag_finding(comparison, document);
-  if (comparison.has_gate()) document.emplace_back(gate_line(comparison, gate_limit(comparison)));
+  if (comparison.has_gate()) document.emplace_back(gate_line(comparison));
 }
 
 Grid build_records(const v1::Run& run) {

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "formats/numbers.hpp"
 #include "proto/runs.hpp"
+#include "run_parts.hpp"
 
 namespace counters::formats {
 
@@ -33,29 +35,83 @@ std::string verdict_word(const ComparisonRow& row) {
   return is_worse ? "more" : "less";
 }
 
-std::string applied_limit(const ComparisonRow& row, double share) {
-  if (row.floor() <= share * row.base()) return fmt::format("{:g}%", 100 * share);
-  return quantity(row.floor(), row.unit()) + " (the least that counts for a command)";
+std::string verdict_cell(const ComparisonRow& row) {
+  return verdict_word(row) + (row.means().decide() ? " on average" : "");
+}
+
+void add_mean_columns(Grid& grid) {
+  for (const char* heading : {"mean_ratio", "mean_low", "mean_high"})
+    grid.columns.push_back({heading, Column::kRight});
+}
+
+void add_mean_fields(const ComparisonRow& row, std::vector<std::string>& fields) {
+  const v1::Comparison::Means& means = row.means();
+  fields.insert(fields.end(), {number_field(means.has_ratio(), means.ratio()),
+                               number_field(means.has_low(), means.low()),
+                               number_field(means.has_high(), means.high())});
 }
 
 Column interval_column(const v1::Comparison& comparison) {
   return {fmt::format("{:g}% interval", 100 * comparison.confidence()), Column::kRight};
 }
 
-std::string gate_limit(const v1::Comparison& comparison) {
-  std::string share = fmt::format("{:g}%", 100 * comparison.fail_above());
-  for (const ComparisonRow& row : comparison.rows()) {
-    const std::string applied = applied_limit(row, comparison.fail_above());
-    if (row.decides() && applied != share) return fmt::format("both {} and {}", share, applied);
-  }
-  return share;
-}
-
-std::string gate_line(const v1::Comparison& comparison, const std::string& limit) {
+std::string gate_line(const v1::Comparison& comparison) {
   const char* answer = "could be neither shown nor ruled out";
   if (comparison.gate() == v1::Comparison::PASSED) answer = "is ruled out";
   if (comparison.gate() == v1::Comparison::EXCEEDED) answer = "is shown";
-  return fmt::format("Worse by more than {} {}.", limit, answer);
+  std::string line =
+      fmt::format("Worse by more than {:g}% {}.", 100 * comparison.fail_above(), answer);
+  const auto under_floor = std::ranges::find_if(comparison.rows(), [&](const ComparisonRow& row) {
+    return row.decides() && row.ratio() - 1 > comparison.fail_above() &&
+           row.new_() - row.base() <= row.floor();
+  });
+  if (comparison.gate() != v1::Comparison::UNDECIDED || under_floor == comparison.rows().end())
+    return line;
+  return fmt::format("{} Below {}, a difference may be none of the code's.", line,
+                     quantity(under_floor->floor(), under_floor->unit()));
+}
+
+std::string tail_text(const v1::Tail& tail, const std::string& unit) {
+  const std::string how_often = tail.share() > 0.15
+                                    ? fmt::format("{:.0f}% of executions", 100 * tail.share())
+                                    : fmt::format("1 execution in {:.0f}", 1 / tail.share());
+  return fmt::format("{} {} {:.1f} times as {}", how_often, unit == "ns" ? "took" : "cost",
+                     tail.factor(), unit == "ns" ? "long" : "much");
+}
+
+std::optional<std::string> means_line(const ComparisonRow& row) {
+  constexpr double kWorthShowing = 0.03;
+  const v1::Comparison::Means& means = row.means();
+  const bool differs = means.has_ratio() && row.has_ratio() &&
+                       std::abs(means.ratio() / row.ratio() - 1) >= kWorthShowing;
+  if (!row.has_means() || !(means.decide() || differs || row.verdict() == v1::INCONCLUSIVE))
+    return std::nullopt;
+  if (row.verdict() == v1::INCONCLUSIVE && !differs && !means.has_low()) return std::nullopt;
+  std::string line = fmt::format("On average {} against {}", quantity(means.new_(), row.unit()),
+                                 quantity(means.base(), row.unit()));
+  if (means.has_ratio()) line += ", " + percent_change(means.ratio());
+  if (means.has_low()) {
+    line += fmt::format(" (99% interval {} to {})", percent_change(means.low()),
+                        percent_change(means.high()));
+  }
+  if (means.has_tail())
+    line += fmt::format(": {} as the baseline", tail_text(means.tail(), row.unit()));
+  return line + ".";
+}
+
+std::optional<std::string> missed_line(const v1::Comparison& comparison) {
+  constexpr double kRareEnough = 0.05;
+  double missed = 0;
+  for (const ComparisonRow& row : comparison.rows()) {
+    const bool claims_no_harm = row.verdict() == v1::SAME || row.verdict() == v1::BETTER ||
+                                comparison.gate() == v1::Comparison::PASSED;
+    if (row.decides() && claims_no_harm) missed = std::max(missed, row.means().missed_share());
+  }
+  if (missed <= kRareEnough) return std::nullopt;
+  return fmt::format(
+      "With so few executions, a slow one that comes in less than {:.0f}% of them could "
+      "have been missed.",
+      std::ceil(100 * missed));
 }
 
 }  // namespace counters::formats

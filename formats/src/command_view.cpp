@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
+#include "change_cells.hpp"
 #include "proto/runs.hpp"
 #include "proto/text.hpp"
 #include "run_parts.hpp"
@@ -18,13 +20,42 @@ Grid metric_grid(const v1::Case& command, MetricCells& cells) {
   return grid;
 }
 
+/// Where the mean time differs from the median.
+void add_mean_time(const v1::Case& of, const std::string& subject, Document& document) {
+  constexpr double kWorthShowing = 0.03;
+  const v1::Metric& time = metric_of(of, kWallTime);
+  const bool is_in_interval = time.low() <= time.mean() && time.mean() <= time.high();
+  if (!time.has_mean() || std::abs(time.mean() - time.median()) <= kWorthShowing * time.median() ||
+      (is_in_interval && !time.has_tail())) {
+    return;
+  }
+  document.emplace_back(
+      fmt::format("{} is {}, {} against the median{}.", subject, quantity(time.mean(), time.unit()),
+                  percent_change(time.mean() / time.median()),
+                  time.has_tail() ? ": " + tail_text(time.tail(), time.unit()) : ""));
+}
+
+/// A row for each figure, where the cases have too many different metrics for a column each.
+Grid figure_grid(Cases cases, const char* heading, MetricCells& cells) {
+  Grid grid{{{heading}, {"metric"}, {"median", Column::kRight}}};
+  for (const v1::Case* each : cases) {
+    for (const std::string& name : each->metric_order()) {
+      grid.rows.push_back({shortened(each->name(), 60), heading_of(name),
+                           cells.cell(name, metric_of(*each, name))});
+    }
+  }
+  return grid;
+}
+
 /// A row for each case, and a column for each metric that any of them has but those `left_out`.
 Grid case_grid(Cases cases, const char* heading, std::vector<std::string> metrics,
                const std::set<std::string>& left_out, MetricCells& cells) {
+  constexpr std::size_t kMostColumns = 40;
   for (const v1::Case* each : cases) {
     for (const std::string& name : each->metric_order()) {
       if (std::ranges::count(metrics, name) == 0 && !left_out.contains(name))
         metrics.push_back(name);
+      if (metrics.size() > kMostColumns) return figure_grid(cases, heading, cells);
     }
   }
   Grid grid{{{heading}}};
@@ -59,6 +90,7 @@ void add_command_tables(Cases measured, MetricCells& cells, Document& document) 
     document.insert(document.end(),
                     {"", each->name(), "Per execution, " + describe_samples({&each, 1}),
                      metric_grid(*each, cells)});
+    add_mean_time(*each, "The mean time", document);
   }
   if (regions.empty()) return;
   document.insert(document.end(), {"", "Regions, each with all its calls in one execution",
@@ -73,6 +105,9 @@ void add_case_table(Cases measured, MetricCells& cells, Document& document) {
   }
   document.insert(document.end(), {"", "For each, " + describe_samples(measured),
                                    case_grid(measured, "benchmark", {}, left_out, cells)});
+  for (const v1::Case* each : measured) {
+    add_mean_time(*each, "The mean time of " + shortened(each->name(), 70), document);
+  }
 }
 
 }  // namespace counters::formats

@@ -37,7 +37,7 @@ Grid change_grid(const v1::Run& run, std::span<const ComparisonRow* const> rows,
          side_cell(case_named(run, row->base_case()), *row, row->has_base(), row->base(), cells),
          side_cell(case_named(run, row->new_case()), *row, row->has_new_(), row->new_(), cells),
          row->has_ratio() ? percent_change(row->ratio()) : "", change_interval(*row),
-         row->has_base() || row->has_new_() ? verdict_word(*row) : ""});
+         row->has_base() || row->has_new_() ? verdict_cell(*row) : ""});
   }
   return grid;
 }
@@ -47,7 +47,11 @@ std::string verdict_line(const ComparisonRow& row, double margin) {
       fmt::format("{}: {}", v1::Verdict_Name(row.verdict()), heading_of(row.metric()));
   if (row.has_reason()) return fmt::format("{}; {}.", start, row.reason());
   if (row.verdict() == v1::SAME) {
-    return fmt::format("{} is within {} of the baseline's.", start, applied_limit(row, margin));
+    return fmt::format("{} is within {:g}% of the baseline's.", start, 100 * margin);
+  }
+  if (row.means().decide() && row.means().has_ratio()) {
+    return fmt::format("{} {} ({}) on average.", start, percent_change(row.means().ratio()),
+                       verdict_word(row));
   }
   if (!row.has_ratio())
     return fmt::format("{} is {}; against 0 there is no ratio.", start, verdict_word(row));
@@ -61,15 +65,6 @@ std::string causes_line(const ComparisonRow& row) {
                                  10 * std::round(10 * cause.share())));
   }
   return fmt::format("What moved: {}.", fmt::join(causes, ", "));
-}
-
-void add_gate(const v1::Run& run, Document& document) {
-  if (!run.comparison().has_gate()) return;
-  const auto& rows = run.comparison().rows();
-  const auto deciding = std::ranges::find_if(rows, &ComparisonRow::decides);
-  if (deciding == rows.end()) return;
-  document.emplace_back(
-      gate_line(run.comparison(), applied_limit(*deciding, run.comparison().fail_above())));
 }
 
 }  // namespace
@@ -92,6 +87,8 @@ void add_comparison(const v1::Run& run, MetricCells& cells, Document& document) 
     for (; first != last; ++first) {
       if ((*first)->decides())
         document.emplace_back(verdict_line(**first, run.spec().command().compare().margin()));
+      if (const auto means = (*first)->decides() ? means_line(**first) : std::nullopt)
+        document.emplace_back(*means);
       if (!(*first)->causes().empty()) document.emplace_back(causes_line(**first));
     }
   }
@@ -100,7 +97,8 @@ void add_comparison(const v1::Run& run, MetricCells& cells, Document& document) 
         document.end(),
         {"", fmt::format("Overall: {}.", v1::Verdict_Name(run.comparison().verdict()))});
   }
-  add_gate(run, document);
+  if (run.comparison().has_gate()) document.emplace_back(gate_line(run.comparison()));
+  if (const auto missed = missed_line(run.comparison())) document.emplace_back(*missed);
 }
 
 Grid comparison_records(const v1::Run& run) {
@@ -109,6 +107,7 @@ Grid comparison_records(const v1::Run& run) {
     grid.columns.push_back({heading, Column::kRight});
   }
   grid.columns.insert(grid.columns.end(), {{"verdict"}, {"decides"}, {"reason"}});
+  add_mean_columns(grid);
   for (const ComparisonRow& row : run.comparison().rows()) {
     grid.rows.push_back(
         {run.id(), run.label(), row.base_case(), row.new_case(), row.metric(), row.unit(),
@@ -118,6 +117,7 @@ Grid comparison_records(const v1::Run& run) {
          number_field(row.has_p(), row.p()), std::to_string(row.pairs()),
          std::to_string(run.comparison().cores()), v1::Verdict_Name(row.verdict()),
          row.decides() ? "yes" : "no", row.reason()});
+    add_mean_fields(row, grid.rows.back());
   }
   return grid;
 }

@@ -62,17 +62,20 @@ std::string spread_of(const v1::Metric& metric) {
 }
 
 void MetricCells::note(const std::string& name, const std::string& text) {
-  auto known = std::ranges::find(notes_, text, &decltype(notes_)::value_type::first);
-  if (known == notes_.end()) known = notes_.insert(known, {text, {}});
-  if (std::ranges::count(known->second, heading_of(name)) == 0) {
-    known->second.push_back(heading_of(name));
-  }
+  const auto [place, is_new] = places_.try_emplace(text, notes_.size());
+  if (is_new) notes_.push_back({text, {}});
+  if (noted_.emplace(place->second, heading_of(name)).second)
+    notes_[place->second].second.push_back(heading_of(name));
 }
 
 std::string MetricCells::cell(const std::string& name, const v1::Metric& metric) {
   if (!metric.has_median()) {
     note(name, "n/a, as " + metric.reason());
     return "n/a";
+  }
+  if (metric.has_doubt()) {
+    note(name, "? " + metric.doubt());
+    return "?" + median_text(name, metric);
   }
   const Mark* mark = std::ranges::find(kMarks, metric.source(), &Mark::source);
   const bool stands_in =

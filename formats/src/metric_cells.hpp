@@ -1,6 +1,7 @@
 // Metrics as cells of a table, and the notes that those cells need.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ class MetricCells {
 
   std::set<v1::Source> marked_;
   std::vector<std::pair<std::string, std::vector<std::string>>> notes_;  ///< Text, and metrics.
+  std::map<std::string, std::size_t> places_;  ///< Of each text in `notes_`.
+  std::set<std::pair<std::size_t, std::string>> noted_;
 };
 
 }  // namespace counters::formats

@@ -26,10 +26,13 @@ void add_header(const v1::Run& run, Document& document) {
     return;
   }
   if (!run.has_host() || run.cases().empty()) return;
-  const auto& cpus = run.cases(0).cpus();
+  // In a suite, only some benchmarks may have had several.
+  const auto& cpus = std::ranges::max_element(run.cases(), {}, &v1::Case::cpus_size)->cpus();
+  const bool varies =
+      std::ranges::min_element(run.cases(), {}, &v1::Case::cpus_size)->cpus_size() < cpus.size();
   document.emplace_back(
-      fmt::format("{} core{} (CPU {}) of {}{}", cpus.size(), cpus.size() == 1 ? "" : "s",
-                  format_cpu_list({cpus.begin(), cpus.end()}),
+      fmt::format("{}{} core{} (CPU {}) of {}{}", varies ? "1 or " : "", cpus.size(),
+                  cpus.size() == 1 ? "" : "s", format_cpu_list({cpus.begin(), cpus.end()}),
                   run.host().has_cpu_model() ? run.host().cpu_model() : run.host().architecture(),
                   run.host().virtual_machine() ? ", virtual" : ""));
 }
@@ -43,6 +46,7 @@ Grid case_columns() {
        {"source", "scope", "reason", "submitted", "commit", "dirty", "host"}) {
     grid.columns.push_back({heading});
   }
+  grid.columns.push_back({"mean", Column::kRight});
   return grid;
 }
 
@@ -51,14 +55,26 @@ void add_case_records(const v1::Run& run, Grid& grid) {
   for (const v1::Case& each : run.cases()) {
     const v1::Revision& revision = each.has_revision() ? each.revision() : run.revision();
     const auto add = [&](const char* phase, const std::string& name, const v1::Metric& metric) {
-      grid.rows.push_back(
-          {run.id(), run.label(), each.name(), each.key(), phase, name, metric.unit(),
-           number_field(metric.has_median(), metric.median()),
-           number_field(metric.has_low(), metric.low()),
-           number_field(metric.has_high(), metric.high()), std::to_string(metric.samples()),
-           number_field(!each.cpus().empty(), each.cpus_size()), v1::Source_Name(metric.source()),
-           metric.has_scope() ? v1::Scope_Name(metric.scope()) : "", metric.reason(), submitted,
-           revision.commit(), dirty_field(revision), run.host().name()});
+      grid.rows.push_back({run.id(),
+                           run.label(),
+                           each.name(),
+                           each.key(),
+                           phase,
+                           name,
+                           metric.unit(),
+                           number_field(metric.has_median(), metric.median()),
+                           number_field(metric.has_low(), metric.low()),
+                           number_field(metric.has_high(), metric.high()),
+                           std::to_string(metric.samples()),
+                           number_field(!each.cpus().empty(), each.cpus_size()),
+                           v1::Source_Name(metric.source()),
+                           metric.has_scope() ? v1::Scope_Name(metric.scope()) : "",
+                           metric.reason(),
+                           submitted,
+                           revision.commit(),
+                           dirty_field(revision),
+                           run.host().name(),
+                           number_field(metric.has_mean(), metric.mean())});
     };
     for (const auto& [phase, metrics] :
          {std::pair{"call", &each.metrics()}, std::pair{"setup", &each.setup()}}) {
@@ -96,8 +112,9 @@ std::string describe_samples(Cases cases) {
   int set_aside = 0;
   for (const v1::Case* each : cases) {
     const auto aside = std::ranges::count(each->samples(), true, &v1::Sample::has_set_aside);
-    kept.push_back(
-        static_cast<std::uint32_t>(std::max<std::ptrdiff_t>(each->samples_size() - aside, 1)));
+    const int packed = metric_of(*each, kWallTime).values_size();
+    kept.push_back(static_cast<std::uint32_t>(
+        std::max<std::ptrdiff_t>({each->samples_size() - aside, packed, 1})));
     set_aside += static_cast<int>(aside);
   }
   const auto [fewest, most] = std::ranges::minmax(kept);

@@ -25,7 +25,9 @@ void append_with_length(std::string_view bytes, std::string& out) {
 v1::Response parse_response(const std::string& bytes) {
   v1::Response response;
   if (!response.ParseFromString(bytes)) {
-    throw Failure(v1::Error::INTERNAL, "the peer sent bytes that are no counters.v1.Response");
+    throw Failure(v1::Error::INTERNAL,
+                  "the peer sent bytes that are no counters.v1.Response; if you asked for a stored "
+                  "run, it is damaged, and counterctl delete removes it");
   }
   return response;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "proto/quantities.hpp"
 #include "proto/text.hpp"
@@ -32,6 +33,23 @@ std::string describe(const v1::RunSpec& spec) {
     names.push_back(shortened(command.name().empty() ? command.display() : command.name(), 60));
   }
   return fmt::format("{}", fmt::join(names, " vs "));
+}
+
+/// The case's parameters as its history keeps them.
+google::protobuf::Map<std::string, std::string> lasting_parameters(const v1::Run& run,
+                                                                   const v1::Case& of) {
+  google::protobuf::Map<std::string, std::string> kept;
+  for (const auto& [name, value] : of.parameters()) kept[name] = shortened(value, 256);
+  if (run.spec().has_imported()) {
+    kept["tool"] = run.spec().imported().tool();
+    return kept;
+  }
+  kept.erase("side");
+  const auto is_setting = [](const auto& each) { return each.first.starts_with("set."); };
+  if (std::any_of(kept.begin(), kept.end(), is_setting)) kept.erase("command");  // It follows them.
+  // Cores that it got only because another side uses them are no configuration of its own.
+  if (of.conditions().automatic_cores() && !of.conditions().parallel()) kept["cores"] = "1";
+  return kept;
 }
 
 }  // namespace
@@ -98,15 +116,51 @@ v1::RunSummary summarize_run(const v1::Run& run) {
   return summary;
 }
 
-google::protobuf::Map<std::string, std::string> lasting_parameters(const v1::Run& run,
-                                                                   const v1::Case& of) {
-  google::protobuf::Map<std::string, std::string> kept;
-  for (const auto& [name, value] : of.parameters()) kept[name] = shortened(value, 256);
-  if (!run.spec().has_imported()) kept.erase("side");
-  const auto is_setting = [](const auto& each) { return each.first.starts_with("set."); };
-  if (std::any_of(kept.begin(), kept.end(), is_setting)) kept.erase("command");  // It follows them.
-  if (run.spec().has_imported()) kept["tool"] = run.spec().imported().tool();
-  return kept;
+std::vector<int> exit_statuses(const v1::Case& of) {
+  std::set<int> statuses;
+  for (const v1::Sample& sample : of.samples()) statuses.insert(sample.exit_status());
+  if (statuses == std::set{0}) return {};
+  return {statuses.begin(), statuses.end()};
+}
+
+std::string describe_statuses(const std::vector<int>& statuses) {
+  std::vector<std::string> words;
+  for (const int status : statuses.empty() ? std::vector{0} : statuses) {
+    words.push_back(fmt::format("{} {}", status < 0 ? "signal" : "status", std::abs(long{status})));
+  }
+  return fmt::format("{}", fmt::join(words, " or "));
+}
+
+bool tells_of_unsteadiness(const v1::Warning& warning) {
+  constexpr std::string_view kCodes[] = {"clock-unsettled", "disturbed-samples", "shared-core",
+                                         "clock-moved"};
+  return std::ranges::count(kCodes, warning.code()) > 0;
+}
+
+v1::CaseSummary summarize_case(const v1::Run& run, const v1::Case& of) {
+  v1::CaseSummary summary;
+  summary.set_run(run.id());
+  summary.set_label(run.label());
+  *summary.mutable_submitted() = run.submitted();
+  if (of.has_revision() || run.has_revision()) {
+    *summary.mutable_revision() = of.has_revision() ? of.revision() : run.revision();
+  }
+  summary.set_host(run.host().name());
+  summary.set_cpu_model(run.host().cpu_model());
+  *summary.mutable_parameters() = lasting_parameters(run, of);
+  if (of.has_conditions()) *summary.mutable_conditions() = of.conditions();
+  if (!has_usable_figures(run, of)) return summary;
+  for (const int status : exit_statuses(of)) summary.add_exit_statuses(status);
+  for (const v1::Warning& warning : run.warnings()) {
+    if (tells_of_unsteadiness(warning)) *summary.add_warnings() = warning;
+  }
+  for (const auto& [name, metric] : of.metrics()) {
+    if (!metric.has_median() || metric.has_doubt()) continue;
+    v1::Metric& brief = (*summary.mutable_metrics())[name] = metric;
+    brief.clear_note();
+    brief.clear_values();
+  }
+  return summary;
 }
 
 std::string number_suffix(const std::string& name) {

@@ -29,6 +29,10 @@ class NoiseLimits {
   double sibling_load_;
 };
 
+/// From the pairs in which only the first sample was disturbed, and only the second: whether one
+/// side has so many more that the evidence depends on the program.
+bool is_one_sided(std::size_t only_first, std::size_t only_second);
+
 /// Whether two consecutive blocks of clock probes agree, given how much each varies in itself.
 bool is_clock_steady(const std::vector<double>& earlier_hz, const std::vector<double>& later_hz);
 

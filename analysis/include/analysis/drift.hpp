@@ -25,8 +25,22 @@ Nature nature_of(const std::string& name, const v1::Metric& metric);
 /// The values' robust deviation over their median; 0 if that is 0. Requires a value.
 double relative_spread(const std::vector<double>& values);
 
-/// From the medians of earlier runs, in order, for one of `rows`. Empty if they are too few.
-std::optional<double> learned_drift(const std::vector<double>& medians, std::size_t rows);
+/// Another run of the case, on the same host.
+struct PastRun {
+  double seconds = 0;  ///< When it was measured.
+  double value = 0;
+  int program = 0;  ///< Equal for runs that are known to have had the same executable and inputs.
+};
+
+struct LearnedDrift {
+  double allowance = 0;
+  bool covers_distance = false;  ///< If not, the machine may drift by more over so long a time.
+};
+
+/// For one of `rows`, whose sides were measured `distance` seconds apart. `runs` are in order of
+/// time. Empty if they are too few.
+std::optional<LearnedDrift> learned_drift(const std::vector<PastRun>& runs, double distance,
+                                          std::size_t rows);
 
 /// From the samples alone: their relative spread, and the time that they cover.
 double assumed_drift(double spread, double seconds, std::size_t rows);

@@ -21,8 +21,8 @@ struct Figure {
 
 /// The source of a value that is derived from two others.
 v1::Source weakest(v1::Source a, v1::Source b);
-/// Whether values of these sources may be compared. A count that was scaled is still that count.
-bool is_same_kind(v1::Source a, v1::Source b);
+/// Equal for sources whose values may be compared. A count that was scaled is still that count.
+v1::Source kind_of(v1::Source source);
 
 /// Missing unless both inputs are present and of one scope.
 Figure derive_ipc(const Figure& instructions, const Figure& cycles);

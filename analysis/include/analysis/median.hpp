@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace counters::analysis {
@@ -17,6 +18,7 @@ struct Interval {
 /// Interpolates between neighbours; `share` is from 0 to 1.
 double quantile(std::vector<double> values, double share);
 double median(std::vector<double> values);
+double mean(std::span<const double> values);
 
 /// The median absolute deviation, scaled to equal the standard deviation of normal data.
 double robust_deviation(std::vector<double> values);

@@ -1,6 +1,7 @@
 // From the figures of each sample to a case's record and its metrics.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "analysis/figure.hpp"
@@ -28,6 +29,7 @@ class Recorder {
  private:
   v1::Case* case_;
   std::vector<Figure> kinds_;  ///< What is known of each metric, in display order.
+  std::unordered_map<std::string, std::size_t> places_;  ///< In `kinds_`, by name.
 };
 
 }  // namespace counters::analysis

@@ -17,14 +17,24 @@ struct Pair {
 struct Rule {
   double alpha = kComparisonAlpha;
   double margin = 0.01;
-  double floor = 0;  ///< A smaller difference, in the values' unit, does not count either.
+  double floor =
+      0;  ///< A smaller difference, in the values' unit, is no change, nor proof of none.
   bool higher_is_better = false;
 };
 
 /// Sets the row's figures, verdict and reason. Requires at least one pair, of values from 0 up.
-void judge_pairs(const std::vector<Pair>& pairs, const Rule& rule, v1::Comparison::Row& row);
+/// The means are those of `all_pairs` if that is given, and else of `pairs`.
+void judge_pairs(const std::vector<Pair>& pairs, const Rule& rule, v1::Comparison::Row& row,
+                 const std::vector<Pair>& all_pairs = {});
 
-/// Whether the judged row is worse by more than `limit`, a share.
+/// Whether more pairs could add nothing about the typical execution of the judged row.
+bool is_typical_decided(const v1::Comparison::Row& row, double margin);
+
+/// Whether the typical execution has changed by more than `limit`, a share, but by less than the
+/// row's floor. No number of pairs then decides about that limit.
+bool is_under_floor(const v1::Comparison::Row& row, double limit);
+
+/// Whether the judged row is worse by more than `limit`, a share: typically or on average.
 v1::Comparison::Gate gate_of(const v1::Comparison::Row& row, double limit);
 
 }  // namespace counters::analysis

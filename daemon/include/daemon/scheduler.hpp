@@ -47,6 +47,11 @@ class Scheduler {
   /// Why `demand` could not be met even on an idle machine.
   std::optional<std::string> find_problem(const Demand& demand) const;
 
+  /// What a command that uses several cores gets, whether they are free or not: one CPU of each
+  /// core of the fastest kind that has several. None is isolated, as the kernel would not spread
+  /// threads there. Empty if there are no two such cores.
+  std::vector<int> wide_cpus() const;
+
   /// Requires a demand without a problem, and a ticket above all before it.
   void add(Ticket ticket, User user, Demand demand);
   /// The next ticket that can start, and where.

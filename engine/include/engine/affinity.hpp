@@ -1,4 +1,4 @@
-// Which CPUs the calling thread runs on.
+// Which CPUs a thread runs on.
 #pragma once
 
 #include <vector>
@@ -17,11 +17,15 @@ struct Place {
   }
 };
 
-std::vector<int> thread_cpus();
+/// 0 is the calling thread.
+std::vector<int> thread_cpus(int thread = 0);
 
 /// Moves the calling thread to `cpus`. False unless the kernel granted exactly those: it silently
 /// drops the ones outside the cpuset.
 bool move_thread(const std::vector<int>& cpus);
+
+/// Lets any thread use those of `cpus` that its cpuset has.
+void allow_cpus(int thread, const std::vector<int>& cpus);
 
 /// Moves the calling thread to those of its CPUs that are not in `leased`, if any are.
 void step_off(const std::vector<int>& leased);

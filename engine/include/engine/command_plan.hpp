@@ -14,6 +14,9 @@ inline constexpr int kMaxSuiteCommands = 2000;
 /// The list of events to open. It always has task-clock. Throws an INVALID Failure.
 std::string complete_events(const v1::RunSpec& spec);
 
+/// From `pipe`, `null` or the name of a file. Throws an INVALID Failure for an empty one.
+void set_output(const std::string& choice, v1::CommandSpec& workload);
+
 struct CommandPlan {
   /// Throws an INVALID Failure that says what is wrong. It is one of `suite_size` in its run.
   explicit CommandPlan(v1::RunSpec request, std::uint32_t suite_size = 1);

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "engine/command_run.hpp"
-#include "engine/error_tail.hpp"
 #include "engine/launcher_wire.hpp"
+#include "engine/output_pipes.hpp"
 
 namespace counters::engine {
 
@@ -25,21 +25,25 @@ std::optional<std::string> find_in_path(const std::string& name, const std::stri
 
 /// A command whose program has been found.
 struct Launch {
-  /// `step` is `side` itself, its `prepare` or its `setup`. Throws a WORKLOAD Failure if there is
-  /// no such program.
+  /// `step` is `side` itself, its `prepare`, `setup` or `cleanup`. Throws a WORKLOAD Failure if
+  /// there is no such program.
   Launch(const v1::CommandSpec& spec, const v1::Command& side, const v1::Command& step,
          const CommandSetting& setting);
   bool operator==(const Launch&) const = default;
 
   std::string display, directory, input, program;
+  std::string output;  ///< A file, in place of the launcher's own output.
   std::vector<std::string> arguments, environment;
+  std::vector<std::string> chosen_variables;  ///< The names that the user set with --env.
+  bool keeps_descendants = false;             ///< They then live as long as the launcher.
 };
 
 class Launcher {
  public:
   struct Execution {
     launcher::Outcome outcome;
-    std::string error_tail;
+    std::string error_tail;                          ///< Without the values of the environment.
+    std::optional<bool> wrote_output, wrote_errors;  ///< Known for what goes to our pipes.
     std::optional<std::string> regions;  ///< The lines that it wrote; empty if they were too many.
   };
 
@@ -50,15 +54,24 @@ class Launcher {
 
   /// Calls `before_exec` with the process's id. Throws a WORKLOAD Failure if it could not be
   /// started, and a STOPPED CommandFailure if the run was stopped or its lease ended.
-  Execution execute(const Launch& launch, const std::function<void(pid_t)>& before_exec);
+  /// If there is a `watch`, it is called while the command runs, and returns when to call it again.
+  Execution execute(const Launch& launch, const std::function<void(pid_t)>& before_exec,
+                    const std::function<Nanoseconds()>& watch = {});
   /// Also throws a CommandFailure that starts with `kind` unless it exits with 0.
   Execution execute_step(const char* kind, const Launch& step);
+
+  /// The parent of every command, and of their orphans.
+  pid_t pid() const { return pid_; }
 
  private:
   [[noreturn]] void report_loss(const Launch& launch);
   std::optional<std::string> take_regions() const;
 
-  std::optional<ErrorTail> error_tail_;
+  void take_written(const Launch& launch, Execution& execution);
+
+  std::optional<OutputPipes> pipes_;
+  std::vector<std::string> environment_;
+  bool pipes_output_;
   Descriptor control_, regions_;
   int lease_;
   std::chrono::steady_clock::time_point deadline_;

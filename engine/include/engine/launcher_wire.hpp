@@ -26,8 +26,11 @@ inline int regions_in_command() {
   return limit.rlim_cur > 199 ? 199 : static_cast<int>(limit.rlim_cur) - 1;
 }
 
-/// The strings end in zero bytes: directory, input, program, the arguments, the environment.
+/// The strings end in zero bytes: directory, input, output, program, the arguments, the
+/// environment. An empty output stands for the launcher's own.
 struct Request {
+  /// If not 0, they live until the launcher ends. As wide as the deadline, to leave no padding.
+  std::int64_t keeps_descendants = 0;
   std::uint32_t arguments = 0;
   std::uint32_t string_bytes = 0;
   std::int64_t deadline_ns =
@@ -37,17 +40,20 @@ struct Request {
 struct Usage {
   std::int64_t user_ns = 0, system_ns = 0;
   std::int64_t minor_faults = 0, major_faults = 0, waits = 0, preemptions = 0;
+  std::int64_t blocks = 0;  ///< Of 512 bytes, read from or written to disks.
 };
 
-enum class Step : std::int32_t { kNone, kDirectory, kInput, kExec };
+enum class Step : std::int32_t { kNone, kDirectory, kInput, kOutput, kExec };
 
 struct Outcome {
   Step failed_step = Step::kNone;
   std::int32_t error = 0;
   std::int32_t status = 0;      ///< As from wait.
-  std::int32_t stragglers = 0;  ///< Descendants that outlived the command, and were ended.
+  std::int32_t stragglers = 0;  ///< Descendants that outlived the command; at most 1 if kept.
   std::int64_t wall_ns = 0;
-  std::int64_t queued_ns = -1;  ///< Its first thread's wait for a CPU; negative if unknown.
+  // Its first thread's time on a CPU, and its wait for one. Negative if unknown.
+  std::int64_t running_ns = -1, queued_ns = -1;
+  bool had_threads = false;  ///< Its first process had more than one.
   std::int64_t max_rss_bytes = 0;
   std::int64_t forked_rss_bytes = 0;  ///< Before the exec, which no peak can lie below.
   Usage usage;                        ///< Of all its processes, from the exec on.

@@ -26,6 +26,9 @@ class Executor {
   virtual Measurement sample(std::size_t index) = 0;
   /// Follows a sample that is no warm-up. `recorded` stays at its address.
   virtual void on_recorded(std::size_t /*index*/, v1::Sample& /*recorded*/) {}
+
+  /// May add to the metrics that were just made from the case's samples.
+  virtual void on_summarized(std::size_t /*index*/, v1::Case& /*summarized*/) {}
 };
 
 inline constexpr std::uint32_t kFewestRounds = 3;
@@ -43,10 +46,15 @@ struct Schedule {
 /// Says what is being done, and how much of the work lies behind, from 0 to 1.
 using ProgressSink = std::function<void(const std::string& activity, double fraction)>;
 
+/// Gets a run with the host, and the cases that have just ended. They outlast a worker's end.
+using PartSink = std::function<void(const v1::Run& part)>;
+
 struct SamplingOutcome {
   std::uint32_t next_round = 0;
   /// Why each sample that is in the metrics although it was disturbed would have been set aside.
   std::vector<std::string> kept_disturbances;
+  /// The command whose samples seemed disturbed far more often than another's. None was set aside.
+  std::optional<std::string> one_sided;
 };
 
 /// Appends samples to `cases` and sets their metrics.

@@ -8,6 +8,8 @@
 namespace counters::engine {
 
 /// A run with its state, host, cases and warnings. Throws Failure if nothing can be reported.
-v1::Run measure_sum(const v1::RunSpec& spec, Place place, const ProgressSink& progress);
+/// `on_part` gets each size but the last as it ends.
+v1::Run measure_sum(const v1::RunSpec& spec, Place place, const ProgressSink& progress,
+                    const PartSink& on_part = {});
 
 }  // namespace counters::engine

@@ -11,14 +11,14 @@ namespace counters::experiments {
 
 struct Recipe {
   CommandTemplate build, command;
-  std::optional<CommandTemplate> prepare;
+  std::optional<CommandTemplate> prepare, cleanup;
   v1::RunSpec spec;  ///< How to measure: with a `command` that has `compare` and no commands.
   std::string name;  ///< The start of its cases' keys.
 };
 
 /// What an exclusive lease lends. Builds take all the CPUs of the calling thread.
 struct Workshop {
-  const engine::Place& place;
+  engine::HeldCores& cores;
   const engine::CommandSetting& setting;
   const engine::ProgressSink& progress;
 };

@@ -35,6 +35,9 @@ inline v1::Error to_error(const std::exception& exception) {
   return error;
 }
 
-inline std::string errno_text(int error = errno) { return std::generic_category().message(error); }
+inline std::string errno_text(int error = errno) {
+  return std::generic_category().message(error) +
+         (error == EMFILE ? " (descriptors ran out; raise ulimit -n)" : "");
+}
 
 }  // namespace counters

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "counters/v1/run.pb.h"
+#include "counters/v1/history.pb.h"
 
 namespace counters {
 
@@ -26,8 +26,15 @@ inline constexpr char kCountedInstructions[] = "counted-instructions";
 /// The kernel splits user from system time by its ticks, so a shorter time is not split reliably.
 inline constexpr double kLeastTickedNs = 100e6;
 
+/// Simulations that differ by no more than this share have given the same count.
+inline constexpr double kExactSpread = 1e-4;
 /// An operation that is faster than this had its work optimised away.
 inline constexpr double kOptimisedAwayNs = 0.01;
+
+/// Starts the name of a case's parameter for an environment variable.
+inline constexpr std::string_view kVariablePrefix = "env.";
+/// Starts the value of such a parameter where only a digest may be stored: `digest:KEY:HASH`.
+inline constexpr std::string_view kDigestPrefix = "digest:";
 
 /// Set for a measured command, to the id of its run.
 inline constexpr char kEnclosingRunVariable[] = "COUNTERS_ENCLOSING_RUN";
@@ -55,9 +62,17 @@ std::string short_id(const std::string& id);
 /// All but the uid, which the run does not hold.
 v1::RunSummary summarize_run(const v1::Run& run);
 
-/// The case's parameters as its history keeps them.
-google::protobuf::Map<std::string, std::string> lasting_parameters(const v1::Run& run,
-                                                                   const v1::Case& of);
+/// What a history keeps of the case. It has no metrics unless the figures are usable.
+v1::CaseSummary summarize_case(const v1::Run& run, const v1::Case& of);
+
+/// Those that the case's executions ended with, in order; none if all succeeded.
+std::vector<int> exit_statuses(const v1::Case& of);
+/// `status 0 or signal 11`, for the result of exit_statuses.
+std::string describe_statuses(const std::vector<int>& statuses);
+
+/// Whether the warning is about the machine, and so about every figure of its run.
+bool tells_of_unsteadiness(const v1::Warning& warning);
+
 /// Such as the `-8` of a Go benchmark's name; empty if there is none.
 std::string number_suffix(const std::string& name);
 

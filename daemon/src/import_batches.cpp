@@ -1,0 +1,89 @@
+#include "import_batches.hpp"
+
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/wire_format_lite.h>
+
+#include <thread>
+
+#include "proto/foreign_runs.hpp"
+
+namespace counters::service {
+namespace {
+
+/// The runs of a serialised RunSet, each still serialised: parsed, they take many times the memory.
+std::vector<std::string_view> split_runs(std::string_view bytes) {
+  using google::protobuf::internal::WireFormatLite;
+  const std::uint32_t of_run = WireFormatLite::MakeTag(v1::RunSet::kRunsFieldNumber,
+                                                       WireFormatLite::WIRETYPE_LENGTH_DELIMITED);
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                               static_cast<int>(bytes.size()));
+  std::vector<std::string_view> runs;
+  while (input.CurrentPosition() < std::ssize(bytes)) {
+    const std::uint32_t tag = input.ReadTag();
+    int length = 0;
+    if (tag == of_run ? !input.ReadVarintSizeAsInt(&length) || !input.Skip(length)
+                      : !WireFormatLite::SkipField(&input, tag)) {
+      throw Failure(v1::Error::INVALID, "the pieces of an import make no counters.v1.RunSet");
+    }
+    if (tag == of_run) runs.push_back(bytes.substr(input.CurrentPosition() - length, length));
+  }
+  return runs;
+}
+
+/// Takes from the front of `left` what can be written within a few hundredths of a second.
+std::vector<v1::Run> parse_batch(std::span<const std::string_view>& left) {
+  constexpr std::size_t kMostRows = 1000;
+  constexpr std::size_t kMostBytes = 2 << 20;
+  std::vector<v1::Run> batch;
+  for (std::size_t rows = 0, bytes = 0; !left.empty() && rows < kMostRows && bytes < kMostBytes;
+       left = left.subspan(1)) {
+    v1::Run& run = batch.emplace_back();
+    if (!run.ParseFromArray(left.front().data(), static_cast<int>(left.front().size()))) {
+      throw Failure(v1::Error::INVALID, "the pieces of an import make no counters.v1.RunSet");
+    }
+    check_foreign_run(run);
+    rows += 1 + run.cases_size();
+    bytes += left.front().size();
+  }
+  return batch;
+}
+
+}  // namespace
+
+v1::Imported import_in_batches(Store& store, std::string_view bytes, User owner,
+                               const std::stop_token& stop,
+                               const std::function<void()>& between_batches) {
+  const auto in_turn = [&](const std::function<void()>& write) {
+    // Longer than a waiting writer's pause between two looks.
+    constexpr std::chrono::milliseconds kGap{3};
+    for (;; std::this_thread::sleep_for(20 * kGap)) {
+      if (stop.stop_requested()) throw Failure(v1::Error::STOPPED, "the import was given up");
+      try {
+        write();
+        between_batches();
+        return std::this_thread::sleep_for(kGap);
+      } catch (const StoreBusy&) {
+        continue;
+      }
+    }
+  };
+  const auto sweep = [&] {
+    for (bool has_more = true; has_more;) in_turn([&] { has_more = store.remove_one_staged(); });
+  };
+  const std::vector<std::string_view> runs = split_runs(bytes);
+  v1::Imported imported;
+  sweep();  // What an import that was cut short has left.
+  try {
+    for (std::span<const std::string_view> left = runs; !left.empty();) {
+      std::vector<v1::Run> batch = parse_batch(left);
+      in_turn([&] { store.stage(batch, owner, imported); });
+    }
+    in_turn([&] { store.publish(owner, imported); });
+  } catch (const Failure& failure) {
+    if (failure.code() != v1::Error::STORE) sweep();
+    throw;
+  }
+  return imported;
+}
+
+}  // namespace counters::service

@@ -1,0 +1,40 @@
+#include "command_evidence.hpp"
+
+#include <algorithm>
+
+namespace counters::engine {
+
+double cpu_ns_of(const launcher::Outcome& outcome) {
+  return static_cast<double>(
+      std::max<std::int64_t>(outcome.usage.user_ns + outcome.usage.system_ns, 0));
+}
+
+void add_scheduling_evidence(const launcher::Outcome& outcome, const CommandClocks& clocks,
+                             v1::Evidence& evidence) {
+  // Waking from a sleep passes through the run queue, and the kernel's threads do a part of I/O.
+  constexpr double kWakeUpNs = 200e3;
+  constexpr double kBlockNs = 1e3;
+  constexpr double kSleepWorthNoting = 0.02;
+  const launcher::Usage& usage = outcome.usage;
+  evidence.set_preemptions(static_cast<std::uint32_t>(usage.preemptions));
+  if (outcome.queued_ns < 0) return;
+
+  const auto wall_ns = static_cast<double>(outcome.wall_ns);
+  const auto running_ns = static_cast<double>(outcome.running_ns);
+  const auto queued_ns = static_cast<double>(outcome.queued_ns);
+  const auto sleeps =
+      static_cast<double>(std::max<std::int64_t>(usage.waits - 1, 0));  // Less its exit.
+  // While the first thread waited for a CPU, either the command's own work had it, or a stranger.
+  const double own_ns = std::max(cpu_ns_of(outcome) - running_ns, 0.0) + clocks.helper_cpu_ns +
+                        sleeps * kWakeUpNs + static_cast<double>(usage.blocks) * kBlockNs;
+  const double stolen_ns =
+      sleeps > 0 ? 0 : std::max(clocks.task_clock_ns.value_or(0) - cpu_ns_of(outcome), 0.0);
+  evidence.set_off_cpu_share(
+      std::min((std::max(queued_ns - own_ns, 0.0) + stolen_ns) / wall_ns, 1.0));
+  if (usage.waits > 0 &&
+      wall_ns - running_ns - queued_ns - stolen_ns > kSleepWorthNoting * wall_ns) {
+    evidence.set_slept(true);
+  }
+}
+
+}  // namespace counters::engine

@@ -1,0 +1,184 @@
+#include "engine/core_choice.hpp"
+
+#include <algorithm>
+
+#include "engine/core_lock.hpp"
+#include "fingerprint.hpp"
+#include "process_tree.hpp"
+
+namespace counters::engine {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Follows one execution that may use every core, while the run holds only one.
+class TrialWatch {
+ public:
+  TrialWatch(pid_t launcher, const HeldCores& cores, bool holds_all)
+      : launcher_(launcher), cores_(cores), holds_all_(holds_all) {}
+
+  /// Returns the time until the next look.
+  Nanoseconds look() {
+    const auto now = std::chrono::steady_clock::now();
+    const Nanoseconds since = now - std::exchange(latest_, now).value_or(now);
+    const ProcessTree tree = read_process_tree(launcher_);
+    const bool overlaps = tree.strands > 1;
+    watched_ += since;
+    // One sighting may be a parent that is about to wait for the child that it has just started.
+    if (overlaps && overlapped_before_) overlapping_ += since;
+    if (!holds_all_ && (overlaps || overlapped_before_)) {
+      const std::vector<int>& allowed = overlaps ? borrow_free_cpus() : cores_.wide_cpus();
+      for (const pid_t thread : tree.threads) {
+        if (usable_.size() < cores_.wide_cpus().size()) allow_cpus(thread, allowed);
+      }
+    }
+    overlapped_before_ = overlaps;
+    return std::clamp<Nanoseconds>(watched_ / 30, 200us, 10ms);
+  }
+
+  double overlap() const {
+    return watched_ > 0ns ? std::chrono::duration<double>(overlapping_) / watched_ : 0;
+  }
+
+ private:
+  /// While it keeps several cores busy, it is held to those that no other run has.
+  const std::vector<int>& borrow_free_cpus() {
+    if (!usable_.empty()) return usable_;
+    usable_ = cores_.narrow().cpus;
+    for (const int cpu : cores_.wide_cpus()) {
+      const std::vector<int> core =
+          read_cpus(cpu_directory("/", cpu) / "topology/thread_siblings_list");
+      std::optional<Descriptor> lock = try_lock_core("/", core.empty() ? cpu : core.front());
+      if (!lock) continue;
+      locks_.push_back(std::move(*lock));
+      usable_.push_back(cpu);
+    }
+    return usable_;
+  }
+
+  pid_t launcher_;
+  const HeldCores& cores_;
+  bool holds_all_;
+  std::optional<std::chrono::steady_clock::time_point> latest_;
+  Nanoseconds watched_{}, overlapping_{};
+  bool overlapped_before_ = false;
+  std::vector<int> usable_;
+  std::vector<Descriptor> locks_;
+};
+
+}  // namespace
+
+Place place_of(const v1::Lease& lease) {
+  return {{lease.cpus().begin(), lease.cpus().end()},
+          {lease.siblings().begin(), lease.siblings().end()}};
+}
+
+HeldCores::HeldCores(const v1::Lease& lease, Widen widen)
+    : narrow_(place_of(lease)),
+      wide_cpus_(lease.wide_cpus().begin(), lease.wide_cpus().end()),
+      widen_(std::move(widen)) {}
+
+const Place& HeldCores::wide() {
+  if (wide_) return *wide_;
+  const auto began = std::chrono::steady_clock::now();
+  wide_ = place_of(widen_());
+  waited_ = std::chrono::steady_clock::now() - began;
+  if (std::ranges::count(wide_->cpus, narrow_.cpus.front()) == 0) {
+    narrow_ = {{wide_->cpus.back()}, wide_->siblings};
+  }
+  return *wide_;
+}
+
+CoreChoice::CoreChoice(const CommandPlan& plan, HeldCores& cores, const CommandSetting& setting)
+    : plan_(plan),
+      cores_(cores),
+      setting_(setting),
+      is_open_(plan.spec.placement().automatic() && cores.wide_cpus().size() > 1),
+      sides_(plan.spec.command().commands_size(), {.is_tried = !is_open_}) {}
+
+CoreChoice::Trial CoreChoice::try_out(Launcher& launcher, const Launch& launch,
+                                      const std::function<void(pid_t)>& before_exec) {
+  TrialWatch watch(launcher.pid(), cores_, cores_.is_wide() || plan_.spec.placement().exclusive());
+  Launcher::Execution execution = launcher.execute(
+      launch,
+      [&](pid_t process) {
+        before_exec(process);
+        allow_cpus(process, cores_.wide_cpus());
+      },
+      [&] { return watch.look(); });
+  const launcher::Outcome& outcome = execution.outcome;
+  const double busy_cores = static_cast<double>(outcome.usage.user_ns + outcome.usage.system_ns) /
+                            static_cast<double>(outcome.wall_ns);
+  // Starting and ending a process overlaps with its parent for a moment.
+  constexpr double kSequentialExtraNs = 500e3;
+  const double extra = busy_cores - 1 - kSequentialExtraNs / static_cast<double>(outcome.wall_ns);
+  return {std::move(execution), std::max(watch.overlap(), extra)};
+}
+
+// A program near the threshold would fall on either side by chance, so it keeps what it had.
+bool CoreChoice::is_parallel_by_trial(std::size_t side, const Launch& launch,
+                                      double overlap) const {
+  constexpr double kToStay = 0.02, kAtFirst = 0.1, kToBecome = 0.25;
+  if (side >= setting_.earlier.size() || !setting_.earlier[side].automatic_cores()) {
+    return overlap >= kAtFirst;
+  }
+  const v1::Conditions& earlier = setting_.earlier[side];
+  if (!earlier.parallel()) return overlap >= kToBecome;
+  return overlap >= kToStay ||
+         fingerprint_of(launch, plan_.spec.command().commands(int(side))).digest ==
+             earlier.fingerprint();
+}
+
+Launcher::Execution CoreChoice::execute(Launcher& launcher, std::size_t side, const Launch& launch,
+                                        const std::function<void(pid_t)>& before_exec) {
+  Side& own = sides_[side];
+  Launcher::Execution execution;
+  if (std::exchange(own.is_tried, true)) {
+    execution = launcher.execute(launch, before_exec);
+  } else {
+    Trial trial = try_out(launcher, launch, before_exec);
+    own.is_parallel = is_parallel_by_trial(side, launch, trial.overlap);
+    execution = std::move(trial.execution);
+  }
+  if (execution.outcome.had_threads && plan_.spec.placement().automatic()) own.is_parallel = true;
+  return execution;
+}
+
+Launcher::Execution CoreChoice::execute_setup(Launcher& launcher, const Launch& setup) {
+  if (!is_open_) return launcher.execute(setup, [](pid_t) {});
+  Launcher::Execution execution = try_out(launcher, setup, [](pid_t) {}).execution;
+  if (execution.outcome.stragglers > 0) std::ranges::fill(sides_, Side{true, true});
+  return execution;
+}
+
+bool CoreChoice::needs_more_cores() const {
+  return is_open_ && std::ranges::all_of(sides_, &Side::is_tried) &&
+         std::ranges::any_of(sides_, &Side::is_parallel);
+}
+
+const Place& CoreChoice::take_place() {
+  if (!needs_more_cores()) return cores_.narrow();
+  is_open_ = false;
+  return cores_.wide();
+}
+
+Place choose_place(const CommandPlan& plan, HeldCores& cores, const CommandSetting& setting) {
+  if (!plan.spec.placement().automatic() || cores.wide_cpus().size() < 2) return cores.narrow();
+  const std::vector<int> own_cpus = thread_cpus();
+  CoreChoice choice(plan, cores, setting);
+  {
+    Launcher launcher(cores.narrow(), setting);
+    const v1::CommandSpec& spec = plan.spec.command();
+    for (int side = 0; side < spec.commands_size(); ++side) {
+      const v1::Command& command = spec.commands(side);
+      if (command.has_prepare()) {
+        launcher.execute_step("--prepare", {spec, command, command.prepare(), setting});
+      }
+      choice.execute(launcher, side, {spec, command, command, setting}, [](pid_t) {});
+    }
+  }
+  move_thread(own_cpus);
+  return choice.take_place();
+}
+
+}  // namespace counters::engine
