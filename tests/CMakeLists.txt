@@ -19,6 +19,7 @@ counters_test(parts_test
     analysis/rank_test_test.cpp
     analysis/sequential_test.cpp
     analysis/subsets_test.cpp
+    formats/history_view_test.cpp
     formats/views_test.cpp
     proto/command_line_test.cpp
     proto/framing_test.cpp

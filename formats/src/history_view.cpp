@@ -2,6 +2,7 @@
 #include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -19,8 +20,8 @@ using v1::History;
 
 const History::Change* change_at(const History::Series& series, int index) {
   const auto found =
-      std::ranges::find(series.changes(), std::uint32_t(index), &History::Change::index);
-  return found == series.changes().end() ? nullptr : &*found;
+      std::ranges::lower_bound(series.changes(), std::uint32_t(index), {}, &History::Change::index);
+  return found == series.changes().end() || int(found->index()) != index ? nullptr : &*found;
 }
 
 /// A bar stands for the mean of as many runs as the width needs, and a stroke for a change.
@@ -49,11 +50,6 @@ std::string change_text(const History& history, const History::Change& change) {
   row.set_verdict(change.verdict());
   row.set_higher_is_better((change.after() > change.before()) == (change.verdict() == v1::BETTER));
   return (change.has_ratio() ? percent_change(change.ratio()) + " " : "") + verdict_word(row);
-}
-
-std::string point_name(const History::Point& point) {
-  if (point.has_revision()) return commit_text(point.revision());
-  return point.label().empty() ? "run " + short_id(point.run()) : point.label();
 }
 
 v1::Metric metric_at(const History& history, const History::Series& series, double median) {
@@ -93,6 +89,62 @@ Grid point_grid(const History& history, const History::Series& series, MetricCel
   return grid;
 }
 
+}  // namespace
+
+std::vector<std::string> point_names(const History::Series& series) {
+  std::map<std::string, std::set<std::string>> labels_at;
+  std::map<std::string, std::set<std::string>> commits_of;
+  for (const History::Point& point : series.points()) {
+    labels_at[point.revision().commit()].insert(point.label());
+    commits_of[point.label()].insert(point.revision().commit());
+  }
+  std::vector<std::string> names;
+  for (const History::Point& point : series.points()) {
+    const std::string& label = point.label();
+    const std::string commit = commit_text(point.revision());
+    if (commit.empty()) {
+      names.push_back(label);
+    } else if (label.empty() || labels_at[point.revision().commit()].size() == 1) {
+      names.push_back(commit);
+    } else {
+      names.push_back(commits_of[label].size() == 1 ? label : fmt::format("{} {}", commit, label));
+    }
+  }
+  if (names.size() > 1 && std::ranges::count(names, names.front()) == std::ssize(names)) {
+    names.assign(names.size(), "");
+  }
+  const std::vector<std::string> given = names;
+  for (const History::Change& change : series.changes()) {
+    const int after = int(change.index());
+    for (const int at : {after - 1, after}) {
+      if (given[at].empty() || given[after - 1] == given[after]) {
+        names[at] = "run " + short_id(series.points(at).run());
+      }
+    }
+  }
+  return names;
+}
+
+std::string change_remark(const History::Change& change) {
+  const std::string same = "The executable and its inputs were the same";
+  if (change.differences().empty()) {
+    return change.same_program() ? same + ", so suspect the machine." : "";
+  }
+  return fmt::format("Set differently: {}.{}", fmt::join(change.differences(), "; "),
+                     change.same_program() ? " " + same + ", so suspect that or the machine." : "");
+}
+
+std::string second_mode_text(const History::Series& series) {
+  if (!series.has_second_mode()) return "";
+  const History::Mode& mode = series.second_mode();
+  return fmt::format(
+      "The runs fall in two modes: {} of {} lie at {} from the usual level, scattered among the "
+      "rest. That is no change.",
+      mode.runs(), series.points_size(), percent_change(mode.ratio()));
+}
+
+namespace {
+
 void add_series(const History& history, const History::Series& series, MetricCells& cells,
                 Document& document) {
   const auto text = [&](double value) {
@@ -114,18 +166,21 @@ void add_series(const History& history, const History::Series& series, MetricCel
        fmt::format("{}  {} to {}", sparkline(series, lowest->median(), highest->median()),
                    text(lowest->median()), text(highest->median())),
        without_empty_columns(point_grid(history, series, cells))});
+  const std::vector<std::string> names = point_names(series);
   for (const History::Change& change : series.changes()) {
     document.emplace_back(fmt::format("Changed between {} and {}: {}, from {} to {}.",
-                                      point_name(series.points(int(change.index()) - 1)),
-                                      point_name(series.points(int(change.index()))),
+                                      names[change.index() - 1], names[change.index()],
                                       change_text(history, change), text(change.before()),
                                       text(change.after())));
+    if (const std::string remark = change_remark(change); !remark.empty())
+      document.emplace_back(remark);
   }
   if (series.changes().empty()) {
     document.emplace_back(series.points_size() < 6
                               ? "The runs are too few to show any but a gross change."
                               : "No change was found.");
   }
+  if (series.has_second_mode()) document.emplace_back(second_mode_text(series));
   if (series.latest_stands_apart()) {
     document.emplace_back(
         "The latest run stands apart; one more would tell a change from an outlier.");
