@@ -53,20 +53,24 @@ void add_missing(const List& more, List& list) {
 }
 
 /// A label may span runs. Their cases go on one page, under the newest run's heading.
-v1::Run joined(const v1::RunSet& set) {
-  v1::Run whole = *set.runs().rbegin();
-  if (set.runs_size() == 1) return whole;
+v1::Run joined(v1::RunSet set) {
+  v1::Run& newest = *set.mutable_runs()->rbegin();
+  if (set.runs_size() == 1) return std::move(newest);
+  // The cases are nearly all of a run, so they are moved and never copied.
+  google::protobuf::RepeatedPtrField<v1::Case> cases;
+  cases.Swap(newest.mutable_cases());
+  v1::Run whole = newest;
+  cases.Swap(newest.mutable_cases());
   whole.clear_comparison();
-  whole.clear_cases();
   whole.clear_warnings();
-  for (const v1::Run& run : set.runs()) {
+  for (v1::Run& run : *set.mutable_runs()) {
     if (run.cases().empty()) continue;
     if (kind_of(run) != kind_of(whole)) {
       throw Failure(v1::Error::INVALID,
                     "these are {} runs of different CPUs or kinds; name one by its id",
                     set.runs_size());
     }
-    whole.mutable_cases()->MergeFrom(run.cases());
+    for (v1::Case& each : *run.mutable_cases()) *whole.add_cases() = std::move(each);
     whole.mutable_warnings()->MergeFrom(run.warnings());
     if (!whole.spec().has_sum()) continue;
     add_missing(run.spec().sum().sizes(), *whole.mutable_spec()->mutable_sum()->mutable_sizes());
@@ -102,7 +106,7 @@ Page make_page(const CLI::App& app, ReportRequest& request, Link& link) {
     experiments::refuse_mixed_configurations(name, found);
     if (experiments::keep_newest_cases(found) > 0)
       print_note("only the newest run of each benchmark is drawn");
-    return {report::run_page(joined(found))};
+    return {report::run_page(joined(std::move(found)))};
   }
   std::vector<analysis::Side> sides = experiments::load_sides(request.diff.sides, link.asker());
   const v1::Comparison comparison =

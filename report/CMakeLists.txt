@@ -8,8 +8,11 @@ counters_library(counters_report
   SOURCES
     src/assets.cpp
     src/clock_plot.cpp
+    src/comparison_conclusion.cpp
     src/distribution_plots.cpp
+    src/history_conclusion.cpp
     src/history_plots.cpp
+    src/judged_change.cpp
     src/page.cpp
     src/plot.cpp
     src/ratio_plots.cpp
@@ -17,6 +20,8 @@ counters_library(counters_report
     src/throughput_plot.cpp
   PUBLIC counters_proto
   PRIVATE counters_formats nlohmann_json::nlohmann_json)
+# For src/terminal_words.hpp.
+target_include_directories(counters_report PRIVATE ../formats/src)
 
 # The compiler does not report what the assembler reads. This file stays out of the unity build,
 # since ccache caches no file that embeds others.

@@ -1,7 +1,7 @@
 // Numbers as text, and the axes that the plots share. The scripts are joined, with this one first.
 'use strict';
 
-const ROOM_FOR_AXIS = 90;  // In pixels, with the legend.
+const ROOM_FOR_AXIS = 90;  // In pixels.
 
 const UNITS = new Map([
   ['ns', [1000, [' ns', ' us', ' ms', ' s']]],
@@ -129,54 +129,9 @@ function ratioAxis(title, min, max, type) {
   return axis(title, label, {type, min, max, afterBuildTicks: ticksAt(steps)});
 }
 
-function textWidth({ctx: context}, text) {
-  context.font = Chart.helpers.toFont(Chart.defaults.font).string;
-  return context.measureText(text).width;
+const ruler = document.createElement('canvas').getContext('2d');
+
+function textWidth(text) {
+  ruler.font = Chart.helpers.toFont(Chart.defaults.font).string;
+  return ruler.measureText(text).width;
 }
-
-/** With dots in place of the start that all share, but for its last few letters. */
-function withoutSharedStart(names) {
-  const letters = names.map(name => [...name]);
-  const shared = letters[0].findIndex((letter, at) => letters.some(other => other[at] !== letter));
-  const cut = Math.min(shared, ...letters.map(name => name.length - 8)) - 3;
-  return cut > 1 ? letters.map(name => '…' + name.slice(cut).join('')) : names;
-}
-
-/** Short enough for an axis. What tells them apart is the last to go. */
-function fitted(names, chart) {
-  const fit = name => {
-    let most = 60;
-    while (most > 4 && textWidth(chart, shorten(name, most)) > 0.36 * chart.width) most -= 2;
-    return shorten(name, most);
-  };
-  return names.every(name => fit(name) === name) ? names : withoutSharedStart(names).map(fit);
-}
-
-/** Row 0 is at the top. `labelsFor(chart)` gives a label for each row. */
-function labelledRows(count, labelsFor, options) {
-  let labels = [];
-  return {
-    type: 'linear',
-    reverse: true,
-    min: -0.5,
-    max: count - 0.5,
-    grid: {display: false, drawBorder: false},
-    ticks: {autoSkip: false, callback: row => labels[row]},
-    afterBuildTicks(scale) {
-      labels = labelsFor(scale.chart);
-      scale.ticks = labels.map((_, value) => ({value}));
-    },
-    // Chart.js would cut labels off at a quarter of the width.
-    afterFit(scale) {
-      scale.width = highest([0, ...labels.map(label => 14 + textWidth(scale.chart, label))]);
-    },
-    ...options,
-  };
-}
-
-const rowAxis = (names, options) =>
-    labelledRows(names.length, chart => fitted(names, chart), options);
-
-/** A second label for each row, on the right, where there is room for it. */
-const noteAxis = notes =>
-    labelledRows(notes.length, chart => chart.width < 460 ? [] : notes, {position: 'right'});

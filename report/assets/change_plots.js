@@ -19,18 +19,21 @@ function ratioRange(rows) {
   return [Math.exp(low - 0.04 * (high - low)), Math.exp(high + 0.04 * (high - low))];
 }
 
-function ratiosPlot(plot, theme) {
+function ratiosPlot(plot, theme, width) {
   const looks = verdictLooks(theme);
   const rows =
       plot.rows.map((row, y) => ({...row, y, color: looks[row.verdict]?.[0] ?? theme.neutral}));
-  const note = row => `${percentChange(row.ratio)} ${row.verdict.toLowerCase()}`;
+  const note = row =>
+      `${row.ofMeans ? 'mean ' : ''}${percentChange(row.ratio)} ${row.verdict.toLowerCase()}`;
   const point = row => ({
     x: row.ratio,
     y: row.y,
+    row: row.y,
     tip: [
       row.name,
       withInterval(note(row), row, percentChange),
       `${quantity(row.base, row.unit, 3)} → ${quantity(row.new, row.unit, 3)}`,
+      ...row.remarks,
     ]
   });
   const datasets = Object.entries(looks).map(
@@ -40,18 +43,18 @@ function ratiosPlot(plot, theme) {
   const x = ratioAxis(`${plot.axis}, log scale`, ...ratioRange(rows), 'logarithmic');
   const rules = [{x: 1, solid: true}];
   if (plot.geomean) rules.push({x: plot.geomean, label: `geomean ${percentChange(plot.geomean)}`});
-  const half = plot.named ? 0.32 : 0.5;
+  const layout = plot.named ? namedRows(rows.map(row => row.name), rows.map(note), width, 24, 16) :
+                              unnamedRows(rows.length, 260);
+  const half = layout.thickness / 2;
   return {
-    height: ROOM_FOR_AXIS + 20 + (plot.named ? 24 * rows.length : 260),
+    areaHeight: layout.areaHeight,
+    pointing: 'row',
     datasets,
     legend: true,
-    scales: {
-      x,
-      y: plot.named ? rowAxis(rows.map(row => row.name)) : labelledRows(rows.length, () => []),
-      ...(plot.named && {notes: noteAxis(rows.map(note))}),
-    },
+    scales: {x, ...layout.scales},
     marks: {
       rules,
+      labels: layout.labels,
       boxes: rows.map(
           ({ratio, y, color}) =>
               ({x: [1, ratio], y: [y - half, y + half], color: faded(color, 0.25)})),
@@ -61,23 +64,37 @@ function ratiosPlot(plot, theme) {
   };
 }
 
-function historyAxes({points, unit, axis: title}) {
+/** The runs that start a change, the latest first, and then others where there is room. */
+function namedRuns({points, changes}, chart, label) {
+  const pixelsPerRun = (chart.width - ROOM_FOR_AXIS) / (points.at(-1).x + 1);
+  const chosen = [];
+  const offer = (x, leastDistance) => {
+    const half = textWidth(label(x, chart)) / 2 + 10;
+    const isClear = other =>
+        Math.abs(other.x - x) * pixelsPerRun >= Math.max(leastDistance, other.half + half);
+    if (chosen.every(isClear)) chosen.push({x, half});
+  };
+  for (const change of [...changes].reverse()) offer(change.x, 0);
+  for (const point of points) offer(point.x, 100);
+  return chosen.map(({x}) => x).sort((a, b) => a - b);
+}
+
+function historyAxes(plot) {
+  const {points, changes, unit, axis: title} = plot;
   const medians = points.map(point => point.median);
   const room =
       Math.max(0.25 * (highest(medians) - lowest(medians)), 0.02 * Math.abs(highest(medians))) || 1;
   const names = new Map(points.map(point => [point.x, point.name]));
-  const label = (x, chart) => shorten(names.get(x), isNarrow(chart) ? 11 : 16);
-  const steps = ({chart}) => {
-    const widest = highest(points.map(point => textWidth(chart, label(point.x, chart))));
-    const count = Math.max(1, (chart.width - 2 * ROOM_FOR_AXIS) / Math.max(widest + 16, 100));
-    const stride = Math.ceil(points.length / count);
-    return points.filter((_, at) => at % stride === 0).map(point => point.x);
-  };
+  const changed = new Set(changes.map(change => change.x));
+  const label = (x, chart) => shorten(names.get(x), isNarrow(chart) && !changed.has(x) ? 16 : 24);
   const floor = lowest(medians) < 0 ? -Infinity : 0;
   return {
-    x: axis(
-        '', function(x) { return label(x, this.chart); },
-        {min: -0.5, max: points.at(-1).x + 0.5, afterBuildTicks: ticksAt(steps)}),
+    x: axis('', null, {
+      min: -0.5,
+      max: points.at(-1).x + 0.5,
+      ticks: {autoSkip: false, maxRotation: 0, callback(x) { return label(x, this.chart); }},
+      afterBuildTicks: ticksAt(({chart}) => namedRuns(plot, chart, label)),
+    }),
     y: quantityAxis(
         title, unit, {min: Math.max(floor, lowest(medians) - room), max: highest(medians) + room}),
   };
@@ -100,18 +117,21 @@ function levelLines(changes, {min, max}, theme) {
 function historyPlot(plot, theme) {
   const {points, changes, unit} = plot;
   const looks = verdictLooks(theme);
+  const changeLines =
+      new Map(changes.map(change => [change.x, [changeText(change), change.remark]]));
   const point = each => ({
     x: each.x,
     y: each.median,
     tip: [
       each.name,
       medianText(each, unit),
-      `${each.label} ${each.time}`.trim(),
-      ...changes.filter(change => change.x === each.x).map(changeText),
+      ...changeLines.get(each.x) ?? [],
+      ...each.details,
     ]
   });
+  const pointAt = new Map(points.map(each => [each.x, each]));
   const starts = verdict => changes.filter(change => change.verdict === verdict)
-                                .map(change => point(points.find(each => each.x === change.x)));
+                                .map(change => point(pointAt.get(change.x)));
   const rule = change => ({
     x: change.x - 0.5,
     label: changeText(change),
@@ -126,6 +146,7 @@ function historyPlot(plot, theme) {
   const scales = historyAxes(plot);
   return {
     height: 320,
+    pointing: 'column',
     datasets: [
       dots('median', points.map(point), theme.neutral, {...line, order: 2}),
       levelLines(changes, scales.x, theme),

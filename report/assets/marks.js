@@ -2,6 +2,7 @@
 //   segments  [{x: [from, to], y: [from, to], color, width}]   intervals and medians
 //   boxes     [{x: [from, to], y: [from, to], color}]
 //   rules     [{x, label, brief, color, solid, starts}]        vertical, labelled above the plot
+//   labels    [{y, rise, lines, note}]                         text that ends `rise` pixels above y
 
 const faded = (color, alpha) => Chart.helpers.color(color).alpha(alpha).rgbString();
 const hasInterval = ({low, high}) => low !== null && high !== null;
@@ -53,6 +54,26 @@ function drawRules(chart, rules) {
   }
 }
 
+/** Each under a line that starts its row, with the note at the right end of its last line. */
+function drawLabels({ctx: context, chartArea: {left, right}, scales}, labels, background) {
+  context.font = Chart.helpers.toFont(Chart.defaults.font).string;
+  context.textBaseline = 'bottom';
+  context.textAlign = 'left';
+  const write = (text, x, bottom) => {
+    context.fillStyle = background;  // Grid lines would strike through the letters.
+    context.fillRect(x - 1, bottom - LINE_HEIGHT + 1, textWidth(text) + 2, LINE_HEIGHT - 1);
+    context.fillStyle = Chart.defaults.color;
+    context.fillText(text, x, bottom);
+  };
+  for (const {y, rise, lines, note} of labels) {
+    const top = Math.round(scales.y.getPixelForValue(y + scales.y.min)) + 0.5;
+    strokeLine(context, [left, right], [top, top], {color: Chart.defaults.borderColor, width: 1});
+    const bottom = scales.y.getPixelForValue(y) - rise;
+    lines.forEach((line, at) => write(line, left, bottom - LINE_HEIGHT * (lines.length - 1 - at)));
+    write(note, right - textWidth(note), bottom);
+  }
+}
+
 // Chart.js wraps a plug-in's options in proxies, which are slow for thousands of marks.
 const marksOf = chart => chart.config.options.plugins.marks;
 
@@ -66,6 +87,7 @@ const marksPlugin = {
       chart.ctx.fillRect(x1, y1, x2 - x1, y2 - y1);
     }
     drawRules(chart, marksOf(chart).rules ?? []);
+    drawLabels(chart, marksOf(chart).labels ?? [], marksOf(chart).background);
     chart.ctx.restore();
   },
   afterDatasetsDraw(chart) {

@@ -1,7 +1,8 @@
-// Draws each figure from the JSON inside it, and again when the colour scheme changes.
+// Draws each figure from the JSON inside it, and again when its width or the colour scheme changes.
 
-// From a plot's data and the theme to {height, datasets, scales, marks, legend}. Each point has a
-// `tip`: a title, and further lines.
+// From a plot's data, the theme and the width to {height, datasets, scales, marks, legend,
+// pointing}. A plot with rows gives their `areaHeight` in place of a height. A point that can be
+// pointed at has a `tip`: a title, and further lines.
 const PLOTS = {
   throughput: throughputPlot,
   bars: barsPlot,
@@ -34,35 +35,38 @@ function tooltipOptions(theme) {
     backgroundColor: theme.text,
     titleColor: theme.page,
     bodyColor: theme.page,
-    filter: (item, index) => index === 0 && Boolean(item.raw.tip),
     callbacks: {
-      title: ([item]) => item ? wrapped(item.raw.tip.slice(0, 1), item.chart) : '',
+      title: ([item]) => wrapped([shorten(item.raw.tip[0], 300)], item.chart),
       label: item => wrapped(item.raw.tip.slice(1), item.chart),
     },
   };
 }
 
+const drawnWidths = new Map();
+
 function drawFigure(figure, theme) {
+  drawnWidths.set(figure, figure.clientWidth);
   const data = JSON.parse(figure.querySelector('script').textContent);
-  const plot = PLOTS[data.kind](data, theme);
+  const plot = PLOTS[data.kind](data, theme, figure.clientWidth);
   const datasets = plot.datasets.filter(dataset => dataset.data.length > 0)
                        .map(dataset => ({clip: false, ...dataset}));
   const canvas = figure.querySelector('canvas');
   Chart.getChart(canvas)?.destroy();
-  canvas.parentElement.style.height = `${plot.height}px`;
+  const height = plot.height ?? plot.areaHeight + ROOM_FOR_AXIS;
+  canvas.parentElement.style.height = `${height}px`;
   figure.dataset.kind = data.kind;
-  new Chart(canvas, {
+  const chart = new Chart(canvas, {
     type: 'scatter',
     data: {datasets},
-    plugins: [marksPlugin],
+    plugins: [marksPlugin, pointerPlugin],
     options: {
       animation: false,
       maintainAspectRatio: false,
-      interaction: {mode: 'nearest', intersect: false},
+      interaction: {mode: plot.pointing ?? 'mark'},
       layout: {padding: {top: plot.marks.rules?.some(rule => rule.label) ? 20 : 4, right: 6}},
       scales: plot.scales,
       plugins: {
-        marks: plot.marks,
+        marks: {...plot.marks, background: theme.page},
         tooltip: tooltipOptions(theme),
         legend: {
           display: plot.legend ?? datasets.length > 1,
@@ -74,14 +78,19 @@ function drawFigure(figure, theme) {
       },
     },
   });
+  if (!plot.areaHeight) return;
+  // Only now is it known how much the axis and the legend take.
+  const missing = Math.ceil(plot.areaHeight - chart.chartArea.height);
+  canvas.parentElement.style.height = `${height + missing}px`;
+  chart.resize();
 }
 
-function drawPage() {
+function drawFigures(figures) {
   const theme = readTheme();
   Chart.defaults.color = theme.muted;
   Chart.defaults.borderColor = theme.grid;
   Chart.defaults.font.family = theme.font;
-  for (const figure of document.querySelectorAll('figure')) {
+  for (const figure of figures) {
     try {
       drawFigure(figure, theme);
     } catch (error) {
@@ -90,5 +99,15 @@ function drawPage() {
   }
 }
 
-drawPage();
-matchMedia('(prefers-color-scheme: dark)').addEventListener('change', drawPage);
+const allFigures = [...document.querySelectorAll('figure')];
+const drawResized = () =>
+    drawFigures(allFigures.filter(figure => figure.clientWidth !== drawnWidths.get(figure)));
+let pendingResize;
+
+drawFigures(allFigures);
+matchMedia('(prefers-color-scheme: dark)')
+    .addEventListener('change', () => drawFigures(allFigures));
+new ResizeObserver(() => {
+  clearTimeout(pendingResize);
+  pendingResize = setTimeout(drawResized, 100);
+}).observe(document.body);

@@ -50,30 +50,38 @@ function throughputPlot({series, caches, unit, axis: title}, theme) {
   return {height: 400, datasets, scales: {x, y}, marks: {segments, rules}};
 }
 
-function barsPlot({series, unit, axis: title}, theme) {
+function barsPlot({series, unit, axis: title}, theme, width) {
   const rows = series.map(({name, points}, y) => ({name, y, ...points[0]}));
-  const data = rows.map(row => ({x: row.median, y: row.y, tip: [row.name, medianText(row, unit)]}));
+  const data = rows.map(
+      row => ({x: row.median, y: row.y, row: row.y, tip: [row.name, medianText(row, unit)]}));
+  const layout = namedRows(
+      rows.map(row => row.name), rows.map(row => quantity(row.median, unit, 3)), width, 30, 18);
   return {
-    height: 72 + 30 * rows.length,
+    areaHeight: layout.areaHeight,
+    pointing: 'row',
     datasets: [dots('median', data, theme.better, {type: 'bar', indexAxis: 'y', barThickness: 18})],
     scales: {
       x: quantityAxis(
           title, unit, {min: 0, max: 1.03 * highest(rows.map(row => row.high ?? row.median))}),
-      y: rowAxis(rows.map(row => row.name), {offset: false}),
-      notes: noteAxis(rows.map(row => quantity(row.median, unit, 3))),
+      ...layout.scales,
     },
     marks: {
+      labels: layout.labels,
       segments: rows.filter(hasInterval)
                     .map(({low, high, y}) => ({x: [low, high], y: [y, y], color: theme.text})),
     },
   };
 }
 
-/** Where most of each row lies, with room around it. One stall must not flatten all the rest. */
+/**
+ * Where most of each row lies, with room around it. One stall must not flatten all the rest. A row
+ * has a mean where its slow tail matters, and then all that was kept is in range.
+ */
 function usualRange(rows) {
-  const reaches = rows.flatMap(({kept, setAside, scale}) => {
+  const reaches = rows.flatMap(({kept, setAside, scale, mean}) => {
     const all = [...kept, ...setAside.map(sample => sample.value)];
     if (kept.length < 8) return all.map(value => value / scale);
+    if (mean !== undefined) return [kept[0], kept.at(-1), mean].map(value => value / scale);
     const [low, high] = [0.1, 0.9].map(share => kept[Math.round(share * (kept.length - 1))]);
     const room = Math.max(2 * (high - low), 0.02 * Math.abs(high));
     return [Math.max(lowest(all), low - room) / scale, Math.min(highest(all), high + room) / scale];
@@ -87,10 +95,14 @@ const scatter = index => (0.5 + index * 0.618034) % 1 - 0.5;
 /** Spreads sorted values across their row, the wider the more neighbours they have. */
 function swarmOffsets(values, positionOf) {
   const positions = values.map(positionOf);
-  const crowds =
-      positions.map(at => positions.filter(other => Math.abs(other - at) < 0.012).length);
+  let [first, end] = [0, 0];
+  const crowds = positions.map(at => {
+    while (at - positions[first] >= 0.012) ++first;
+    while (end < positions.length && !(positions[end] - at >= 0.012)) ++end;
+    return end - first;
+  });
   const widest = Math.max(6, highest(crowds));
-  return crowds.map((crowd, at) => 0.76 * scatter(at) * Math.sqrt((crowd - 1) / widest));
+  return crowds.map((crowd, at) => 0.9 * scatter(at) * Math.sqrt((crowd - 1) / widest));
 }
 
 function distributionAxis({relative, axis: title, rows}, low, high) {
@@ -101,10 +113,10 @@ function distributionAxis({relative, axis: title, rows}, low, high) {
                     quantityAxis(title, rows[0].unit, {min: low - room, max: high + room});
 }
 
-function quartileMarks(rows, theme) {
+function quartileMarks(rows, thickness, theme) {
   const span = (row, from, to) => ({
     x: [row.quartiles[from] / row.scale, row.quartiles[to] / row.scale],
-    y: [row.y - 0.42, row.y + 0.42],
+    y: [row.y - thickness / 2, row.y + thickness / 2],
   });
   return {
     boxes: rows.map(row => ({...span(row, 0, 2), color: faded(theme.neutral, 0.22)})),
@@ -112,14 +124,23 @@ function quartileMarks(rows, theme) {
   };
 }
 
-function distributionPlot(plot, theme) {
+function distributionNote({quartiles, mean, unit}) {
+  const median = quantity(quartiles?.[1] ?? null, unit, 3);
+  return mean === undefined ? median : `${median}, mean ${quantity(mean, unit, 3)}`;
+}
+
+function distributionPlot(plot, theme, width) {
   const rows =
       plot.rows.map((row, y) => ({...row, y, scale: plot.relative && row.quartiles?.[1] || 1}));
   const x = distributionAxis(plot, ...usualRange(rows));
+  const pitch = Math.max(36, 96 / rows.length);
+  const layout =
+      namedRows(rows.map(row => row.name), rows.map(distributionNote), width, pitch, 0.84 * pitch);
   const warp = x.type === 'logarithmic' ? Math.log : Number;
   const point = (row, value, offset, reason) => ({
     x: Math.min(Math.max(value / row.scale, x.min), x.max),
-    y: row.y + offset,
+    y: row.y + offset * layout.thickness,
+    row: row.y,
     isBeyond: value / row.scale < x.min || value / row.scale > x.max,
     tip: [row.name, quantity(value, row.unit, 4), ...(reason ? [`set aside: ${reason}`] : [])],
   });
@@ -128,7 +149,11 @@ function distributionPlot(plot, theme) {
                  .map((offset, at) => point(row, row.kept[at], offset)));
   const setAside = rows.flatMap(
       row =>
-          row.setAside.map(({value, reason}, at) => point(row, value, 0.5 * scatter(at), reason)));
+          row.setAside.map(({value, reason}, at) => point(row, value, 0.6 * scatter(at), reason)));
+  const means = rows.filter(row => row.mean !== undefined).map(row => ({
+    ...point(row, row.mean, 0),
+    tip: [row.name, `mean ${quantity(row.mean, row.unit, 4)}`],
+  }));
   const arrows = (label, points, color, backgroundColor) =>
       dots(label, points.filter(each => each.isBeyond), color, {
         pointStyle: 'triangle',
@@ -136,19 +161,20 @@ function distributionPlot(plot, theme) {
         pointRotation: ({raw}) => raw?.x === x.min ? -90 : 90
       });
   return {
-    height: ROOM_FOR_AXIS + Math.max(96, 36 * rows.length),
+    areaHeight: layout.areaHeight,
+    pointing: 'row',
     datasets: [
       keptDots(kept.filter(each => !each.isBeyond), theme),
       setAsideDots(setAside.filter(each => !each.isBeyond), theme),
       arrows('kept, off scale', kept, theme.better, theme.better),
       arrows('set aside, off scale', setAside, theme.worse, 'transparent'),
+      dots('mean', means, theme.text, {pointStyle: 'rectRot', pointRadius: 5.5}),
     ],
-    scales: {
-      x,
-      y: rowAxis(rows.map(row => row.name)),
-      notes: noteAxis(rows.map(row => quantity(row.quartiles?.[1] ?? null, row.unit, 3))),
+    scales: {x, ...layout.scales},
+    marks: {
+      labels: layout.labels,
+      ...quartileMarks(rows.filter(row => row.quartiles), layout.thickness, theme),
     },
-    marks: quartileMarks(rows.filter(row => row.quartiles), theme),
   };
 }
 

@@ -8,6 +8,7 @@
 
 COUNTERS_TEXT(counters_report_chart_js, COUNTERS_FILE(COUNTERS_CHART_JS));
 COUNTERS_TEXT(counters_report_script,
-              COUNTERS_ASSET("axes.js") COUNTERS_ASSET("marks.js") COUNTERS_ASSET("run_plots.js")
-                  COUNTERS_ASSET("change_plots.js") COUNTERS_ASSET("page.js"));
+              COUNTERS_ASSET("axes.js") COUNTERS_ASSET("rows.js") COUNTERS_ASSET("marks.js")
+                  COUNTERS_ASSET("pointer.js") COUNTERS_ASSET("run_plots.js")
+                      COUNTERS_ASSET("change_plots.js") COUNTERS_ASSET("page.js"));
 COUNTERS_TEXT(counters_report_style, COUNTERS_ASSET("page.css"));

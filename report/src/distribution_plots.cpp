@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kMostDots = 400;  // In a row.
 constexpr std::size_t kRowsInPlot = 12;
+constexpr std::size_t kMostSidesInPlot = 24;
 constexpr std::size_t kMostDistributions = 24;
 constexpr char kDistributionHeading[] = "Sample distributions";
 constexpr char kDistributionKey[] =
@@ -24,17 +25,22 @@ struct Strip {
   std::string name;
   const v1::Case* of;
   std::string metric;
+  std::optional<double> mean;  ///< Only where a slow tail or a verdict makes it matter.
 };
 
 /// Rows that share an axis.
 struct StripGroup {
   std::string title;
   std::vector<Strip> strips;
+  std::size_t sides_left_out = 0;
 };
 
 bool has_sampled(const v1::Case& of, const std::string& metric) {
-  return std::ranges::any_of(
-      of.samples(), [&](const v1::Sample& sample) { return sample.values().contains(metric); });
+  const v1::Metric& summary = metric_of(of, metric);
+  return !summary.values().empty() || !summary.passes().empty() ||
+         std::ranges::any_of(of.samples(), [&](const v1::Sample& sample) {
+           return sample.values().contains(metric);
+         });
 }
 
 double quantile_of(const std::vector<double>& sorted, double share) {
@@ -45,35 +51,34 @@ double quantile_of(const std::vector<double>& sorted, double share) {
 }
 
 /// Evenly spaced ranks keep the shape and both extremes.
-Json strip_json(const Strip& strip) {
-  std::vector<double> kept;
+Json strip_json(const Strip& strip, std::size_t most_dots) {
+  std::vector<double> kept = kept_values(*strip.of, strip.metric);
+  std::erase_if(kept, [](double value) { return !std::isfinite(value); });
   std::vector<std::pair<double, std::string_view>> set_aside;
   for (const v1::Sample& sample : strip.of->samples()) {
+    if (!sample.has_set_aside()) continue;
     const auto value = sample.values().find(strip.metric);
     if (value == sample.values().end() || !std::isfinite(value->second)) continue;
-    if (sample.has_set_aside()) {
-      set_aside.emplace_back(value->second, sample.set_aside());
-    } else {
-      kept.push_back(value->second);
-    }
+    set_aside.emplace_back(value->second, sample.set_aside());
   }
   std::ranges::sort(kept);
   std::ranges::sort(set_aside);
   const std::size_t total = kept.size() + set_aside.size();
-  const auto drawn = [total](std::size_t count) {
-    return even_indices(count, share_of_marks(count, total, kMostDots));
+  const auto drawn = [&](std::size_t count) {
+    return even_indices(count, share_of_marks(count, total, most_dots));
   };
   Json row = {{"name", strip.name},
               {"unit", metric_of(*strip.of, strip.metric).unit()},
               {"kept", Json::array()},
               {"setAside", Json::array()},
-              {"thinned", total > kMostDots}};
+              {"thinned", total > most_dots}};
   for (const std::size_t at : drawn(kept.size())) row["kept"].push_back(kept[at]);
   for (const std::size_t at : drawn(set_aside.size())) {
     row["setAside"].push_back({{"value", set_aside[at].first}, {"reason", set_aside[at].second}});
   }
   if (!kept.empty()) {
     row["quartiles"] = {quantile_of(kept, 0.25), quantile_of(kept, 0.5), quantile_of(kept, 0.75)};
+    if (strip.mean) row["mean"] = *strip.mean;
   }
   return row;
 }
@@ -83,16 +88,18 @@ Plot distribution_plot(const StripGroup& group, bool is_relative) {
   Plot plot{.title = group.title,
             .alternative = "Distribution of the samples.",
             .data = {{"kind", "distribution"}, {"relative", is_relative}}};
+  const std::size_t most_dots =
+      kMostDots * kRowsInPlot / std::max(kRowsInPlot, group.strips.size());
   std::set<std::string> axes;
   for (const Strip& strip : group.strips) {
     const v1::Metric& metric = metric_of(*strip.of, strip.metric);
     axes.insert(axis_title(strip.metric, metric.source()));
-    Json row = strip_json(strip);
+    Json row = strip_json(strip, most_dots);
     if (row["thinned"].get<bool>()) {
       plot.caption = fmt::format(
           "Thinned to about {} samples a row, evenly by rank and with the extremes. The boxes are "
           "of all.",
-          kMostDots);
+          most_dots);
     }
     if (metric.has_median()) {
       plot.alternative += fmt::format(" {}: median {} of {}.", strip.name,
@@ -100,6 +107,9 @@ Plot distribution_plot(const StripGroup& group, bool is_relative) {
                                       counted(metric.samples(), "sample"));
     }
     plot.data["rows"].push_back(std::move(row));
+  }
+  if (group.sides_left_out > 0) {
+    plot.add_to_caption(fmt::format("Not drawn: {}.", counted(group.sides_left_out, "more side")));
   }
   plot.data["axis"] =
       fmt::format("{}{}", fmt::join(axes, ", "), is_relative ? " against its median" : "");
@@ -121,6 +131,10 @@ std::vector<StripGroup> unrelated_groups(const v1::Run& run) {
   for (const v1::Case& each : run.cases()) {
     Strip strip{each.name(), &each, plotted_metric(each)};
     if (strip.metric.empty()) continue;
+    if (const v1::Metric& metric = metric_of(each, strip.metric);
+        metric.has_tail() && metric.has_mean()) {
+      strip.mean = metric.mean();
+    }
     std::string title;
     if (run.spec().has_sum()) {
       title = each.name().substr(each.name().rfind('/') + 1);
@@ -138,8 +152,8 @@ std::vector<StripGroup> unrelated_groups(const v1::Run& run) {
   return groups;
 }
 
-double change_size(const v1::Comparison::Row* row) {
-  return row->ratio() > 0 && !row->optimised_away() ? std::abs(std::log(row->ratio())) : 0;
+bool mean_matters(const v1::Comparison::Row* row) {
+  return row->means().decide() || row->means().has_tail();
 }
 
 /// The benchmarks that changed most come first, and the baseline first in each.
@@ -155,17 +169,24 @@ std::vector<StripGroup> compared_groups(const v1::Comparison& comparison, const 
     const auto benchmark = by_base.extract(largest->base_case());
     if (benchmark.empty()) continue;
     StripGroup group{comparison.sides().empty() ? "" : largest->name(), {}};
-    const auto add = [&](std::uint32_t side, const std::string& name) {
+    const ComparedRows sides = most_changed_sides(benchmark.mapped(), kMostSidesInPlot - 1);
+    if (sides.size() + 1 == kMostSidesInPlot) {
+      group.sides_left_out = benchmark.mapped().size() - sides.size();
+    }
+    const auto add = [&](std::uint32_t side, const std::string& name, std::optional<double> mean) {
       const v1::Case* const found = find(side, name);
       if (found == nullptr || !has_sampled(*found, largest->metric())) return;
       const bool is_named = std::cmp_less(side, comparison.sides_size());
-      group.strips.push_back(
-          {is_named ? comparison.sides(static_cast<int>(side)) : name, found, largest->metric()});
+      group.strips.push_back({is_named ? comparison.sides(static_cast<int>(side)) : name, found,
+                              largest->metric(), mean});
     };
-    add(0, largest->base_case());
-    ComparedRows sides = benchmark.mapped();
-    std::ranges::stable_sort(sides, {}, &v1::Comparison::Row::side);
-    for (const v1::Comparison::Row* row : sides) add(row->side(), row->new_case());
+    const auto telling = std::ranges::find_if(sides, mean_matters);
+    add(0, largest->base_case(),
+        telling == sides.end() ? std::nullopt : std::optional((*telling)->means().base()));
+    for (const v1::Comparison::Row* row : sides) {
+      add(row->side(), row->new_case(),
+          mean_matters(row) ? std::optional(row->means().new_()) : std::nullopt);
+    }
     if (!group.strips.empty()) groups.push_back(std::move(group));
   }
   return groups;

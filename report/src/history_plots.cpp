@@ -5,6 +5,8 @@
 #include "formats/numbers.hpp"
 #include "formats/views.hpp"
 #include "plots.hpp"
+#include "proto/runs.hpp"
+#include "terminal_words.hpp"
 
 namespace counters::report {
 namespace {
@@ -17,18 +19,31 @@ std::string commit_of(const v1::History::Point& point) {
   return point.revision().commit().substr(0, 10) + (point.revision().dirty() ? "+" : "");
 }
 
-/// By the first that it has of a commit, a label and a date.
-std::string point_name(const v1::History::Point& point) {
-  if (!commit_of(point).empty()) return commit_of(point);
-  if (!point.label().empty()) return point.label();
-  return formats::local_time(point.submitted()).substr(0, 10);
+/// A run that neither its commit nor its label sets apart goes by its date, or by its id if the
+/// series is too short for dates to differ much.
+std::vector<std::string> axis_names(const v1::History::Series& series) {
+  constexpr std::int64_t kWeekSeconds = std::int64_t{7} * 24 * 3600;
+  const auto [first, last] = std::ranges::minmax_element(
+      series.points(), {}, [](const v1::History::Point& of) { return of.submitted().seconds(); });
+  const bool has_dates = last->submitted().seconds() - first->submitted().seconds() >= kWeekSeconds;
+  std::vector<std::string> names = formats::point_names(series);
+  for (int at = 0; at < series.points_size(); ++at) {
+    if (!names[at].empty()) continue;
+    names[at] = has_dates ? formats::local_time(series.points(at).submitted()).substr(0, 10)
+                          : "run " + short_id(series.points(at).run());
+  }
+  return names;
 }
 
-Json point_json(const v1::History::Point& point, std::size_t index) {
+Json point_json(const v1::History::Point& point, std::size_t index, const std::string& name) {
+  Json details = Json::array();
+  for (const std::string& detail : {point.label(), commit_of(point), "run " + short_id(point.run()),
+                                    formats::local_time(point.submitted())}) {
+    if (!detail.empty() && detail != name) details.push_back(detail);
+  }
   return {{"x", index},
-          {"name", point_name(point)},
-          {"label", point.label() == point_name(point) ? "" : point.label()},
-          {"time", formats::local_time(point.submitted())},
+          {"name", name},
+          {"details", std::move(details)},
           {"median", point.median()},
           {"low", number_or_null(point.has_low(), point.low())},
           {"high", number_or_null(point.has_high(), point.high())}};
@@ -39,6 +54,7 @@ Plot series_plot(const v1::History& history, const v1::History::Series& series) 
   for (const v1::History::Point& point : series.points()) medians.push_back(point.median());
   const std::vector<std::size_t> envelope = envelope_indices(medians, kMostHistoryPoints);
   std::set<std::size_t> drawn(envelope.begin(), envelope.end());
+  const std::vector<std::string> names = axis_names(series);
 
   Plot plot{.title = (series.host().empty() ? "Unknown host" : series.host()) +
                      (series.cpu_model().empty() ? "" : ", " + series.cpu_model()),
@@ -60,19 +76,20 @@ Plot series_plot(const v1::History& history, const v1::History::Series& series) 
                                     {"before", change.before()},
                                     {"after", change.after()},
                                     {"ratio", number_or_null(change.has_ratio(), change.ratio())},
+                                    {"remark", formats::change_remark(change)},
                                     {"verdict", v1::Verdict_Name(change.verdict())}});
     plot.alternative +=
         fmt::format(" From {} to {} at {}.", formats::quantity(change.before(), history.unit()),
-                    formats::quantity(change.after(), history.unit()),
-                    point_name(series.points(static_cast<int>(change.index()))));
+                    formats::quantity(change.after(), history.unit()), names[change.index()]);
   }
   for (const std::size_t at : drawn) {
-    plot.data["points"].push_back(point_json(series.points(static_cast<int>(at)), at));
+    plot.data["points"].push_back(point_json(series.points(static_cast<int>(at)), at, names[at]));
   }
   if (drawn.size() < medians.size()) {
     plot.caption = fmt::format("{} thinned, keeping the lowest and the highest of each stretch.",
                                counted(medians.size(), "run"));
   }
+  plot.add_to_caption(formats::second_mode_text(series));
   return plot;
 }
 

@@ -39,8 +39,10 @@ std::string html_text(std::string_view text) {
 }
 
 /// Nothing for no text.
-std::string text_element(std::string_view tag, std::string_view text) {
-  return text.empty() ? "" : fmt::format("<{0}>{1}</{0}>\n", tag, html_text(text));
+std::string text_element(std::string_view tag, std::string_view text, std::string_view style = "") {
+  if (text.empty()) return "";
+  return fmt::format("<{0}{1}{2}>{3}</{0}>\n", tag, style.empty() ? "" : " class=", style,
+                     html_text(text));
 }
 
 void make_printable(Json& data) {
@@ -64,6 +66,26 @@ std::string table_cell(std::string_view tag, const formats::Column& column, std:
   return fmt::format("<{0}{1}>{2}</{0}>", tag, style, html_text(text));
 }
 
+/// The columns that give a row's change and its verdict.
+std::vector<std::size_t> answer_columns(const formats::Grid& grid) {
+  std::vector<std::size_t> found;
+  for (std::size_t at = 1; at < grid.columns.size(); ++at) {
+    const std::string& heading = grid.columns[at].heading;
+    if (heading == "change" || heading == "verdict") found.push_back(at);
+  }
+  return found;
+}
+
+/// It repeats the row's answer for narrow screens, where those columns start out of sight.
+std::string name_cell(const std::vector<std::string>& row, std::span<const std::size_t> answers) {
+  std::string answer;
+  for (const std::size_t at : answers) {
+    if (at < row.size() && !row[at].empty()) answer += (answer.empty() ? "" : " ") + row[at];
+  }
+  return fmt::format("<td><div class=name>{}</div>{}</td>", html_text(row.front()),
+                     text_element("div", answer, "answer"));
+}
+
 std::string table_html(const formats::Grid& grid) {
   std::string html = fmt::format("<div class=\"table{}\" tabindex=0><table>\n<thead><tr>",
                                  grid.rows.size() > kMostUnscrolledRows ? " long" : "");
@@ -71,14 +93,16 @@ std::string table_html(const formats::Grid& grid) {
     html += table_cell("th", column, column.heading);
   }
   html += "</tr></thead>\n<tbody>\n";
+  const std::vector<std::size_t> answers = answer_columns(grid);
   for (const std::vector<std::string>& row : grid.rows) {
     html += "<tr>";
     for (std::size_t at = 0; at < std::min(row.size(), grid.columns.size()); ++at) {
-      html += table_cell("td", grid.columns[at], row[at]);
+      html += at == 0 ? name_cell(row, answers) : table_cell("td", grid.columns[at], row[at]);
     }
     html += "</tr>\n";
   }
-  return html + "</tbody></table></div>\n";
+  html += "</tbody></table></div>\n";
+  return html;
 }
 
 bool is_table(const formats::Block& block) { return std::holds_alternative<formats::Grid>(block); }
@@ -133,7 +157,9 @@ std::string header_html(const Page& page, Blocks opening) {
     html += fmt::format(" <strong class=\"verdict {0}\">{0}</strong>",
                         html_text(v1::Verdict_Name(page.verdict)));
   }
-  return html + "</p>\n" + text_element("h1", page.title) + blocks_html(opening) + "</header>\n";
+  return html + "</p>\n" + text_element("h1", page.title) +
+         text_element("p", page.conclusion, "conclusion") + text_element("p", page.gate, "gate") +
+         blocks_html(opening) + "</header>\n";
 }
 
 }  // namespace
@@ -144,7 +170,8 @@ std::string to_html(const Page& page) {
   std::string html = kHead + text_element("title", page.kind + ": " + page.title);
   html += fmt::format("<style>\n{}</style>\n</head>\n<body>\n", &counters_report_style[0]);
   html += header_html(page, opening) + "<main>\n";
-  if (!page.troubles.empty()) html += "<aside>\n" + blocks_html(page.troubles) + "</aside>\n";
+  if (!page.troubles.empty())
+    html += "<aside tabindex=0>\n" + blocks_html(page.troubles) + "</aside>\n";
   html += "<noscript><p>The plots need JavaScript. The tables do not.</p></noscript>\n";
   html += section_html(page.overview);
   if (!figures.empty())

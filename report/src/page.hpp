@@ -13,9 +13,11 @@ struct Page {
   std::string kind;  ///< Run, Comparison or History.
   std::string title;
   v1::Verdict verdict = v1::VERDICT_UNSPECIFIED;
+  std::string conclusion;  ///< One sentence, right under the title.
+  std::string gate;
   formats::Document troubles;
   PlotSection overview;              ///< Above the figures.
-  formats::Document figures;         ///< Its opening lines go under the title.
+  formats::Document figures;         ///< Its opening lines go under the conclusion.
   std::vector<PlotSection> details;  ///< Below them.
 };
 

@@ -9,7 +9,13 @@
 
 namespace counters::report {
 
+void Plot::add_to_caption(const std::string& sentence) {
+  caption += (caption.empty() || sentence.empty() ? "" : " ") + sentence;
+}
+
 Json number_or_null(bool is_present, double value) { return is_present ? Json(value) : Json(); }
+
+Json number_or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 std::string axis_title(const std::string& metric, v1::Source source) {
   if (source == v1::ESTIMATED) return metric + " (estimated)";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ struct Plot {
   std::string caption;      ///< What was left out, and other facts that the picture lacks.
   std::string alternative;  ///< For those who cannot see it.
   Json data;                ///< Its `kind` selects the function that draws it.
+
+  void add_to_caption(const std::string& sentence);
 };
 
 struct PlotSection {
@@ -28,6 +31,7 @@ struct PlotSection {
 
 /// Null for a missing value, which is drawn as a gap.
 Json number_or_null(bool is_present, double value);
+Json number_or_null(std::optional<double> value);
 
 /// The metric's name, and its source unless that measured it directly: `cycles (estimated)`.
 std::string axis_title(const std::string& metric, v1::Source source);

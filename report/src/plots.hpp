@@ -4,11 +4,10 @@
 #include <functional>
 
 #include "counters/v1/history.pb.h"
+#include "judged_change.hpp"
 #include "plot.hpp"
 
 namespace counters::report {
-
-using ComparedRows = std::vector<const v1::Comparison::Row*>;
 
 /// The case of that name on that side, or null.
 using CaseFinder = std::function<const v1::Case*(std::uint32_t side, const std::string& name)>;
@@ -22,8 +21,6 @@ PlotSection distribution_section(const v1::Run& run);
 /// A plot for each benchmark, with a row for each side.
 PlotSection distribution_section(const v1::Comparison& comparison, const CaseFinder& find);
 
-/// One for each benchmark and new side.
-ComparedRows deciding_rows(const v1::Comparison& comparison);
 /// Of a suite or of separate results: every benchmark's deciding metric.
 PlotSection benchmark_ratio_section(const v1::Comparison& comparison);
 /// Of commands that were compared: every metric.

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
+#include "conclusions.hpp"
 #include "formats/views.hpp"
 #include "page.hpp"
 #include "plots.hpp"
@@ -19,7 +21,7 @@ using CasesByName = std::map<std::string, const v1::Case*>;
 
 void index_cases(const v1::Run& run, CasesByName& cases) {
   for (const v1::Case& each : run.cases()) {
-    if (!each.samples().empty()) cases[each.name()] = &each;
+    if (!each.samples().empty() || !each.metrics().empty()) cases[each.name()] = &each;
   }
 }
 
@@ -28,15 +30,35 @@ const v1::Case* find_case(const CasesByName& cases, const std::string& name) {
   return found == cases.end() ? nullptr : found->second;
 }
 
+using Warnings = google::protobuf::RepeatedPtrField<v1::Warning>;
+
+/// Runs that share a page tend to share warnings too, so each is given once.
+formats::Document with_warnings(formats::Document troubles, const Warnings& warnings) {
+  for (const v1::Warning& warning : warnings) {
+    troubles.emplace_back("Warning: " + warning.message());
+  }
+  formats::Document distinct;
+  std::set<std::string> seen;
+  for (formats::Block& block : troubles) {
+    const std::string* const line = std::get_if<std::string>(&block);
+    const bool repeats =
+        line != nullptr && line->starts_with("Warning: ") && !seen.insert(*line).second;
+    if (!repeats) distinct.push_back(std::move(block));
+  }
+  return distinct;
+}
+
 }  // namespace
 
 std::string run_page(const v1::Run& run) {
   Page page{.kind = run.has_comparison() ? "Comparison" : "Run",
             .title = shortened(summarize_run(run).workload(), kLongestTitle),
             .verdict = run.comparison().verdict(),
-            .troubles = formats::describe_troubles(run),
+            .troubles = with_warnings(formats::describe_troubles(run), run.comparison().warnings()),
             .figures = formats::describe(run)};
   if (run.has_comparison()) {
+    page.conclusion = conclusion(run.comparison());
+    page.gate = gate_conclusion(run.comparison());
     CasesByName cases;
     index_cases(run, cases);
     page.overview = run.spec().has_suite() ? benchmark_ratio_section(run.comparison())
@@ -64,11 +86,11 @@ std::string diff_page(const v1::Comparison& comparison, const std::vector<v1::Ru
       .kind = "Comparison of separate results",
       .title = shortened(fmt::format("{}", fmt::join(comparison.sides(), " vs ")), kLongestTitle),
       .verdict = comparison.verdict(),
+      .conclusion = conclusion(comparison),
+      .gate = gate_conclusion(comparison),
+      .troubles = with_warnings({}, comparison.warnings()),
       .overview = benchmark_ratio_section(comparison),
       .figures = formats::describe(comparison)};
-  for (const v1::Warning& warning : comparison.warnings()) {
-    page.troubles.emplace_back("Warning: " + warning.message());
-  }
   page.details.push_back(distribution_section(comparison, find));
   return to_html(page);
 }
@@ -76,6 +98,8 @@ std::string diff_page(const v1::Comparison& comparison, const std::vector<v1::Ru
 std::string history_page(const v1::History& history) {
   return to_html({.kind = "History",
                   .title = shortened(history.name(), kLongestTitle),
+                  .conclusion = conclusion(history),
+                  .troubles = with_warnings({}, history.warnings()),
                   .overview = history_section(history),
                   .figures = formats::describe(history)});
 }

@@ -26,10 +26,32 @@ return [...document.querySelectorAll('figure')].map(figure => {
     inked += pixels[at + 3] > 100 && (Math.max(...rgb) < 220 && Math.max(...rgb) > 80
                                       || Math.max(...rgb) - Math.min(...rgb) > 60);
   }
+  // Each text that is painted, with its box on the canvas.
+  const written = [];
+  chart.ctx.fillText = function(text, x, y) {
+    const size = this.measureText(text);
+    const [from, to] = [[-size.actualBoundingBoxLeft, -size.actualBoundingBoxAscent],
+                        [size.actualBoundingBoxRight, size.actualBoundingBoxDescent]]
+      .map(([dx, dy]) => this.getTransform().transformPoint({x: x + dx, y: y + dy}));
+    if (text) written.push({text, left: Math.min(from.x, to.x), right: Math.max(from.x, to.x),
+                            top: Math.min(from.y, to.y), bottom: Math.max(from.y, to.y)});
+    CanvasRenderingContext2D.prototype.fillText.call(this, text, x, y);
+  };
+  chart.draw();
+  delete chart.ctx.fillText;
+  const {y: rows} = chart.scales;
+  const rowTexts = !rows.options.reverse ? [] : Array.from(
+    {length: Math.round(rows.max - rows.min)},
+    (_, row) => written.filter(({top, bottom}) =>
+      Math.floor(rows.getValueForPixel((top + bottom) / 2) - rows.min) === row)
+      .map(({text}) => text));
   const each = (items, entry) => Object.fromEntries(items.map(entry));
   const scales = Object.values(chart.scales);
   return {
     kind: figure.dataset.kind, text: figure.innerText, alternative: canvas.ariaLabel, inked, width,
+    written, size: [canvas.width, canvas.height], area: chart.chartArea,
+    names: rowTexts.map(texts => texts.slice(0, -1).join('')),
+    notes: rowTexts.map(texts => texts.at(-1)),
     color: chart.scales.x.options.ticks.color,
     points: each(chart.data.datasets, set => [set.label, set.data]),
     shapes: each(chart.data.datasets, set => [set.label, set.pointStyle ?? 'circle']),
@@ -59,6 +81,37 @@ chart.tooltip.setActiveElements([{datasetIndex: 0, index: 0}], {x: 0, y: 0});
 return chart.tooltip.title.join('');
 """
 
+# Scrolls to a place in a chart, given in its axes' units, and returns where it is in the window.
+PLACE = """
+const [index, x, y] = arguments;
+const canvas = document.querySelectorAll('canvas')[index];
+const {scales} = Chart.getChart(canvas);
+const place = [x === null ? 2 : scales.x.getPixelForValue(x), scales.y.getPixelForValue(y)];
+scrollBy(0, canvas.getBoundingClientRect().top + place[1] - innerHeight / 2);
+const {left, top} = canvas.getBoundingClientRect();
+return [left + place[0], top + place[1]];
+"""
+
+# Chart.js handles the pointer in the next frame.
+SHOWN_TOOLTIP = """
+const [index, done] = arguments;
+const {tooltip} = Chart.getChart(document.querySelectorAll('canvas')[index]);
+requestAnimationFrame(() => requestAnimationFrame(() => done(
+  tooltip.opacity ? [tooltip.title.join(''), ...tooltip.body.flatMap(part => part.lines)] : [])));
+"""
+
+# For each row of a table that is scrolled sideways by so much: the texts that are wholly in sight.
+TABLE_IN_SIGHT = """
+const frame = document.querySelector('.table');
+frame.scrollLeft = arguments[0];
+const {left, right} = frame.getBoundingClientRect();
+return [...frame.querySelectorAll('tbody tr')].map(row =>
+  [...row.querySelectorAll('td, div')].filter(element => {
+    const box = element.getBoundingClientRect();
+    return !element.children.length && box.width > 0 && box.left >= left && box.right <= right;
+  }).map(element => element.innerText));
+"""
+
 
 def luminance(color):
     """As WCAG defines it, of `#rrggbb` or `rgb(r, g, b)`."""
@@ -71,6 +124,17 @@ def luminance(color):
 def contrast(one, other):
     darker, lighter = sorted((luminance(one), luminance(other)))
     return (lighter + 0.05) / (darker + 0.05)
+
+
+def check_texts(chart):
+    """None leaves its canvas, and none covers another."""
+    width, height = chart["size"]
+    for at, one in enumerate(chart["written"]):
+        assert -1 <= one["left"] and one["right"] <= width + 1, one
+        assert -1 <= one["top"] and one["bottom"] <= height + 1, one
+        for other in chart["written"][:at]:
+            assert (one["right"] <= other["left"] or other["right"] <= one["left"]
+                    or one["bottom"] <= other["top"] or other["bottom"] <= one["top"]), (one, other)
 
 
 class Browser:
@@ -108,6 +172,7 @@ class Browser:
         charts = self.charts()
         for chart in charts:
             assert chart["inked"] > 5 and chart["width"] > 120 and chart["alternative"], chart
+            check_texts(chart)
         return charts
 
     def complaints(self):
@@ -130,6 +195,25 @@ class Browser:
 
     def tooltip_title(self, chart):
         return self.evaluate(TOOLTIP, chart)
+
+    def point_at(self, chart, x, y):
+        """Moves the mouse there, and returns the tooltip's lines. No `x` is the left edge."""
+        left, top = self.evaluate(PLACE, chart, x, y)
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent",
+                                    {"type": "mouseMoved", "x": left, "y": top})
+        return self.driver.execute_async_script(SHOWN_TOOLTIP, chart)
+
+    def table_in_sight(self, scrolled=0):
+        return self.evaluate(TABLE_IN_SIGHT, scrolled)
+
+    def on_first_screen(self, selector):
+        """The element's text, which must be in sight without scrolling."""
+        text, bottom = self.evaluate(
+            "const element = document.querySelector(arguments[0]);"
+            "return [element.innerText, element.getBoundingClientRect().bottom + scrollY]",
+            selector)
+        assert bottom <= self.evaluate("return innerHeight")
+        return text
 
     def background(self):
         return self.evaluate("return getComputedStyle(document.body).backgroundColor")

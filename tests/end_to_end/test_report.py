@@ -2,10 +2,11 @@
 import json
 import os
 import random
+import re
 
 import pytest
 
-from browser import Browser, luminance
+from browser import Browser, check_texts, luminance
 from harness import QUICK, WORKLOAD, kept, median, until
 
 HOSTILE = ("</script><img src=x onerror=\"document.title='run'\">", "<!--<script>'\"&amp;")
@@ -126,7 +127,7 @@ def test_command_and_its_regions_have_distributions(site, browser):
     whole, regions = of_kind(browser.open(report(site), width=360), "distribution")
     assert sorted(point["x"] for point in all_points(whole, "kept")) == sorted(
         sample["values"]["wall-time"] for sample in kept(run["cases"][0]))
-    assert sorted(name[-5:] for name in regions["ticks"]["y"]) == ["inner", "outer"]
+    assert sorted(regions["names"]) == ["outer", "outer/inner"]
     assert regions["titles"]["x"] == "wall-time against its median"
 
 
@@ -139,7 +140,7 @@ def test_hostile_names_stay_text(site, browser):
     for name in HOSTILE:
         assert name in browser.text() and name in browser.driver.title
         assert name in charts[1]["alternative"]
-    assert "…" in charts[1]["ticks"]["y"][0] and browser.tooltip_title(1) in HOSTILE
+    assert charts[1]["names"] == list(HOSTILE) and browser.tooltip_title(1) in HOSTILE
 
 
 def test_policy_forbids_loading_anything(site, browser):
@@ -175,10 +176,10 @@ def test_diff_is_sorted_on_a_log_axis_and_readable_in_both_schemes(site, browser
     ratios, *spreads = browser.open(report(site, old, new), width=360)
     assert ratios["types"]["x"] == "logarithmic"
     assert ratios_from_top(ratios) == pytest.approx([3, 1, 0.25], rel=0.01)
-    assert [name[-4:] for name in ratios["ticks"]["y"]] == ["Loss", "Same", "Gain"]
+    assert [name[-4:] for name in ratios["names"]] == ["Loss", "Same", "Gain"]
     assert len({ratios["shapes"][verdict] for verdict in ("worse", "better")}) == 2
     assert "Not drawn: 1 benchmark" in ratios["text"] and "Gone" in browser.text()
-    assert "Gain" in spreads[0]["text"] and spreads[0]["ticks"]["y"] == [old, new]
+    assert "Gain" in spreads[0]["text"] and spreads[0]["names"] == [old, new]
     assert luminance(browser.background()) > 0.9 and browser.least_contrast() >= 4.5
 
     browser.set_scheme("dark")
@@ -214,6 +215,267 @@ def test_history_marks_its_change_on_each_host(site, browser):
     assert [(rule["x"], rule["label"][-5:]) for rule in one["rules"]] == [(7.5, "worse")]
     assert 2 <= len(one["ticks"]["x"]) <= 3  # More commits' names would overlap.
     assert browser.least_contrast() >= 4.5
+
+
+def test_pointer_means_the_row_that_it_is_in(site, browser):
+    times = {"Far": 400, "Near": 105, "Gain": 50}
+    old = go_file(site, "old.txt", dict.fromkeys(times, 100))
+    page = report(site, old, go_file(site, "new.txt", times))
+    for width in (1100, 390):
+        browser.open(page, width=width)
+        for row, name in enumerate(times):
+            for x in (1.02, 3.9, None):
+                for y in (row - 0.2, row + 0.2):
+                    assert browser.point_at(0, x, y)[0].endswith(name), (width, x, y)
+        # The other side's samples lie straight above or below.
+        assert browser.point_at(1, 400, 0)[0] == old
+        assert browser.point_at(1, 100, 1)[0] == "new.txt"
+        assert browser.point_at(0, 1.02, 3.2) == []
+
+
+def test_pointer_means_the_bar_that_it_is_on(site, browser):
+    run = site.json("run", "sum", "--variant", "scalar,auto", "--size", "4K", "-r", 3)
+    for case, rate in zip(run["cases"], (1e9, 2e10)):
+        case["metrics"]["throughput"].update(median=rate, low=rate, high=rate)
+    browser.open(report_of(site, run))
+    assert [browser.point_at(0, 1e9, row)[0] for row in (0, 1)] == ["scalar", "auto"]
+
+
+def test_each_row_shows_its_whole_name_and_its_change_on_a_phone(site, browser):
+    names = [f"Checksum/polynomial={kind}/size={size}kB/align={align}-8"
+             for kind in ("IEEE", "Koopman", "Castagnoli") for size in (1, 2, 4, 8, 16, 32)
+             for align in (0, 1)]
+    old = go_file(site, "old.txt", dict.fromkeys(names, 100))
+    new = go_file(site, "new.txt", {name: 400 - 10 * at for at, name in enumerate(names)})
+    rows = [(row["name"], 100 * (row["ratio"] - 1)) for row in site.json("diff", old, new)["rows"]]
+    assert len(rows) == len(names)
+
+    def check(chart):
+        check_texts(chart)
+        assert chart["names"] == [name for name, _ in rows]
+        assert [float(note.split("%")[0]) for note in chart["notes"]] == pytest.approx(
+            [change for _, change in rows], abs=0.51)
+
+    check(browser.open(report(site, old, new), width=1100)[0])
+    browser.set_width(390)
+    until(lambda: browser.evaluate(
+        "return Object.values(Chart.instances).every(chart => chart.chartArea.width > 200)"
+        " && Chart.getChart(document.querySelector('canvas')).width < 390"))
+    check(browser.charts()[0])
+    notes = browser.open(report(site, old, new), width=390)[0]["notes"]
+    for scrolled in (0, 1000):
+        for texts, (name, _), note in zip(browser.table_in_sight(scrolled), rows, notes):
+            assert texts[0] == name and texts[1].startswith(note.split()[0])
+
+
+def import_history(site, times, label="v{}"):
+    """All at one commit. Returns the case's name."""
+    for at, time in enumerate(times, 1):
+        site.ctl("import", "--label", label.format(at), "--host", "one", "--commit", "a7" * 20,
+                 go_file(site, f"{at}.txt", {"Parse": time}, samples=3))
+    return site.json("show", "last")["cases"][0]["name"]
+
+
+def test_history_at_one_commit_names_runs_by_their_labels(site, browser):
+    case = import_history(site, [100] * 7 + [130] * 5)
+    assert "Changed between v7 and v8: " in site.ctl("history", case).stdout
+    for width in (1100, 390):
+        chart, = browser.open(report(site, "--history", case), width=width)
+        assert "v8" in chart["ticks"]["x"] and len(set(chart["ticks"]["x"])) > 1
+        assert re.fullmatch(
+            r"It got worse between v7 and v8: time rose by (29|30)\.\d%, "
+            r"from \S+ ns over 7 runs to 130 ns over 5 runs\.",
+            browser.on_first_screen(".conclusion"))
+        # The levels' lines end at these places, and the other level's runs are nearer by height.
+        for x, y, name in ((6.4, 100, "v7"), (6.6, 130, "v8"), (6.6, 100, "v8"), (6, 130, "v7"),
+                           (-0.4, 100, "v1"), (11.4, 130, "v12")):
+            assert browser.point_at(0, x, y)[0] == name
+
+
+def test_history_of_runs_with_one_name_tells_them_by_their_ids(site, browser):
+    case = import_history(site, [130] * 7 + [100] * 5, label="nightly")
+    ids = [point["run"][:12] for point in site.json("history", case)["series"][0]["points"]]
+    chart, = browser.open(report(site, "--history", case), width=390)
+    assert f"run {ids[7]}" in chart["ticks"]["x"]
+    assert browser.on_first_screen(".conclusion").startswith(
+        f"It got better between run {ids[6]} and run {ids[7]}: time fell by 2")
+
+
+@pytest.mark.parametrize("times, expected", [
+    ([100] * 8, "No change in time was found in 8 runs."),
+    ([100] * 2, "No change in time was found in 2 runs, too few to show any but a gross one."),
+    ([100] * 9 + [200], "No change in time was found in 10 runs; the latest run stands apart"),
+])
+def test_history_without_a_change_says_so_first(site, browser, times, expected):
+    browser.open(report(site, "--history", import_history(site, times)), width=390)
+    assert browser.on_first_screen(".conclusion").startswith(expected)
+
+
+def test_warnings_of_a_diff_are_on_the_first_screen(site, browser):
+    for host in ("one", "two"):
+        site.ctl("import", "--label", host, "--host", host, go_file(site, host + ".txt", {"A": 1}))
+    site.ctl("report", "one", "two", "-o", "report.html", status=None)
+    browser.open(site.folder / "report.html", width=390)
+    assert "Warning: the results are from two hosts" in browser.on_first_screen("aside")
+
+
+def diff_conclusion(site, browser, *arguments):
+    (site.folder / "report.html").unlink(missing_ok=True)
+    site.ctl("report", *arguments, "-o", "report.html", status=None)
+    browser.open(site.folder / "report.html", width=390)
+    return browser.on_first_screen(".conclusion")
+
+
+def test_diff_opens_with_its_conclusion(site, browser):
+    old = go_file(site, "old", {"A": 100, "B": 100, "C": 100, "Gone": 1})
+    new = go_file(site, "new", {"A": 200, "B": 400, "C": 50})
+    best = go_file(site, "best", {"A": 25, "B": 50, "C": 50})
+    interval = r" \(95% interval [-+][\d.]+% to [-+][\d.]+%\)"
+    assert re.fullmatch(
+        rf"new is worse than old in 2 of 3 benchmarks, most in B: time rose by \d{{3}}%{interval}; "
+        r"1 is better; 1 benchmark could not be compared\.",
+        diff_conclusion(site, browser, old, new, "--fail-above", "5%"))
+    assert browser.on_first_screen(".gate") == "The gate fails. Worse by more than 5% is shown."
+    assert re.fullmatch(
+        rf"best is better than old in A: time fell by 7\d\.\d%{interval}\.",
+        diff_conclusion(site, browser, old, best, "--case", "A", "--fail-above", "5%"))
+    assert browser.on_first_screen(".gate").startswith("The gate passes.")
+    text = diff_conclusion(site, browser, old, best, new)
+    assert text.startswith("new is worse than old") and "of the other sides, 1 is better" in text
+    assert diff_conclusion(site, browser, old, new, "--threshold", "900%").startswith(
+        "new is worse than old in 2 of 3 benchmarks, with changes under the threshold")
+    assert diff_conclusion(site, browser, old, go_file(site, "other", {"Z": 1})).startswith(
+        "There is no overall verdict")
+
+
+def judged(site, verdict, *commands, **fields):
+    """A comparison whose last side has that verdict and those fields, and whose others gain."""
+    commands = commands or ("a", "b")
+    names = [part for name in commands for part in ("--name", name)]
+    site.ctl("compare", "-r", 6, *names, *["true"] * len(commands))
+    run = site.json("show", "last", status=None)
+    comparison = run["comparison"]
+    rows = [row for row in comparison["rows"] if row["decides"]]
+    for row in rows:
+        for field in ("reason", "means"):
+            row.pop(field, None)
+        row.update(verdict="BETTER", base=5e6, new=4.5e6, ratio=0.9, low=0.89, high=0.91,
+                   margin=0.01)
+    rows[-1].update(verdict=verdict, **fields)
+    comparison.update(verdict=verdict, rows=rows, confidence=0.99, totals=[
+        {"side": row["side"], "metric": row["metric"], row["verdict"].lower(): 1} for row in rows])
+    return run
+
+
+@pytest.mark.parametrize("verdict, fields, expected", [
+    ("BETTER", {}, "b is better than a: time fell by 10.0% (99% interval -11.0% to -9.0%)."),
+    ("WORSE", {"ratio": 1.3, "low": 1.3, "high": 1.3},
+     "b is worse than a: time rose by 30.0% (with no spread)."),
+    ("WORSE", {"base": 0, "ratio": None, "low": None, "high": None, "p": 1e-5},
+     "b is worse than a: time went from 0 ns to 4.50 ms (p < 0.001)."),
+    ("WORSE", {"ratio": 1.02, "low": 1.015, "high": 1.025,
+               "means": {"base": 5e6, "new": 7e6, "ratio": 1.4, "low": 1.2, "high": 1.6}},
+     "b is worse than a: time rose by 2.0% (99% interval +1.5% to +2.5%), while its mean changed "
+     "by +40.0%."),
+    ("SAME", {"ratio": 1.002, "low": 0.995, "high": 1.008, "means": {"missed_share": 0.25}},
+     "b is the same as a: time changed by +0.20% (99% interval -0.50% to +0.80%), within the "
+     "margin of 1%, though a slow execution rarer than 1 in 4 may have been missed."),
+    ("INCONCLUSIVE", {"low": None, "reason": "too noisy"},
+     "It is not clear whether b differs from a: time changed by -10.0% (too few samples for an "
+     "interval); too noisy."),
+    ("INCOMPARABLE", {"reason": "they end differently"},
+     "b cannot be compared with a: they end differently."),
+])
+def test_comparison_opens_with_its_conclusion(site, browser, verdict, fields, expected):
+    browser.open(report_of(site, judged(site, verdict, **fields)), width=390)
+    assert browser.on_first_screen(".conclusion") == expected
+
+
+def test_verdict_of_the_means_is_told_and_drawn_by_the_means(site, browser):
+    run = judged(site, "WORSE", means={
+        "base": 5e6, "new": 6e6, "ratio": 1.2, "low": 1.1, "high": 1.3, "decide": True,
+        "tail": {"share": 0.05, "factor": 6.9}})
+    for case, times in zip(run["cases"], ([5e6] * 100, [4.5e6] * 95 + [34.5e6] * 5)):
+        case["samples"] = [{"round": at, "values": {"wall-time": time}}
+                           for at, time in enumerate(times)]
+    ratios, spread = browser.open(report_of(site, run), width=390)
+    assert browser.on_first_screen(".conclusion") == (
+        "b is worse than a: mean time rose by 20.0% (99% interval +10.0% to +30.0%), as 5% of its "
+        "executions cost 6.90 times as much.")
+    assert ratios_from_top(ratios) == [1.2] and ratios["notes"] == ["mean +20.0% worse"]
+    assert "median -10.0%" in browser.point_at(0, 1.1, 0)
+    assert [point["x"] for point in spread["points"]["mean"]] == [5e6, 6e6]
+    assert spread["ranges"]["x"][1] > 34.5e6 and spread["notes"][1] == "4.50 ms, mean 6.00 ms"
+
+
+def test_conclusion_of_builds_names_the_worst_and_the_best(site, browser):
+    run = judged(site, "WORSE", "O1", "O2", "O0", ratio=2, low=1.9, high=2.1)
+    comparison = run["comparison"]
+    comparison["builds"] = [{"name": name, "side": side} for side, name in enumerate(
+        ("O1", "O2", "O0"))]
+    worst = "O0 is worse than O1: time rose by 100% (99% interval +90.0% to +110%); "
+    browser.open(report_of(site, run), width=390)
+    assert browser.on_first_screen(".conclusion") == worst + (
+        "of the other builds, 1 is better, and the best is O2: time fell by 10.0% (99% interval "
+        "-11.0% to -9.0%).")
+    comparison["flags"] = {"effect": "WORSE", "minimal": ["-fno-inline"], "confirmed": True}
+    browser.open(report_of(site, run), width=390)
+    assert browser.on_first_screen(".conclusion") == worst + (
+        "the search traced the loss to -fno-inline, which the fresh comparison confirms.")
+    comparison.update(verdict="SAME", rows=[], totals=[])
+    browser.open(report_of(site, run), width=390)
+    assert "same machine code" in browser.on_first_screen(".conclusion")
+
+
+def test_many_sides_are_capped_and_keep_the_worst(site, browser):
+    (site.folder / "all.txt").write_text("".join(
+        f"note: v{side}\n" + "".join(f"BenchmarkA 1 {(300 if side == 77 else 100) + at} ns/op\n"
+                                     for at in range(5)) + "PASS\n" for side in range(100)))
+    charts = browser.open(report(site, "all.txt", "--by", "note"))
+    ratios, (spread,) = of_kind(charts, "ratios"), of_kind(charts, "distribution")
+    assert len(ratios) == 24 and "Of 99 new sides, only 24" in browser.text()
+    assert "v77" in ratios[-1]["text"] and "v77" in browser.on_first_screen(".conclusion")
+    assert len(spread["names"]) == 24 and "v77" in spread["names"][-1]
+    assert "Not drawn: 76 more sides" in spread["text"]
+
+
+def test_values_that_are_kept_in_the_metric_have_a_distribution(site, browser):
+    site.ctl("import", go_file(site, "go.txt", {"A": 1500}))
+    run = site.json("show", "last")
+    case = run["cases"][0]
+    del case["samples"]
+    case["metrics"]["wall-time"].update(
+        values=[1000 + at % 1001 for at in range(200_200)], samples=200_200)
+    page = report_of(site, run)
+    assert page.stat().st_size < 300_000
+    spread, = browser.open(page)
+    drawn = [point["x"] for point in all_points(spread)]
+    assert (len(drawn), min(drawn), max(drawn)) == (400, 1000, 2000)
+    assert spread["notes"] == ["1.50 us"] and "Thinned" in spread["text"]
+    spread, = of_kind(browser.open(report(site, "run.json", "go.txt")), "distribution")
+    assert len(all_points(spread)) == 410
+
+
+def test_characters_that_reverse_text_are_escaped_everywhere(site, browser):
+    odd = "a\u202eb"
+
+    def check(page):
+        charts = browser.open(page)
+        assert charts and "a\\xe2\\x80\\xaeb" in browser.text()
+        shown = [page.read_text(), browser.driver.title, json.dumps(charts, ensure_ascii=False)]
+        assert not any("\u202e" in text for text in shown)
+
+    run = with_samples(judged(site, "INCONCLUSIVE", "ODD1", "ODD2", reason="ODD", unit="ODD"), 20)
+    run.update(label="ODD", warnings=[{"code": "x", "message": "ODD"}])
+    run["cases"][0]["samples"][0]["set_aside"] = "ODD"
+    check(report_of(site, json.loads(json.dumps(run).replace("ODD", odd))))
+    for at in range(2):
+        (site.folder / f"{odd}{at}").write_text(
+            f"cpu: {odd}\nkey: {odd}\n" + f"Benchmark_{odd} 1 {at + 1} {odd}/op\n" * 5)
+        site.ctl("import", "--label", f"{odd}{at}", "--host", odd, f"{odd}{at}")
+    check(report(site))
+    check(report(site, f"{odd}0", f"{odd}1"))
+    check(report(site, "--history", site.json("show", "last")["cases"][0]["key"]))
 
 
 def test_imported_run_without_time_or_evidence(site, browser):
