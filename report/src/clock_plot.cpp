@@ -140,7 +140,7 @@ PlotSection clock_section(const v1::Run& run) {
         "look more common than they were.";
   }
   return {"Clock speed over the run",
-          "Samples that were disturbed are set aside, and count in no median or verdict.",
+          "Samples that were disturbed are set aside, and count in no median.",
           {std::move(plot)}};
 }
 
