@@ -193,17 +193,23 @@ bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& s
   const Rule rule = rule_for(base, spec.metric(), spec, commands.size());
   return std::all_of(commands.begin() + 1, commands.end(), [&](const v1::Case* changed) {
     const Comparison::Row row = make_row(base, *changed, spec.metric(), rule);
-    // Without a sample that was kept, every metric looks unavailable.
+    const bool has_many =
+        row.source() == v1::SIMULATED || std::size_t(changed->samples_size()) >= kPairsForNoHarm;
+    // Without a sample that was kept, every metric looks unavailable. And two programs that both
+    // fail now and then need not have shown it yet.
     if (row.verdict() == v1::INCOMPARABLE) {
-      return metric_of(base, kWallTime).has_median() && metric_of(*changed, kWallTime).has_median();
+      const bool fails_sometimes =
+          exit_statuses(base).size() > 1 || exit_statuses(*changed).size() > 1;
+      return metric_of(base, kWallTime).has_median() &&
+             metric_of(*changed, kWallTime).has_median() && (has_many || !fails_sometimes);
     }
+    // A few more pairs tell whether it is only the mean that has changed.
+    if (row.means().decide() && !has_many) return false;
     if (row.verdict() == v1::WORSE && !spec.has_fail_above()) return true;
     const Comparison::Gate gate = gate_of(row, spec.fail_above());
     if (spec.has_fail_above() && gate == Comparison::EXCEEDED) return row.verdict() == v1::WORSE;
     // Every other answer claims that no slow execution lies hidden.
-    if (row.source() != v1::SIMULATED && std::size_t(changed->samples_size()) < kPairsForNoHarm) {
-      return false;
-    }
+    if (!has_many) return false;
     if (!spec.has_fail_above()) {
       return row.verdict() != v1::INCONCLUSIVE || is_under_floor(row, rule.margin);
     }
@@ -221,7 +227,11 @@ v1::Comparison compare_cases(const v1::Run& run) {
   *comparison.mutable_warnings() = run.warnings();
   warn_of_lone_regions(run, comparison);
   for (std::size_t side = 1; side < commands; ++side) {
-    if (const auto silence = find_silent_side(run.cases(0), run.cases(int(side)))) {
+    const v1::Case& changed = run.cases(int(side));
+    const auto silence = find_silent_side(run.cases(0), changed);
+    // Otherwise it is the reason why its rows have no verdict.
+    if (silence && run.cases(0).conditions().wrote_errors() &&
+        changed.conditions().wrote_errors()) {
       add_warning(comparison, "no-output", *silence);
     }
   }

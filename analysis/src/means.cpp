@@ -102,7 +102,8 @@ void decide_by_means(v1::Verdict verdict, v1::Comparison::Row& row) {
 }
 
 void revise_verdict(double margin, v1::Comparison::Row& row) {
-  if (!row.has_means() || row.verdict() == v1::WORSE) return;
+  const bool has_too_few = row.verdict() == v1::INCONCLUSIVE && row.has_ratio() && !row.has_low();
+  if (!row.has_means() || row.verdict() == v1::WORSE || has_too_few) return;
   const Means& means = row.means();
   const Interval worsening = worsening_of_means(row);
   const bool passes_margin = !means.has_ratio() || std::abs(means.ratio() - 1) > row.margin();

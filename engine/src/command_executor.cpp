@@ -154,6 +154,7 @@ void CommandExecutor::on_recorded(std::size_t index, v1::Sample& recorded) {
 }
 
 void CommandExecutor::on_summarized(std::size_t index, v1::Case& summarized) {
+  *summarized.mutable_conditions() = sides_[index].conditions;
   if (!plan_.spec.simulate() || plan_.spec.command().compare().metric() != kIpc ||
       metric_of(summarized, kInstructions).has_median() ||
       !metric_of(summarized, kWallTime).has_median()) {

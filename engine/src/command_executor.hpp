@@ -25,7 +25,8 @@ class CommandExecutor : public Executor {
   /// One execution for each pass that the events need. Throws CommandFailure or Failure.
   Measurement sample(std::size_t index) override;
   void on_recorded(std::size_t index, v1::Sample& recorded) override;
-  /// Where IPC decides and has to be simulated, the samples get it at once.
+  /// Adds what bears on when to stop: what the command wrote, and IPC where a simulated one
+  /// decides.
   void on_summarized(std::size_t index, v1::Case& summarized) override;
 
   /// Adds the conditions, the regions' cases, and warnings about the commands' conduct.

@@ -31,6 +31,8 @@ const ComparisonRow& row_of(const v1::Comparison& comparison, const v1::Build& b
 /// With a question mark unless it has a verdict.
 std::string judged_change(const ComparisonRow& row) {
   if (row.verdict() == v1::SAME) return "same";
+  if (row.means().decide() && row.means().has_ratio())
+    return "mean " + percent_change(row.means().ratio());
   if (!row.has_ratio()) return "n/a";
   return percent_change(row.ratio()) + (row.verdict() == v1::INCONCLUSIVE ? "?" : "");
 }
@@ -112,7 +114,7 @@ void add_effects(const v1::Comparison& comparison, Document& document) {
     }
     grids.back().second.rows.push_back(
         {shortened(row.name(), 40), shortened(quote_argument(row.base_case()), 20),
-         row.has_ratio() ? percent_change(row.ratio()) : "", verdict_word(row),
+         row.has_ratio() ? percent_change(row.ratio()) : "", verdict_cell(row),
          effect.least() == effect.most()
              ? ""
              : percent_change(effect.least()) + " to " + percent_change(effect.most()),
@@ -164,7 +166,13 @@ void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document
   add_ranking(run, cells, document);
   add_effects(comparison, document);
   if (comparison.has_flags()) add_flag_finding(comparison, document);
+  for (const ComparisonRow& row : comparison.rows()) {
+    if (!row.decides() || !row.means().decide()) continue;
+    document.emplace_back(
+        fmt::format("{}: {}", shortened(row.name(), 60), means_line(row).value_or("")));
+  }
   if (comparison.has_gate()) document.emplace_back(gate_line(comparison));
+  if (const auto missed = missed_line(comparison)) document.emplace_back(*missed);
 }
 
 Grid build_records(const v1::Run& run) {

@@ -76,14 +76,16 @@ void add_comparison(const v1::Run& run, MetricCells& cells, Document& document) 
     const auto last = std::find_if(first, all.end(), [&](const ComparisonRow* row) {
       return row->new_case() != (*first)->new_case();
     });
-    const int set_aside =
-        case_named(run, (*first)->new_case()).samples_size() - int((*first)->pairs());
-    document.insert(document.end(),
-                    {"",
-                     fmt::format("{} against {}: {} pairs{}", (*first)->new_case(),
-                                 (*first)->base_case(), (*first)->pairs(),
-                                 set_aside > 0 ? fmt::format(" ({} set aside)", set_aside) : ""),
-                     change_grid(run, {first, last}, cells)});
+    const v1::Case& changed = case_named(run, (*first)->new_case());
+    const auto kept = std::ranges::count(changed.samples(), false, &v1::Sample::has_set_aside);
+    const auto pairs = (*first)->pairs() > 0 ? (*first)->pairs() : kept;
+    const auto set_aside = changed.samples_size() - pairs;
+    document.insert(
+        document.end(),
+        {"",
+         fmt::format("{} against {}: {} pairs{}", (*first)->new_case(), (*first)->base_case(),
+                     pairs, set_aside > 0 ? fmt::format(" ({} set aside)", set_aside) : ""),
+         change_grid(run, {first, last}, cells)});
     for (; first != last; ++first) {
       if ((*first)->decides())
         document.emplace_back(verdict_line(**first, run.spec().command().compare().margin()));

@@ -255,8 +255,7 @@ std::string gate_conclusion(const v1::Comparison& comparison) {
   const char* outcome = "is undecided";
   if (comparison.gate() == v1::Comparison::PASSED) outcome = "passes";
   if (comparison.gate() == v1::Comparison::EXCEEDED) outcome = "fails";
-  return fmt::format("The gate {}. {}", outcome,
-                     formats::gate_line(comparison, formats::gate_limit(comparison)));
+  return fmt::format("The gate {}. {}", outcome, formats::gate_line(comparison));
 }
 
 }  // namespace counters::report

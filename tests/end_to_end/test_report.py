@@ -319,6 +319,12 @@ def test_warnings_of_a_diff_are_on_the_first_screen(site, browser):
     assert "Warning: the results are from two hosts" in browser.on_first_screen("aside")
 
 
+def test_history_that_a_limit_cuts_says_so_on_the_first_screen(site, browser):
+    case = import_history(site, [100] * 4)
+    browser.open(report(site, "--history", case, "--limit", 2), width=390)
+    assert "--limit" in browser.on_first_screen("aside")
+
+
 def diff_conclusion(site, browser, *arguments):
     (site.folder / "report.html").unlink(missing_ok=True)
     site.ctl("report", *arguments, "-o", "report.html", status=None)
@@ -437,6 +443,18 @@ def test_many_sides_are_capped_and_keep_the_worst(site, browser):
     assert "v77" in ratios[-1]["text"] and "v77" in browser.on_first_screen(".conclusion")
     assert len(spread["names"]) == 24 and "v77" in spread["names"][-1]
     assert "Not drawn: 76 more sides" in spread["text"]
+
+
+def test_page_grows_linearly_with_benchmarks_that_have_units_of_their_own(site, browser):
+    def page_of(count):
+        (site.folder / "go.txt").write_text("".join(
+            f"BenchmarkB{at} 1 100 ns/op 7 unit{at}/op\n" for at in range(count)))
+        return report(site, "go.txt")
+
+    small, middle, large = (page_of(count).stat().st_size for count in (500, 1000, 2000))
+    assert large - middle < 2.2 * (middle - small)
+    browser.open(site.folder / "report.html", width=390)
+    assert len(set(re.findall(r"unit\d+/op", browser.text()))) == 2000
 
 
 def test_values_that_are_kept_in_the_metric_have_a_distribution(site, browser):
