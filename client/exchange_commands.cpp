@@ -1,4 +1,7 @@
 // import and export.
+#include <malloc.h>
+
+#include <deque>
 #include <set>
 
 #include "exchange/result_files.hpp"
@@ -8,6 +11,7 @@
 #include "output.hpp"
 #include "proto/failure.hpp"
 #include "proto/foreign_runs.hpp"
+#include "proto/runs.hpp"
 #include "result_commands.hpp"
 
 namespace counters::client {
@@ -36,40 +40,64 @@ void describe_import(const ImportRequest& request, const v1::Revision& revision,
   run.mutable_cases(0)->set_key(request.name);
 }
 
-v1::RunSet read_imports(const CLI::App& app, const ImportRequest& request) {
+/// A serialised RunSet, in pieces that each fit in a request. Runs are several times smaller so.
+using Pieces = std::deque<std::string>;
+
+// Serialised sets that follow each other parse as one.
+void append_run(v1::Run run, Pieces& pieces) {
+  v1::RunSet alone;
+  *alone.add_runs() = std::move(run);
+  const std::string bytes = alone.SerializeAsString();
+  for (std::string_view rest = bytes; !rest.empty();) {
+    if (pieces.empty() || pieces.back().size() == kPartBytes) {
+      pieces.emplace_back().reserve(kPartBytes);
+    }
+    const std::string_view part = rest.substr(0, kPartBytes - pieces.back().size());
+    pieces.back() += part;
+    rest.remove_prefix(part.size());
+  }
+}
+
+Pieces read_imports(const CLI::App& app, const ImportRequest& request) {
   const v1::Revision revision =
       request.commit.empty() ? v1::Revision() : experiments::resolve_commit(request.commit);
-  v1::RunSet all;
+  Pieces pieces;
   for (const std::string& file : request.files) {
-    v1::RunSet own;
-    for (v1::Run& run : exchange::read_results(file)) {
+    experiments::ConfigurationCheck configurations(file);
+    std::set<std::string> warning_codes;
+    exchange::read_results(file, [&](v1::Run run) {
       // A stored run has the service's version; one that was just read from another tool has none.
       if (!run.version().empty() || !run.spec().has_imported()) {
         refuse_options(app, {"--label", "--host", "--commit", "--name"},
                        "our own runs, which stay as they are");
+        return append_run(std::move(run), pieces);
       }
       describe_import(request, revision, run);
-      *own.add_runs() = std::move(run);
-    }
-    if (!request.label.empty()) experiments::refuse_mixed_configurations(file, own);
-    for (v1::Run& run : *own.mutable_runs()) {
-      if (run.version().empty() && run.spec().has_imported()) run.set_version(COUNTERS_VERSION);
-    }
-    all.MergeFrom(own);
+      if (!request.label.empty()) configurations.add(run);
+      for (const v1::Warning& warning : run.warnings()) {
+        if (!warning_codes.insert(warning.code()).second) continue;
+        print_warning(fmt::format("{}: {}", file, warning.message()));
+      }
+      run.set_version(COUNTERS_VERSION);
+      append_run(std::move(run), pieces);
+    });
   }
-  return all;
+  return pieces;
 }
 
-v1::Imported send_imports(const v1::RunSet& runs, Link& link) {
-  const std::string bytes = runs.SerializeAsString();
+v1::Imported send_imports(Pieces pieces, Link& link) {
+#ifdef __GLIBC__
+  // A service in this process allocates from a heap of its own, so it cannot reuse what was freed.
+  malloc_trim(0);
+#endif
   v1::Request request;
   v1::Response response;
-  for (std::size_t at = 0; !request.import_runs().last(); at += kPartBytes) {
-    request.mutable_import_runs()->set_data(bytes.substr(at, kPartBytes));
-    request.mutable_import_runs()->set_last(at + kPartBytes >= bytes.size());
+  for (; !pieces.empty(); pieces.pop_front()) {
+    request.mutable_import_runs()->set_data(std::move(pieces.front()));
+    request.mutable_import_runs()->set_last(pieces.size() == 1);
     response = link.ask(request);
   }
-  return response.imported();
+  return std::move(*response.mutable_imported());
 }
 
 struct ExportRequest {
@@ -78,18 +106,47 @@ struct ExportRequest {
   std::string output = "-";
 };
 
-v1::RunSet find_exports(const ExportRequest& request, Link& link) {
-  if (request.names.empty())
-    return experiments::find_stored(std::nullopt, request.filter, link.asker());
-  v1::RunSet all;
-  std::set<std::string> ids;
-  for (const std::string& name : request.names) {
-    v1::RunSet named = experiments::find_stored(name, request.filter, link.asker());
-    for (v1::Run& run : *named.mutable_runs()) {
-      if (ids.insert(run.id()).second) *all.add_runs() = std::move(run);
-    }
+class CsvWriter : public exchange::RunWriter {
+ public:
+  void write(v1::Run run) override {
+    v1::RunSet alone;
+    *alone.add_runs() = std::move(run);
+    text_.append(formats::to_csv(formats::records(alone)), headings_.size());
   }
-  return all;
+  std::string finish() override { return std::move(text_); }
+
+ private:
+  const std::string headings_ = formats::to_csv(formats::records(v1::RunSet()));
+  std::string text_ = headings_;
+};
+
+std::unique_ptr<exchange::RunWriter> make_writer(Format format) {
+  if (format == Format::kMarkdown) {
+    throw Failure(v1::Error::INVALID, "export writes json, csv or go");
+  }
+  if (format == Format::kCsv) return std::make_unique<CsvWriter>();
+  return format == Format::kGo ? exchange::make_go_writer() : exchange::make_export_writer();
+}
+
+/// Returns the exit status.
+int export_runs(const ExportRequest& request, Format format, Link& link) {
+  const std::unique_ptr<exchange::RunWriter> writer = make_writer(format);
+  bool has_written = false, has_skipped = false;
+  const auto write = [&](v1::Run run) {
+    writer->write(std::move(run));
+    has_written = true;
+  };
+  const auto skip = [&](const std::string& run, const std::string& why) {
+    print_error(fmt::format(
+        "run {0} cannot be read, and is left out: {1}; to remove it: counterctl delete {0}",
+        short_id(run), why));
+    has_skipped = true;
+  };
+  experiments::visit_stored(request.names, request.filter, link.asker(), {write, skip});
+  if (has_written) write_output(request.output, writer->finish());
+  if (has_skipped) return kExitFailed;
+  if (!has_written) throw Failure(v1::Error::NOT_FOUND, "there are no such runs to export");
+  return 0;
 }
 
 }  // namespace
@@ -122,17 +179,7 @@ Command define_export(CLI::App& app) {
             [request](const std::string& path) { request->output = as_path(path); });
   app.get_option("--format")->description("json (default), csv or go");
   return [request](const Arguments& arguments, Link& link) {
-    if (arguments.format == Format::kMarkdown) {
-      throw Failure(v1::Error::INVALID, "export writes json, csv or go");
-    }
-    const v1::RunSet runs = find_exports(*request, link);
-    if (runs.runs().empty())
-      throw Failure(v1::Error::NOT_FOUND, "there are no such runs to export");
-    write_output(request->output, arguments.format == Format::kCsv
-                                      ? formats::to_csv(formats::records(runs))
-                                  : arguments.format == Format::kGo ? exchange::to_go_format(runs)
-                                                                    : exchange::to_export(runs));
-    return 0;
+    return export_runs(*request, arguments.format, link);
   };
 }
 

@@ -9,6 +9,7 @@ counters_library(counters_exchange
     src/go_writer.cpp
     src/google_benchmark.cpp
     src/hyperfine.cpp
+    src/imported_case.cpp
     src/imported_run.cpp
     src/json_document.cpp
     src/json_results.cpp
@@ -18,5 +19,7 @@ counters_library(counters_exchange
     src/perf_line.cpp
     src/perf_stat.cpp
     src/result_files.cpp
+    src/unique_names.cpp
+    src/value_budget.cpp
   PUBLIC counters_proto
   PRIVATE counters_analysis nlohmann_json::nlohmann_json)

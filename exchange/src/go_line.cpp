@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "imported_run.hpp"
+#include "imported_case.hpp"
 #include "lines.hpp"
 
 namespace counters::exchange {
@@ -44,8 +44,7 @@ std::optional<GoNumbers> parse_go_numbers(std::string_view text) {
     const std::string_view unit = take_word(text);
     if (!value || unit.empty() || to_number(unit)) return std::nullopt;
     // One more than the limit is enough to be refused for it.
-    if (numbers.values.size() <= kMostMetrics)
-      numbers.values.push_back({*value, std::string(unit)});
+    if (numbers.values.size() <= kMostMetrics) numbers.values.push_back({*value, unit});
   }
   return numbers;
 }

@@ -15,7 +15,7 @@ inline constexpr std::size_t kGoCountWidth = 8;
 struct GoNumbers {
   struct Value {
     double value = 0;
-    std::string unit;
+    std::string_view unit;  ///< A part of the text that was parsed.
   };
   double iterations = 0;
   std::vector<Value> values;

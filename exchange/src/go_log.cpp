@@ -234,7 +234,8 @@ void GoLogReader::read_other(const Line& line) {
 
 bool GoLogReader::mentions_unit(std::string_view text) const {
   for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
-    if (word.ends_with("ns/op") || (contains(word, "/") && units_.contains(word))) return true;
+    if (word.ends_with("ns/op") || (contains(word, "/") && log_.known_units.contains(word)))
+      return true;
   }
   return false;
 }
@@ -261,16 +262,22 @@ void GoLogReader::add_result(std::string_view name, GoNumbers numbers, const Lin
     return add_failure(name, kUntimed, line.number);
   }
   if (numbers.iterations == 0) throw Malformed(line.number, "a result needs 1 iteration or more");
-  if (!line.is_ended && !units_.contains(numbers.values.back().unit)) {
-    const std::string& unit = numbers.values.back().unit;
-    const auto longer = units_.lower_bound(unit);
-    if (longer != units_.end() && longer->starts_with(unit)) {
+  if (!line.is_ended && !log_.known_units.contains(numbers.values.back().unit)) {
+    const std::string_view unit = numbers.values.back().unit;
+    const auto longer = log_.known_units.lower_bound(unit);
+    if (longer != log_.known_units.end() && longer->starts_with(unit)) {
       throw Malformed(line.number, "the file is cut short in the unit \"{}\"", excerpt(unit));
     }
   }
   budget_.spend(numbers.values.size() + 1, line.number);
-  for (const GoNumbers::Value& each : numbers.values) units_.insert(each.unit);
-  log_.records.push_back({line.number, std::string(name), nullptr, std::move(numbers)});
+  for (GoNumbers::Value& each : numbers.values) {
+    const auto known = log_.known_units.find(each.unit);
+    each.unit =
+        known != log_.known_units.end() ? *known : *log_.known_units.emplace(each.unit).first;
+  }
+  numbers.values.shrink_to_fit();
+  log_.records.push_back(
+      {line.number, *log_.names.emplace(name).first, nullptr, std::move(numbers)});
   wants_message_ = false;
   logged_.clear();
   printed_.clear();
@@ -280,7 +287,7 @@ void GoLogReader::add_result(std::string_view name, GoNumbers numbers, const Lin
 void GoLogReader::add_failure(std::string_view name, std::string_view failure, std::size_t line) {
   budget_.spend(1, line);
   log_.records.push_back(
-      {.line = line, .name = std::string(name), .failure = std::string(failure)});
+      {.line = line, .name = *log_.names.emplace(name).first, .failure = std::string(failure)});
   wants_message_ = false;
   logged_.clear();
   // The header is printed after the first benchmark's trial, in which it may fail.

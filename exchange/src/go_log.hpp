@@ -1,24 +1,26 @@
 // Picks results and failures out of what `go test` prints. read_go makes runs of them.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
+#include <unordered_set>
 
 #include "go_line.hpp"
-#include "imported_run.hpp"
 #include "lines.hpp"
+#include "value_budget.hpp"
 
 namespace counters::exchange {
 
 using GoSettings = std::map<std::string, std::string>;
 
+/// Its name and units are views of the texts in its GoLog.
 struct GoRecord {
   std::size_t line = 0;
-  std::string name;  ///< With its prefix.
+  std::string_view name;  ///< With its prefix.
   std::shared_ptr<const GoSettings> settings;
   GoNumbers numbers;
   std::string failure;
@@ -29,7 +31,13 @@ struct GoUnit {
 };
 
 struct GoLog {
-  std::vector<GoRecord> records;
+  GoLog() = default;
+  GoLog(GoLog&&) = default;  // A copy would keep views of the original.
+
+  std::deque<GoRecord> records;
+  std::unordered_set<std::string> names;
+  /// The usual units, and all that a result has had.
+  std::set<std::string, std::less<>> known_units = {"ns/op", "sec/op", "MB/s", "B/op", "allocs/op"};
   std::map<std::string, GoUnit> units;
   std::string date;  ///< Only `go test -json` has one.
 };
@@ -69,7 +77,6 @@ class GoLogReader {
   GoSettings outer_settings_;  ///< Those from before the package's header, which outlast it.
   GoSettings printed_;         ///< What looked like settings while a benchmark ran.
   std::shared_ptr<const GoSettings> shared_settings_;
-  std::set<std::string, std::less<>> units_ = {"ns/op", "sec/op", "MB/s", "B/op", "allocs/op"};
   std::size_t settled_ = 0;  ///< Later records wait for their package's header.
   bool is_in_package_ = false;
   std::optional<Awaited> awaited_;

@@ -55,25 +55,34 @@ struct GoRun {
 
 /// The `-N` of all results, which Go leaves out for a benchmark that fails at once. The number of a
 /// lone sub-benchmark may be its own.
-std::string suffix_of_results(const std::vector<GoRecord>& records) {
-  std::set<std::string> names, suffixes;
+std::string suffix_of_results(const std::deque<GoRecord>& records) {
+  std::unordered_set<std::string_view> names;
+  std::set<std::string> suffixes;
   for (const GoRecord& record : records) {
     if (record.failure.empty() && names.insert(record.name).second)
-      suffixes.insert(number_suffix(record.name));
+      suffixes.insert(number_suffix(std::string(record.name)));
   }
   if (suffixes.size() != 1 || (names.size() == 1 && contains(*names.begin(), "/"))) return "";
   return *suffixes.begin();
 }
 
 /// Pools equal configurations only, and starts a run where a benchmark recurs under another.
-std::deque<GoRun> group_go_records(const std::vector<GoRecord>& records) {
+std::deque<GoRun> group_go_records(const std::deque<GoRecord>& records) {
   std::deque<GoRun> runs;
-  std::map<GoSettings, std::vector<GoRun*>> runs_under;
+  const auto by_content = [](const GoSettings* a, const GoSettings* b) {
+    return a != b && *a < *b;
+  };
+  std::map<const GoSettings*, std::vector<GoRun*>, decltype(by_content)> runs_under;
   const std::string suffix = suffix_of_results(records);
+  GoCase* latest = nullptr;
   for (const GoRecord& record : records) {
+    if (latest != nullptr && latest->records.back()->name == record.name &&
+        latest->records.back()->settings == record.settings) {
+      latest->records.push_back(&record);
+      continue;
+    }
     const GoSettings& settings = *record.settings;
-    std::string name =
-        record.name == kGoPrefix ? record.name : record.name.substr(kGoPrefix.size());
+    std::string name(record.name == kGoPrefix ? record.name : record.name.substr(kGoPrefix.size()));
     if (number_suffix(name).empty() || (contains(name, "/") && !name.ends_with(suffix)))
       name += suffix;
     const std::string key = settings.contains("pkg") ? settings.at("pkg") + "." + name : name;
@@ -87,7 +96,7 @@ std::deque<GoRun> group_go_records(const std::vector<GoRecord>& records) {
       return !run->by_key.contains(key) && run->cpu == fresh.cpu &&
              run->architecture == fresh.architecture;
     };
-    std::vector<GoRun*>& known = runs_under[settings];
+    std::vector<GoRun*>& known = runs_under[&settings];
     auto run = std::ranges::find_if(known, holds_it);
     if (run == known.end()) run = std::ranges::find_if(known, has_room);
     if (run == known.end()) {
@@ -96,7 +105,8 @@ std::deque<GoRun> group_go_records(const std::vector<GoRecord>& records) {
     }
     const auto [entry, is_new] = (*run)->by_key.emplace(key, (*run)->cases.size());
     if (is_new) (*run)->cases.push_back({name, key});
-    (*run)->cases[entry->second].records.push_back(&record);
+    latest = &(*run)->cases[entry->second];
+    latest->records.push_back(&record);
   }
   return runs;
 }
@@ -105,6 +115,7 @@ std::deque<GoRun> group_go_records(const std::vector<GoRecord>& records) {
 std::vector<analysis::Figure> go_figures(const GoRecord& record,
                                          std::map<std::string, std::string>& go_units) {
   std::vector<analysis::Figure> figures;
+  figures.reserve(record.numbers.values.size());
   std::set<std::string_view> seen;
   for (const auto& [value, unit] : record.numbers.values) {
     if (!seen.insert(unit).second) {
@@ -138,17 +149,14 @@ void check_none_is_cut(const GoCase& of) {
 }
 
 void apply_go_units(const GoLog& log, const std::map<std::string, std::string>& go_units,
-                    v1::Run& run) {
-  for (v1::Case& each : *run.mutable_cases()) {
-    for (auto& [name, metric] : *each.mutable_metrics()) {
-      const auto go_unit = go_units.find(name);
-      const auto said =
-          go_unit == go_units.end() ? log.units.end() : log.units.find(go_unit->second);
-      if (said == log.units.end()) continue;
-      if (said->second.higher_is_better)
-        metric.set_higher_is_better(*said->second.higher_is_better);
-      if (said->second.exact.value_or(false)) metric.set_exact(true);
-    }
+                    v1::Case& to) {
+  if (log.units.empty()) return;
+  for (auto& [name, metric] : *to.mutable_metrics()) {
+    const auto go_unit = go_units.find(name);
+    const auto said = go_unit == go_units.end() ? log.units.end() : log.units.find(go_unit->second);
+    if (said == log.units.end()) continue;
+    if (said->second.higher_is_better) metric.set_higher_is_better(*said->second.higher_is_better);
+    if (said->second.exact.value_or(false)) metric.set_exact(true);
   }
 }
 
@@ -177,19 +185,13 @@ v1::Run make_go_run(const GoRun& group, const GoLog& log, ValueBudget& budget) {
       }
     }
   }
-  v1::Run made = run.finish();
-  apply_go_units(log, go_units, made);
-  return made;
+  return run.finish([&](v1::Case& each) { apply_go_units(log, go_units, each); });
 }
 
 }  // namespace
 
-std::vector<v1::Run> read_go(const GoLog& log, ValueBudget& budget) {
-  std::vector<v1::Run> runs;
-  for (const GoRun& group : group_go_records(log.records)) {
-    runs.push_back(make_go_run(group, log, budget));
-  }
-  return runs;
+void read_go(const GoLog& log, ValueBudget& budget, const RunSink& sink) {
+  for (const GoRun& group : group_go_records(log.records)) sink(make_go_run(group, log, budget));
 }
 
 }  // namespace counters::exchange

@@ -1,10 +1,14 @@
+#include <fmt/compile.h>
+
 #include <algorithm>
 #include <set>
 
 #include "exchange/result_files.hpp"
 #include "go_log.hpp"
+#include "imported_case.hpp"
 #include "proto/runs.hpp"
 #include "proto/text.hpp"
+#include "unique_names.hpp"
 
 namespace counters::exchange {
 namespace {
@@ -81,37 +85,35 @@ GoSettings go_settings_of(const v1::Run& run, const v1::Case& of) {
   return settings;
 }
 
-class GoWriter {
+/// Pairs of a metric and its unit.
+using GoUnits = std::vector<std::pair<std::string, std::string>>;
+
+class GoWriter : public RunWriter {
  public:
-  void write_run(const v1::Run& run) {
+  void write(v1::Run run) override {
     names_.clear();
     for (const v1::Case& each : run.cases()) {
       if (each.has_failure() || has_usable_figures(run, each)) write_case(run, each);
     }
   }
-  std::string finish() { return std::move(text_); }
+  std::string finish() override { return std::move(text_); }
 
  private:
   void write_case(const v1::Run& run, const v1::Case& of);
   void write_settings(GoSettings wanted);
-  /// Pairs of a metric and its unit.
-  std::vector<std::pair<std::string, std::string>> write_units(const v1::Run& run,
-                                                               const v1::Case& of);
+  GoUnits write_units(const v1::Run& run, const v1::Case& of);
+  void write_samples(const std::string& name, const v1::Case& of, const GoUnits& units);
+  void write_listed_values(const std::string& name, const v1::Case& of, const GoUnits& units);
 
   std::string text_;
   GoSettings settings_;
   std::set<std::string> described_units_;
-  std::set<std::string> names_;
+  /// By package. Spellings that differ only in what as_go_word drops must stay apart.
+  std::map<std::string, UniqueNames> names_;
 };
 
-/// Spellings that differ only in what as_go_word drops must stay apart.
-std::string unused_spelling(const std::string& word, const std::string& scope,
-                            std::set<std::string>& used) {
-  std::string spelling = word;
-  for (int number = 2; !used.insert(fmt::format("{} {}", scope, spelling)).second; ++number) {
-    spelling = fmt::format("{}#{:02}", word, number);
-  }
-  return spelling;
+void append_value(double value, const std::string& unit, std::string& line) {
+  fmt::format_to(std::back_inserter(line), FMT_COMPILE("\t{} {}"), value, unit);
 }
 
 void GoWriter::write_settings(GoSettings wanted) {
@@ -124,14 +126,13 @@ void GoWriter::write_settings(GoSettings wanted) {
   settings_ = std::move(wanted);
 }
 
-std::vector<std::pair<std::string, std::string>> GoWriter::write_units(const v1::Run& run,
-                                                                       const v1::Case& of) {
-  std::vector<std::pair<std::string, std::string>> units;
-  std::set<std::string> used;
+GoUnits GoWriter::write_units(const v1::Run& run, const v1::Case& of) {
+  GoUnits units;
+  UniqueNames used(UniqueNames::Style::kGo);
   for (const std::string& name : of.metric_order()) {
     const v1::Metric& metric = metric_of(of, name);
     if (!metric.has_median() || kept_values(of, name).empty()) continue;
-    const std::string unit = unused_spelling(go_unit_of(run, name, metric), "", used);
+    const std::string unit = used.claim(go_unit_of(run, name, metric));
     units.emplace_back(name, unit);
     if (!described_units_.insert(unit).second) continue;
     const bool is_exact = metric.exact() || metric.source() == v1::TRACED;
@@ -144,30 +145,46 @@ std::vector<std::pair<std::string, std::string>> GoWriter::write_units(const v1:
 
 void GoWriter::write_case(const v1::Run& run, const v1::Case& of) {
   write_settings(go_settings_of(run, of));
-  const std::string name = unused_spelling(go_name_of(run, of), parameter_of(of, "pkg"), names_);
+  const auto package = names_.try_emplace(parameter_of(of, "pkg"), UniqueNames::Style::kGo).first;
+  const std::string name = package->second.claim(go_name_of(run, of));
   if (of.has_failure()) {
     text_ += fmt::format("--- {}: {}\n", was_skipped(of) ? "SKIP" : "FAIL", name);
     return;
   }
-  const auto units = write_units(run, of);
+  const GoUnits units = write_units(run, of);
   if (units.empty()) text_ += fmt::format("# {} has no samples\n", name);
+  write_samples(name, of, units);
+  write_listed_values(name, of, units);
+}
+
+void GoWriter::write_samples(const std::string& name, const v1::Case& of, const GoUnits& units) {
   for (const v1::Sample& sample : of.samples()) {
     std::string values;
     for (const auto& [metric, unit] : units) {
       const auto found = sample.values().find(metric);
-      if (found != sample.values().end()) values += fmt::format("\t{} {}", found->second, unit);
+      if (found != sample.values().end()) append_value(found->second, unit, values);
     }
     if (sample.has_set_aside() || values.empty()) continue;
     text_ += fmt::format("{}\t{}{}\n", name, std::max(sample.calls(), 1U), values);
   }
 }
 
+/// For a case that keeps its values in its metrics, and so has no iterations.
+void GoWriter::write_listed_values(const std::string& name, const v1::Case& of,
+                                   const GoUnits& units) {
+  std::vector<std::pair<const v1::Metric*, const std::string*>> unfinished;
+  for (const auto& [metric, unit] : units) unfinished.emplace_back(&metric_of(of, metric), &unit);
+  for (int at = 0;; ++at) {
+    std::erase_if(unfinished, [&](const auto& each) { return at >= each.first->values_size(); });
+    if (unfinished.empty()) return;
+    text_.append(name).append("\t1");
+    for (const auto& [metric, unit] : unfinished) append_value(metric->values(at), *unit, text_);
+    text_ += '\n';
+  }
+}
+
 }  // namespace
 
-std::string to_go_format(const v1::RunSet& runs) {
-  GoWriter writer;
-  for (const v1::Run& run : runs.runs()) writer.write_run(run);
-  return writer.finish();
-}
+std::unique_ptr<RunWriter> make_go_writer() { return std::make_unique<GoWriter>(); }
 
 }  // namespace counters::exchange

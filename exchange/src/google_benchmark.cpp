@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "lines.hpp"
 #include "proto/runs.hpp"
@@ -25,8 +26,8 @@ void read_google_context(const JsonObject& context, ImportedRun& run) {
   }
   const JsonValue* caches = context.find("caches");
   if (caches == nullptr) return;
-  for (const JsonValue& each : caches->elements()) {
-    const JsonObject cache(each);
+  for (JsonElements list(*caches); const JsonValue* each = list.next();) {
+    const JsonObject cache(*each);
     if (cache.text_of("type") == "Instruction") continue;
     v1::Host::Cache& added = *run.host().add_caches();
     added.set_level(small_count(cache.at("level")));
@@ -43,6 +44,7 @@ double nanoseconds_in(const JsonValue& unit) {
   throw Malformed(unit.line, "\"time_unit\" must be ns, us, ms or s, not \"{}\"", excerpt(name));
 }
 
+/// The first two are the time and the CPU time.
 std::vector<Figure> google_figures(const JsonObject& row) {
   static const std::set<std::string_view> kNoCounters = {
       "family_index", "per_family_instance_index",
@@ -51,14 +53,16 @@ std::vector<Figure> google_figures(const JsonObject& row) {
       "real_time",    "cpu_time"};
   const JsonValue& real_time = row.at("real_time");
   const double scale = nanoseconds_in(row.at("time_unit"));
-  std::vector<Figure> figures{imported_figure(kWallTime, "ns", real_time.amount(scale)),
-                              imported_figure("cpu-time", "ns", row.at("cpu_time").amount(scale))};
+  std::vector<Figure> figures;
+  figures.reserve(row.fields().size());
+  figures.push_back(imported_figure(kWallTime, "ns", real_time.amount(scale)));
+  figures.push_back(imported_figure("cpu-time", "ns", row.at("cpu_time").amount(scale)));
   for (const JsonValue& field : row.fields()) {
     if (field.name == "bytes_per_second") {
       figures.push_back(
           imported_figure(kThroughput, "bytes/s", field.is_null() ? NAN : field.number()));
-    } else if (!kNoCounters.contains(field.name) &&
-               (field.is_number() || field.name == "items_per_second")) {
+    } else if ((field.is_number() || field.name == "items_per_second") &&
+               !kNoCounters.contains(field.name)) {
       const bool is_bytes = field.name == "max_bytes_used" || field.name.ends_with("_bytes");
       figures.push_back(imported_figure(field.name, is_bytes ? "bytes" : "",
                                         field.is_null() ? NAN : field.number()));
@@ -83,8 +87,28 @@ struct GoogleRow {
   std::string aggregate;  ///< Empty for a repetition.
 };
 
+/// The names of all rows, which are read only if they are asked for.
+class RowNames {
+ public:
+  /// `rows` must outlive it.
+  explicit RowNames(const JsonValue& rows) : rows_(&rows) {}
+
+  bool contains(const std::string& name) {
+    if (names_.empty()) {
+      for (JsonElements rows(*rows_); const JsonValue* row = rows.next();) {
+        names_.insert(JsonObject(*row).at("name").text());
+      }
+    }
+    return names_.contains(name);
+  }
+
+ private:
+  const JsonValue* rows_;
+  std::set<std::string> names_;
+};
+
 /// Files from before version 1.5 mark an aggregate only by the end of its name.
-GoogleRow classify_row(const JsonObject& row, const std::set<std::string>& all_names) {
+GoogleRow classify_row(const JsonObject& row, RowNames& all_names) {
   const std::string name = row.at("name").text();
   const std::size_t bar = std::min(name.rfind('_'), name.size());
   const GoogleRow by_suffix{name.substr(0, bar), name.substr(std::min(bar + 1, name.size()))};
@@ -107,7 +131,14 @@ struct GoogleCase {
   ImportedCase* imported = nullptr;
   std::optional<JsonObject> summary;
   std::string summary_kind;
+  bool has_unset_time = false;
 };
+
+/// A time of 0 is work that was optimised away only if it took no CPU time either.
+bool is_time_unset(const std::vector<Figure>& figures) {
+  constexpr double kRealWorkNs = 1;
+  return figures[0].value == 0 && figures[1].value >= kRealWorkNs;
+}
 
 void add_google_row(const JsonObject& row, const std::string& aggregate, GoogleCase& to) {
   if (const std::string label = row.text_of("label"); !label.empty()) {
@@ -116,16 +147,20 @@ void add_google_row(const JsonObject& row, const std::string& aggregate, GoogleC
   if (const std::optional<std::string> failure = google_failure(row)) {
     to.imported->fail(*failure);
   } else if (aggregate.empty()) {
-    to.imported->add_sample(row.at("iterations").amount(), google_figures(row), row.line());
+    const std::vector<Figure> figures = google_figures(row);
+    to.has_unset_time = to.has_unset_time || is_time_unset(figures);
+    to.imported->add_sample(row.at("iterations").amount(), figures, row.line());
   } else if (to.summary_kind != "median") {
     to.summary = row;
     to.summary_kind = aggregate;
   }
 }
 
-void fall_back_on_summary(const GoogleCase& of) {
-  if (!of.summary || of.imported->recorded().samples_size() > 0) return;
-  for (Figure& figure : google_figures(*of.summary)) {
+void fall_back_on_summary(GoogleCase& of) {
+  if (!of.summary || of.imported->has_samples()) return;
+  std::vector<Figure> figures = google_figures(*of.summary);
+  of.has_unset_time = is_time_unset(figures);
+  for (Figure& figure : figures) {
     figure.note = fmt::format("the file has only the {} of the repetitions", of.summary_kind);
     of.imported->add_summary(figure, of.summary->line());
   }
@@ -138,25 +173,28 @@ v1::Run read_google_benchmark(const JsonObject& document, ValueBudget& budget) {
   if (const JsonValue* context = document.find("context")) {
     read_google_context(JsonObject(*context), run);
   }
-  const std::vector<JsonValue> rows = document.at("benchmarks").elements();
-  std::set<std::string> all_names;
-  for (const JsonValue& row : rows) all_names.insert(JsonObject(row).at("name").text());
-
-  std::map<std::string, GoogleCase> cases;
-  for (const JsonValue& each : rows) {
-    const JsonObject row(each);
+  RowNames all_names(document.at("benchmarks"));
+  // Two benchmarks may be registered under one name, so their indexes count too.
+  std::map<std::tuple<std::string, double, double>, GoogleCase> cases;
+  for (JsonElements rows(document.at("benchmarks")); const JsonValue* each = rows.next();) {
+    const JsonObject row(*each);
     const auto [name, aggregate] = classify_row(row, all_names);
     if (!aggregate.empty() && aggregate != "median" && aggregate != "mean") continue;
-    // Two benchmarks may be registered under one name.
-    std::string identity = name;
-    for (const char* index : {"family_index", "per_family_instance_index"}) {
-      identity += fmt::format("\n{}", row.find(index) ? row.at(index).amount() : 0);
-    }
-    GoogleCase& known = cases[identity];
+    const auto index = [&](std::string_view field) {
+      const JsonValue* value = row.find(field);
+      return value != nullptr ? value->amount() : 0;
+    };
+    GoogleCase& known = cases[{name, index("family_index"), index("per_family_instance_index")}];
     if (known.imported == nullptr) known.imported = &run.add_case(name, name, row.line());
     add_google_row(row, aggregate, known);
   }
-  for (const auto& [identity, each] : cases) fall_back_on_summary(each);
+  for (auto& [identity, each] : cases) {
+    fall_back_on_summary(each);
+    if (!each.has_unset_time) continue;
+    each.imported->dismiss_times(0,
+                                 "the file gives a real_time of 0 beside CPU time; with "
+                                 "UseManualTime, call SetIterationTime");
+  }
   return run.finish();
 }
 

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "lines.hpp"
 #include "proto/runs.hpp"
 #include "readers.hpp"
@@ -5,26 +7,58 @@
 namespace counters::exchange {
 namespace {
 
-/// Empty for a list that this version of hyperfine does not write.
-std::vector<JsonValue> per_execution(const JsonObject& result, std::string_view name,
-                                     std::size_t executions) {
+/// Nothing for a list that this version of hyperfine does not write.
+std::optional<JsonElements> per_execution(const JsonObject& result, std::string_view name) {
   const JsonValue* list = result.find(name);
-  if (list == nullptr) return {};
-  std::vector<JsonValue> values = list->elements();
-  if (values.size() == executions) return values;
-  throw Malformed(list->line, "\"{}\" has {} values, but \"times\" has {}", name, values.size(),
+  if (list == nullptr) return std::nullopt;
+  JsonElements values(*list);
+  const std::size_t count = values.count();
+  const std::size_t executions = JsonElements(result.at("times")).count();
+  if (count == executions) return values;
+  throw Malformed(list->line, "\"{}\" has {} values, but \"times\" has {}", name, count,
                   executions);
 }
 
-void check_exit_codes(const std::vector<JsonValue>& codes, ImportedCase& of) {
+void check_exit_codes(const JsonObject& result, ImportedCase& of) {
+  std::optional<JsonElements> codes = per_execution(result, "exit_codes");
+  if (!codes) return;
   std::string first;
-  std::size_t failed = 0;
-  for (const JsonValue& code : codes) {
-    if (!code.is_null() && code.number() == 0) continue;
-    if (failed++ == 0) first = code.is_null() ? "a signal" : fmt::format("status {}", code.json);
+  std::size_t failed = 0, executions = 0;
+  for (; const JsonValue* code = codes->next(); ++executions) {
+    if (!code->is_null() && code->number() == 0) continue;
+    if (failed++ == 0) first = code->is_null() ? "a signal" : fmt::format("status {}", code->json);
   }
   if (failed == 0) return;
-  of.fail(fmt::format("failed with {} in {} of {} executions", first, failed, codes.size()));
+  of.fail(fmt::format("failed with {} in {} of {} executions", first, failed, executions));
+}
+
+/// hyperfine reads it from getrusage(RUSAGE_CHILDREN), which never falls.
+analysis::Figure peak_memory_figure() {
+  analysis::Figure figure = imported_figure(kMaxRss, "bytes", 0);
+  figure.is_upper_bound = true;
+  figure.note = "only an upper bound: hyperfine gives the peak of all that it has executed so far";
+  return figure;
+}
+
+void add_executions(const JsonObject& result, ImportedCase& to) {
+  JsonElements times(result.at("times"));
+  std::optional<JsonElements> memory = per_execution(result, "memory_usage_byte");
+  std::vector figures{imported_figure(kWallTime, "ns", 0)};
+  if (memory) figures.push_back(peak_memory_figure());
+  std::size_t executions = 0, zeros = 0;
+  for (; const JsonValue* time = times.next(); ++executions) {
+    figures.front().value = time->amount(1e9);
+    if (figures.front().value == 0) ++zeros;
+    if (memory) figures.back().value = memory->next()->amount();
+    to.add_sample(1, figures, time->line);
+  }
+  if (executions == 0) throw Malformed(result.at("times").line, "\"times\" is empty");
+  // The median is 0, which no process takes. The times above 0 alone would be too high.
+  if (2 * zeros > executions) {
+    to.dismiss_times(INFINITY,
+                     "hyperfine subtracted the shell's start-up time and nothing was left; run it "
+                     "with --shell=none");
+  }
 }
 
 void add_mean_time(const JsonValue* seconds, const char* name, v1::Scope scope, ImportedCase& to) {
@@ -58,28 +92,22 @@ void read_hyperfine_result(const JsonObject& result, bool shares_name, ImportedR
   }
   ImportedCase& added = run.add_case(name, name, command.line);
   for (const auto& [key, value] : parameters) added.set_parameter(key, value);
-  const std::vector<JsonValue> times = result.at("times").elements();
-  if (times.empty()) throw Malformed(result.at("times").line, "\"times\" is empty");
-  const std::vector<JsonValue> memory = per_execution(result, "memory_usage_byte", times.size());
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    std::vector figures{imported_figure(kWallTime, "ns", times[i].amount(1e9))};
-    if (!memory.empty()) figures.push_back(imported_figure(kMaxRss, "bytes", memory[i].amount()));
-    added.add_sample(1, std::move(figures), times[i].line);
-  }
+  add_executions(result, added);
   add_mean_time(result.find("user"), kUserTime, v1::USER, added);
   add_mean_time(result.find("system"), kSystemTime, v1::KERNEL, added);
-  check_exit_codes(per_execution(result, "exit_codes", times.size()), added);
+  check_exit_codes(result, added);
 }
 
 }  // namespace
 
 v1::Run read_hyperfine(const JsonObject& document, ValueBudget& budget) {
   ImportedRun run("hyperfine", budget);
-  const std::vector<JsonValue> results = document.at("results").elements();
   std::map<std::string, int> uses;
-  for (const JsonValue& each : results) ++uses[JsonObject(each).at("command").text()];
-  for (const JsonValue& each : results) {
-    const JsonObject result(each);
+  for (JsonElements results(document.at("results")); const JsonValue* each = results.next();) {
+    ++uses[JsonObject(*each).at("command").text()];
+  }
+  for (JsonElements results(document.at("results")); const JsonValue* each = results.next();) {
+    const JsonObject result(*each);
     read_hyperfine_result(result, uses[result.at("command").text()] > 1, run);
   }
   return run.finish();

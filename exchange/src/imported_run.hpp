@@ -1,64 +1,15 @@
-// Collects another tool's figures into a Run, whatever format they came in.
+// Collects another tool's benchmarks into a Run, whatever format they came in.
 #pragma once
 
 #include <deque>
-#include <map>
+#include <functional>
 #include <string>
-#include <vector>
 
-#include "analysis/recorder.hpp"
 #include "counters/v1/run.pb.h"
+#include "imported_case.hpp"
+#include "unique_names.hpp"
 
 namespace counters::exchange {
-
-inline constexpr std::size_t kMostMetrics = 1000;
-/// Starts the note of a value that perf extended from a part of the time.
-inline constexpr std::string_view kScaledNote = "an estimate: perf scaled it";
-
-/// Has a reason in place of a value that is not finite.
-analysis::Figure imported_figure(std::string_view name, std::string_view unit, double value);
-
-/// Hands out each name once, adding " (2)" and so on.
-class UniqueNames {
- public:
-  std::string claim(const std::string& name);
-
- private:
-  std::map<std::string, int> uses_;
-};
-
-/// Bounds the memory that one file can ask for, which its size does not.
-class ValueBudget {
- public:
-  void spend(std::size_t values, std::size_t line);
-
- private:
-  std::size_t spent_ = 0;
-};
-
-class ImportedCase {
- public:
-  ImportedCase(v1::Case& recorded, ValueBudget& budget)
-      : case_(&recorded), budget_(&budget), recorder_(recorded) {}
-
-  v1::Case& recorded() { return *case_; }
-  void set_parameter(std::string_view name, std::string_view value);
-  void add_sample(double iterations, std::vector<analysis::Figure> figures, std::size_t line);
-  /// A figure of several samples, for a metric that gets no samples of its own.
-  void add_summary(const analysis::Figure& figure, std::size_t line);
-  /// The first failure stands, and takes the place of all figures.
-  void fail(std::string_view why);
-  void summarize();
-
- private:
-  void note_metric(const analysis::Figure& figure, std::size_t line);
-
-  v1::Case* case_;
-  ValueBudget* budget_;
-  analysis::Recorder recorder_;
-  std::vector<analysis::Figure> summaries_;
-  std::map<std::string, std::string> notes_;  ///< Of every metric.
-};
 
 class ImportedRun {
  public:
@@ -71,8 +22,9 @@ class ImportedRun {
   void set_date(const std::string& date);
   /// The case stays at its address. A name or key that is taken gets a number.
   ImportedCase& add_case(std::string_view name, std::string_view key, std::size_t line);
-  /// Without an id, which identify() gives once the run is final.
-  v1::Run finish();
+  /// The run, with an id that depends on its results alone. `amend` gets each case once that has
+  /// its metrics, to add what the file says of them elsewhere.
+  v1::Run finish(const std::function<void(v1::Case&)>& amend = nullptr);
 
  private:
   v1::Run run_;
@@ -80,8 +32,5 @@ class ImportedRun {
   std::deque<ImportedCase> cases_;
   UniqueNames names_, keys_;
 };
-
-/// Sets the id from the results alone.
-void identify(v1::Run& run);
 
 }  // namespace counters::exchange

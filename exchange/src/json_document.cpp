@@ -1,7 +1,6 @@
 #include "json_document.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -52,11 +51,12 @@ std::optional<Malformed> check_syntax(const std::string& json, std::size_t line)
                    check.problem);
 }
 
-void append_string(std::string_view quoted, std::string& json) {
-  if (is_utf8(quoted) && std::ranges::none_of(quoted, [](unsigned char c) { return c < 0x20; })) {
-    json += quoted;
-    return;
-  }
+bool is_valid_text(std::string_view quoted) {
+  if (std::ranges::all_of(quoted, [](char c) { return c >= ' ' && c <= '~'; })) return true;
+  return is_utf8(quoted) && std::ranges::none_of(quoted, [](unsigned char c) { return c < 0x20; });
+}
+
+void append_escaped(std::string_view quoted, std::string& json) {
   while (!quoted.empty()) {
     const std::string_view plain = quoted.substr(0, quoted.find('\\'));
     for (const char c : printable(plain)) json.append(c == '\\' ? 2 : 1, c);
@@ -68,7 +68,9 @@ void append_string(std::string_view quoted, std::string& json) {
 
 std::string_view first_json_token(std::string_view json) {
   if (json.front() == '"') return json.substr(0, quoted_length(json));
-  const auto is_in_word = [](unsigned char c) { return std::isalnum(c) || c == '-' || c == '.'; };
+  const auto is_in_word = [](char c) {
+    return is_digit(c) || is_lower(c) || (c >= 'A' && c <= 'Z') || c == '-' || c == '.';
+  };
   const std::size_t length = std::ranges::find_if_not(json, is_in_word) - json.begin();
   return json.substr(0, std::max<std::size_t>(length, 1));
 }
@@ -93,23 +95,37 @@ JsonDocument scan_json(std::string_view input, std::size_t line) {
   JsonDocument document;
   int depth = 0;
   std::string_view section;
+  std::size_t copied = 0;  // Input that needs no change is copied in long stretches.
+  const auto copy_up_to_token = [&] {
+    document.text += input.substr(copied, document.length - copied);
+  };
   do {
     const std::string_view rest = input.substr(document.length);
     std::string_view token = first_json_token(rest);
+    const char first = token.front();
+    const auto leave_out_token = [&] {
+      copy_up_to_token();
+      copied = document.length + token.size();
+    };
     if (depth == 2 && section == "\"benchmarks\"" && !contains(" \t\r\n,{}]", token)) {
       token = rest.substr(0, rest.find('\n'));
-    } else if (token.front() == '"') {
+      leave_out_token();
+    } else if (first == '"') {
       if (depth == 1) section = token;
-      append_string(token, document.text);
-    } else if (token.front() == '\0') {
-      document.text += '?';  // The parser would take it for the end.
+      if (!is_valid_text(token)) {
+        leave_out_token();
+        append_escaped(token, document.text);
+      }
+    } else if (first == '\0' || is_non_finite(token)) {
+      leave_out_token();
+      document.text += first == '\0' ? "?" : "\"NaN\"";  // The parser takes a NUL for the end.
     } else {
-      document.text += is_non_finite(token) ? "\"NaN\"" : token;
-      if (token == "{" || token == "[") ++depth;
-      if (token == "}" || token == "]") --depth;
+      if (first == '{' || first == '[') ++depth;
+      if (first == '}' || first == ']') --depth;
     }
     document.length += token.size();
   } while (depth > 0 && depth <= kDeepestJson && document.length < input.size());
+  copy_up_to_token();
   document.defect = depth > kDeepestJson
                         ? Malformed(line_at(input, document.length, line),
                                     "the JSON is nested more than {} deep", kDeepestJson)

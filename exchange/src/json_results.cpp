@@ -35,13 +35,13 @@ bool is_hyperfine(const JsonObject& document) {
 
 class DocumentReader {
  public:
-  explicit DocumentReader(ValueBudget& budget) : budget_(&budget) {}
+  DocumentReader(ValueBudget& budget, const RunSink& sink) : budget_(&budget), sink_(&sink) {}
 
   void read(const JsonValue& value) {
     if (!value.is_object()) return;
     const JsonObject document(value);
     if (document.find("counters_export")) {
-      for (v1::Run& run : read_export(document)) results_.runs.push_back(std::move(run));
+      read_export(document, *sink_);
     } else if (document.find("benchmarks")) {
       add(read_google_benchmark(document, *budget_));
     } else if (is_hyperfine(document)) {
@@ -49,29 +49,29 @@ class DocumentReader {
     } else if (document.find("Action")) {
       read_go_event(document);
     } else if (document.find("id") && (document.find("cases") || document.find("spec"))) {
-      results_.runs.push_back(read_own_run(value));
+      (*sink_)(read_own_run(value));
     } else {
       refuse(document, value.json);
     }
   }
 
   void doubt(const Malformed& why) {
-    if (!results_.doubt) results_.doubt = why;
+    if (!doubt_) doubt_ = why;
   }
 
-  JsonResults finish() {
+  std::optional<Malformed> finish() {
     for (const auto& [package, text] : unended_) {
       if (!text.empty()) go_.read({text, last_event_, false});
     }
     GoLog log = go_.finish();
     log.date = go_date_;
-    for (v1::Run& run : read_go(log, *budget_)) add(std::move(run));
-    return std::move(results_);
+    read_go(log, *budget_, *sink_);
+    return doubt_;
   }
 
  private:
   void add(v1::Run run) {
-    if (run.cases_size() > 0) results_.runs.push_back(std::move(run));
+    if (run.cases_size() > 0) (*sink_)(std::move(run));
   }
 
   /// `go test -json` wraps the usual output, not always a whole line at a time.
@@ -100,7 +100,8 @@ class DocumentReader {
   }
 
   ValueBudget* budget_;
-  JsonResults results_;
+  const RunSink* sink_;
+  std::optional<Malformed> doubt_;
   GoLogReader go_;
   std::string go_date_;
   std::map<std::string, std::string> unended_;  ///< By package.
@@ -109,8 +110,9 @@ class DocumentReader {
 
 }  // namespace
 
-JsonResults read_json_results(std::string_view text, ValueBudget& budget) {
-  DocumentReader reader(budget);
+std::optional<Malformed> read_json_results(std::string_view text, ValueBudget& budget,
+                                           const RunSink& sink) {
+  DocumentReader reader(budget, sink);
   std::size_t line = 1;
   const auto skip = [&](std::size_t length) {
     length = std::min(length, text.size());
@@ -128,10 +130,10 @@ JsonResults read_json_results(std::string_view text, ValueBudget& budget) {
     if (document.defect) {
       if (has_result_fields(document.text)) throw Malformed(*document.defect);
       reader.doubt(*document.defect);
+    } else if (whole.is_list()) {
+      for (JsonElements list(whole); const JsonValue* each = list.next();) reader.read(*each);
     } else {
-      for (const JsonValue& each : whole.is_list() ? whole.elements() : std::vector{whole}) {
-        reader.read(each);
-      }
+      reader.read(whole);
     }
     skip(document.length);
   }

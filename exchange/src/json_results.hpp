@@ -3,20 +3,15 @@
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
-#include "counters/v1/run.pb.h"
-#include "imported_run.hpp"
+#include "exchange/result_files.hpp"
 #include "lines.hpp"
+#include "value_budget.hpp"
 
 namespace counters::exchange {
 
-struct JsonResults {
-  std::vector<v1::Run> runs;
-  /// What is wrong with JSON that may as well be a log line, in a file of another format.
-  std::optional<Malformed> doubt;
-};
-
-JsonResults read_json_results(std::string_view text, ValueBudget& budget);
+/// Returns what is wrong with JSON that may as well be a log line, in a file of another format.
+std::optional<Malformed> read_json_results(std::string_view text, ValueBudget& budget,
+                                           const RunSink& sink);
 
 }  // namespace counters::exchange

@@ -9,7 +9,7 @@
 namespace counters::exchange {
 namespace {
 
-constexpr std::size_t kMostJsonElements = 2'000'000;
+constexpr std::size_t kMostJsonFields = 2'000'000;
 
 Malformed mistyped(const JsonValue& value, std::string_view expected) {
   return {value.line, "\"{}\" must be {}, not {}", excerpt(value.name), expected,
@@ -20,7 +20,10 @@ Malformed mistyped(const JsonValue& value, std::string_view expected) {
 
 std::size_t value_length(std::string_view json) {
   if (json.front() == '"') return quoted_length(json);
-  if (json.front() != '{' && json.front() != '[') return json.find_first_of(",]} \t\r\n");
+  if (json.front() != '{' && json.front() != '[') {
+    const auto ends_it = [](char c) { return c == ',' || c == ']' || c == '}' || is_blank(c); };
+    return std::ranges::find_if(json, ends_it) - json.begin();
+  }
   std::size_t at = 0;
   int depth = 0;
   do {
@@ -32,28 +35,20 @@ std::size_t value_length(std::string_view json) {
   return at;
 }
 
-std::vector<JsonValue> children_of(const JsonValue& parent) {
-  std::string_view rest = parent.json.substr(1);
-  std::size_t line = parent.line;
-  const auto take = [&](std::size_t length) {
-    const std::string_view taken = rest.substr(0, length);
-    line += std::ranges::count(taken, '\n');
-    rest.remove_prefix(length);
-    return taken;
-  };
-  const auto skip_punctuation = [&] { take(rest.find_first_not_of(",: \t\r\n")); };
-  std::vector<JsonValue> children;
-  for (skip_punctuation(); rest.size() > 1; skip_punctuation()) {
-    if (children.size() == kMostJsonElements) {
-      throw Malformed(line, "a list is past the limit of {} values", kMostJsonElements);
-    }
-    JsonValue& child = children.emplace_back();
-    child.name = parent.is_object() ? unquoted(take(quoted_length(rest))) : parent.name;
-    skip_punctuation();
-    child.line = line;
-    child.json = take(value_length(rest));
+/// False if only the closing bracket is left.
+bool skip_punctuation(std::string_view& rest, std::size_t& line) {
+  for (; rest.front() == ',' || rest.front() == ':' || is_blank(rest.front());
+       rest.remove_prefix(1)) {
+    if (rest.front() == '\n') ++line;
   }
-  return children;
+  return rest.size() > 1;
+}
+
+std::string_view take_value(std::string_view& rest, std::size_t& line) {
+  const std::string_view value = rest.substr(0, value_length(rest));
+  if (value.front() == '{' || value.front() == '[') line += std::ranges::count(value, '\n');
+  rest.remove_prefix(value.size());
+  return value;
 }
 
 }  // namespace
@@ -83,14 +78,39 @@ double JsonValue::amount(double scale) const {
   return value;
 }
 
-std::vector<JsonValue> JsonValue::elements() const {
-  if (!is_list()) throw mistyped(*this, "a list");
-  return children_of(*this);
+JsonElements::JsonElements(const JsonValue& list)
+    : rest_(list.json.substr(1)), line_(list.line), element_{list.name} {
+  if (!list.is_list()) throw mistyped(list, "a list");
+}
+
+const JsonValue* JsonElements::next() {
+  if (!skip_punctuation(rest_, line_)) return nullptr;
+  element_.line = line_;
+  element_.json = take_value(rest_, line_);
+  return &element_;
+}
+
+std::size_t JsonElements::count() const {
+  std::size_t count = 0;
+  for (JsonElements ahead = *this; ahead.next() != nullptr;) ++count;
+  return count;
 }
 
 JsonObject::JsonObject(const JsonValue& value) : line_(value.line) {
+  constexpr std::size_t kUsualFields = 16;
   if (!value.is_object()) throw mistyped(value, "an object");
-  fields_ = children_of(value);
+  fields_.reserve(kUsualFields);
+  std::string_view rest = value.json.substr(1);
+  for (std::size_t line = line_; skip_punctuation(rest, line);) {
+    if (fields_.size() == kMostJsonFields) {
+      throw Malformed(line, "an object is past the limit of {} fields", kMostJsonFields);
+    }
+    JsonValue& field = fields_.emplace_back();
+    field.name = unquoted(take_value(rest, line));
+    skip_punctuation(rest, line);
+    field.line = line;
+    field.json = take_value(rest, line);
+  }
 }
 
 const JsonValue* JsonObject::find(std::string_view name) const {

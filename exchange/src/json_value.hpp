@@ -24,7 +24,22 @@ struct JsonValue {
   double number() const;
   /// The number times `scale`, which is finite and not negative.
   double amount(double scale = 1) const;
-  std::vector<JsonValue> elements() const;
+};
+
+/// Walks a list without keeping its elements, of which there may be millions.
+class JsonElements {
+ public:
+  explicit JsonElements(const JsonValue& list);
+
+  /// Null after the last. The element is valid until the next call.
+  const JsonValue* next();
+  /// How many are still to come.
+  std::size_t count() const;
+
+ private:
+  std::string_view rest_;
+  std::size_t line_;
+  JsonValue element_;
 };
 
 class JsonObject {

@@ -24,14 +24,17 @@ bool is_digits(std::string_view text) {
 }
 
 std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string_view take_word(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  const std::string_view word = text.substr(0, text.find_first_of(kBlanks));
-  text.remove_prefix(word.size());
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  std::size_t length = 0;
+  while (length < text.size() && !is_blank(text[length])) ++length;
+  const std::string_view word = text.substr(0, length);
+  text.remove_prefix(length);
   return word;
 }
 
@@ -44,6 +47,8 @@ std::optional<double> to_number(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text, std::size_t bytes) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  if (text.size() <= bytes && std::ranges::all_of(text, is_plain)) return std::string(text);
   // Escaping a whole line of binary data would take long, and most of it would be dropped.
   return shortened(printable(shortened(text, 4 * bytes)), bytes);
 }

@@ -45,6 +45,7 @@ inline constexpr std::string_view kDigits = "0123456789";
 inline constexpr std::string_view kBlanks = " \t\r\n";
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 inline bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;

@@ -40,12 +40,43 @@ Malformed explain_refusal(const JsonValue& run, std::string_view message) {
   return {line, "this is not a run: {}", excerpt(trimmed(message), 200)};
 }
 
+class ExportWriter : public RunWriter {
+ public:
+  void write(v1::Run run) override {
+    google::protobuf::util::JsonPrintOptions options;
+    options.preserve_proto_field_names = true;
+    std::string json;
+    const auto status = google::protobuf::util::MessageToJsonString(run, &json, options);
+    if (!status.ok()) {
+      throw Failure(v1::Error::INTERNAL, "cannot write run {} as JSON: {}", short_id(run.id()),
+                    status.ToString());
+    }
+    const std::string_view separator = text_.ends_with('[') ? "\n" : ",\n";
+    const std::size_t size = text_.size() + separator.size() + json.size() + kEnd.size();
+    if (size > kLargestFileBytes) {
+      throw Failure(v1::Error::INVALID,
+                    "the export would be past the {} MiB that import reads; export fewer runs at a "
+                    "time, by label or with --since and --until",
+                    kLargestFileBytes >> 20);
+    }
+    if (size > text_.capacity()) text_.reserve(std::max(size, 2 * text_.size()));
+    text_.append(separator).append(json);
+  }
+
+  std::string finish() override { return std::move(text_.append(kEnd)); }
+
+ private:
+  static constexpr std::string_view kEnd = "\n]}\n";
+  std::string text_ = fmt::format("{{\"counters_export\": {}, \"runs\": [", kExportVersion);
+};
+
 }  // namespace
 
 v1::Run read_own_run(const JsonValue& run) {
   if (!run.is_object()) throw Malformed(run.line, "a run must be an object");
   v1::Run read;
-  const auto status = google::protobuf::util::JsonStringToMessage(std::string(run.json), &read);
+  const auto status =
+      google::protobuf::util::JsonStringToMessage({run.json.data(), run.json.size()}, &read);
   if (!status.ok()) throw explain_refusal(run, std::string(status.message()));
   try {
     check_foreign_run(read);
@@ -55,7 +86,7 @@ v1::Run read_own_run(const JsonValue& run) {
   return read;
 }
 
-std::vector<v1::Run> read_export(const JsonObject& document) {
+void read_export(const JsonObject& document, const RunSink& sink) {
   const JsonValue& version = document.at("counters_export");
   if (version.number() != kExportVersion) {
     throw Malformed(version.line, "the export has version {}, and this counterctl reads only {}",
@@ -69,34 +100,9 @@ std::vector<v1::Run> read_export(const JsonObject& document) {
     }
     throw Malformed(field.line, "\"{}\" is given twice", field.name);
   }
-  std::vector<v1::Run> runs;
-  for (const JsonValue& run : listed.elements()) runs.push_back(read_own_run(run));
-  return runs;
+  for (JsonElements runs(listed); const JsonValue* run = runs.next();) sink(read_own_run(*run));
 }
 
-std::string to_export(const v1::RunSet& runs) {
-  constexpr std::string_view kEnd = "\n]}\n";
-  google::protobuf::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  std::string text = fmt::format("{{\"counters_export\": {}, \"runs\": [", kExportVersion);
-  for (const v1::Run& run : runs.runs()) {
-    std::string json;
-    const auto status = google::protobuf::util::MessageToJsonString(run, &json, options);
-    if (!status.ok()) {
-      throw Failure(v1::Error::INTERNAL, "cannot write run {} as JSON: {}", short_id(run.id()),
-                    status.ToString());
-    }
-    text += text.ends_with('[') ? "\n" : ",\n";
-    text += json;
-    if (text.size() + kEnd.size() > kLargestFileBytes) {
-      throw Failure(v1::Error::INVALID,
-                    "the export would be past the {} MiB that import reads; export fewer runs at a "
-                    "time, by label or with --since and --until",
-                    kLargestFileBytes >> 20);
-    }
-  }
-  text += kEnd;
-  return text;
-}
+std::unique_ptr<RunWriter> make_export_writer() { return std::make_unique<ExportWriter>(); }
 
 }  // namespace counters::exchange

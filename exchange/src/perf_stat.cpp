@@ -1,7 +1,6 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "lines.hpp"
 #include "perf_line.hpp"
@@ -95,7 +94,8 @@ std::optional<v1::Run> read_perf_stat(std::string_view text, ValueBudget& budget
   std::set<std::string_view> events;
   std::size_t last_line = 0;
   const auto end_sample = [&] {
-    if (!figures.empty()) counted.add_sample(1, std::exchange(figures, {}), last_line);
+    if (!figures.empty()) counted.add_sample(1, figures, last_line);
+    figures.clear();
     events.clear();
   };
   bool has_headers = false;
@@ -116,6 +116,7 @@ std::optional<v1::Run> read_perf_stat(std::string_view text, ValueBudget& budget
     }
   }
   end_sample();
+  counted.dismiss_times(0, "perf gave a duration_time of 0, which no program takes");
   return run.finish();
 }
 

@@ -18,49 +18,50 @@ GoLog read_go_log(std::string_view text) {
   return reader.finish();
 }
 
-std::vector<v1::Run> read_any_format(std::string_view text) {
-  ValueBudget budget;
-  JsonResults json = read_json_results(text, budget);
-  if (!json.runs.empty()) return std::move(json.runs);
-  std::vector<v1::Run> runs = read_go(read_go_log(text), budget);
-  if (!runs.empty()) return runs;
-  if (std::optional<v1::Run> run = read_perf_stat(text, budget)) return {std::move(*run)};
-  if (json.doubt) throw Malformed(*json.doubt);
+/// Gives another tool's run what only its file knows.
+void complete_import(const std::string& shown, std::time_t modified, v1::Run& run) {
+  run.mutable_spec()->mutable_imported()->set_file(shown);
+  if (!run.has_submitted()) run.mutable_submitted()->set_seconds(modified);
+  *run.mutable_finished() = run.submitted();
+  try {
+    check_foreign_run(run);
+  } catch (const Failure& failure) {
+    throw Malformed(0, "{}", failure.what());
+  }
+}
+
+void read_any_format(const FileText& file, const std::string& shown, const RunSink& sink) {
+  bool has_runs = false;
+  std::set<std::string> imported_ids;
+  const RunSink take = [&](v1::Run run) {
+    has_runs = true;
+    // Our own runs name their file already, even those that were once imported.
+    if (run.spec().has_imported() && run.spec().imported().file().empty()) {
+      if (!imported_ids.insert(run.id()).second) return;
+      complete_import(shown, file.modified, run);
+    }
+    sink(std::move(run));
+  };
+  ValueBudget budget(file.text.size());
+  const std::optional<Malformed> doubt = read_json_results(file.text, budget, take);
+  if (!has_runs) read_go(read_go_log(file.text), budget, take);
+  if (has_runs) return;
+  if (std::optional<v1::Run> run = read_perf_stat(file.text, budget)) return take(std::move(*run));
+  if (doubt) throw Malformed(*doubt);
   throw Malformed(0,
                   "found no benchmark; the formats that are read are Go's benchmark format, Google "
                   "Benchmark JSON, hyperfine JSON, perf stat -x and counterctl export");
 }
 
-std::vector<v1::Run> read_and_complete(const std::string& path, const std::string& shown) {
-  const FileText file = read_file_text(path);
-  std::vector<v1::Run> runs;
-  std::set<std::string> ids;
-  for (v1::Run& run : read_any_format(file.text)) {
-    // Our own runs have an id, even those that were once imported.
-    if (run.id().empty()) {
-      identify(run);
-      if (!ids.insert(run.id()).second) continue;
-      run.mutable_spec()->mutable_imported()->set_file(shown);
-      if (!run.has_submitted()) run.mutable_submitted()->set_seconds(file.modified);
-      *run.mutable_finished() = run.submitted();
-      check_foreign_run(run);
-    }
-    runs.push_back(std::move(run));
-  }
-  return runs;
-}
-
 }  // namespace
 
-std::vector<v1::Run> read_results(const std::string& path) {
+void read_results(const std::string& path, const RunSink& sink) {
   const std::string shown = printable(path);
   try {
-    return read_and_complete(path, shown);
+    read_any_format(read_file_text(path), shown, sink);
   } catch (const Malformed& error) {
     throw Failure(v1::Error::INVALID, "{}:{} {}", shown,
                   error.line() > 0 ? fmt::format("{}:", error.line()) : "", error.what());
-  } catch (const Failure& failure) {
-    throw Failure(v1::Error::INVALID, "{}: {}", shown, failure.what());
   }
 }
 

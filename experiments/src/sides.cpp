@@ -30,25 +30,25 @@ v1::Run fetch_run(const std::string& name, const Ask& ask) {
                 short_id(run.id()));
 }
 
-/// A whole label beats a few digits of an id, or the label `a` would name any run that starts so.
-v1::RunSet by_id_or_label(const std::string& name, const Ask& ask,
-                          const std::function<v1::RunSet(const std::string&)>& labelled) {
+/// Whether the name is of anything. `by_id` throws NOT_FOUND, and `by_label` returns false, for one
+/// that is not. A whole label beats a few digits of an id, or the label `a` would name any run that
+/// starts so.
+bool by_id_or_label(const std::string& name, const std::function<void(const std::string&)>& by_id,
+                    const std::function<bool(const std::string&)>& by_label) {
   const bool is_marked = name.starts_with(kLabelMark);
   const std::string text = printable(is_marked ? name.substr(kLabelMark.size()) : name);
-  v1::RunSet found;
   const auto try_id = [&] {
     try {
-      if (!is_marked) *found.add_runs() = fetch_run(text, ask);
+      if (!is_marked) by_id(text);
+      return !is_marked;
     } catch (const Failure& failure) {
-      found.Clear();
       if (failure.code() != v1::Error::NOT_FOUND || text == "last") throw;
+      return false;
     }
   };
   if (text.empty()) throw Failure(v1::Error::INVALID, "the name of a result is empty");
-  if (text == "last" || text.size() >= 12) try_id();
-  if (found.runs().empty()) found = labelled(text);
-  if (found.runs().empty()) try_id();
-  return found;
+  if (text == "last" || text.size() >= 12) return try_id() || by_label(text);
+  return by_label(text) || try_id();
 }
 
 v1::RunSet newest_labelled(const std::string& label, const Ask& ask) {
@@ -64,28 +64,79 @@ v1::RunSet newest_labelled(const std::string& label, const Ask& ask) {
   return found;
 }
 
-v1::RunSet all_listed(const v1::ListRequest& filter, const Ask& ask) {
+bool has_stored_runs(const Ask& ask) {
+  v1::Request request;
+  request.mutable_list()->set_limit(1);
+  return !ask(request).runs().runs().empty();
+}
+
+/// Oldest first.
+std::vector<std::string> finished_ids(const v1::ListRequest& filter, const Ask& ask) {
   v1::Request request;
   *request.mutable_list() = filter;
   request.mutable_list()->set_limit(1000);
-  v1::RunSet found;
-  std::size_t bytes = 0;
+  std::vector<std::string> ids;
   do {
-    const v1::RunList page = ask(request).runs();
-    for (const v1::RunSummary& listed : page.runs()) {
-      if (!is_finished(listed.state())) continue;
-      bytes += (*found.add_runs() = fetch_run(listed.id(), ask)).ByteSizeLong();
-      if (bytes <= exchange::kLargestFileBytes) continue;
-      throw Failure(v1::Error::INVALID,
-                    "these runs are past the limit of {} for one file; take "
-                    "fewer with --since and --until",
-                    format_size(exchange::kLargestFileBytes));
+    const v1::Response response = ask(request);
+    for (const v1::RunSummary& listed : response.runs().runs()) {
+      if (is_finished(listed.state())) ids.push_back(listed.id());
     }
-    request.mutable_list()->set_page(page.next_page());
+    request.mutable_list()->set_page(response.runs().next_page());
   } while (!request.list().page().empty());
-  std::reverse(found.mutable_runs()->pointer_begin(), found.mutable_runs()->pointer_end());
-  return found;
+  std::ranges::reverse(ids);
+  return ids;
 }
+
+class StoredRuns {
+ public:
+  StoredRuns(const Ask& ask, const StoredRunVisitor& visitor) : ask_(ask), visitor_(visitor) {}
+
+  /// Throws NOT_FOUND.
+  void visit_one(const std::string& name) {
+    if (seen_.contains(name)) return;
+    try {
+      v1::Run run = fetch_run(name, ask_);
+      if (run.id().empty()) throw Failure(v1::Error::STORE, "its record is empty");
+      if (!seen_.insert(run.id()).second) return;
+      count_bytes(run);
+      visitor_.visit(std::move(run));
+    } catch (const Failure& failure) {
+      // A record that does not parse spoils the service's answer, which is INTERNAL.
+      if (failure.code() != v1::Error::STORE && failure.code() != v1::Error::INTERNAL) throw;
+      has_stored_runs(ask_);  // Throws if the whole store is at fault, and not this run.
+      seen_.insert(name);
+      visitor_.skip(name, failure.what());
+    }
+  }
+
+  /// False if there are none.
+  bool visit_listed(const v1::ListRequest& filter) {
+    const std::vector<std::string> ids = finished_ids(filter, ask_);
+    for (const std::string& id : ids) {
+      try {
+        visit_one(id);
+      } catch (const Failure& failure) {
+        if (failure.code() != v1::Error::NOT_FOUND) throw;  // Else it was deleted meanwhile.
+      }
+    }
+    return !ids.empty();
+  }
+
+ private:
+  void count_bytes(const v1::Run& run) {
+    bytes_ += run.ByteSizeLong();
+    if (bytes_ <= exchange::kLargestFileBytes) return;
+    throw Failure(v1::Error::INVALID,
+                  "these runs are past the limit of {} for one file; take fewer with --since and "
+                  "--until",
+                  format_size(exchange::kLargestFileBytes));
+  }
+
+  const Ask& ask_;
+  const StoredRunVisitor& visitor_;
+  std::set<std::string> seen_;
+  std::size_t bytes_ = 0;
+};
 
 void mark_higher_as_better(const std::vector<std::string>& metrics, v1::Run& run) {
   for (v1::Case& each : *run.mutable_cases()) {
@@ -95,24 +146,28 @@ void mark_higher_as_better(const std::vector<std::string>& metrics, v1::Run& run
   }
 }
 
-void split_by(const std::string& parameter, const analysis::Side& whole, bool names_source,
+/// Appends a side for each value, in the order of first use, with the runs that have cases of it.
+void split_by(const std::string& parameter, analysis::Side whole, bool names_source,
               std::vector<analysis::Side>& sides) {
-  std::vector<std::string> values;
-  for (const v1::Run& run : whole.runs.runs()) {
-    for (const v1::Case& each : run.cases()) {
+  std::map<std::string, std::size_t> side_of_value;
+  for (v1::Run& run : *whole.runs.mutable_runs()) {
+    google::protobuf::RepeatedPtrField<v1::Case> cases;
+    cases.Swap(run.mutable_cases());
+    std::map<std::size_t, v1::Run*> part_in_side;
+    for (v1::Case& each : cases) {
       const std::string value = parameter_of(each, parameter);
-      if (std::ranges::count(values, value) == 0) values.push_back(value);
+      const auto [side, is_new] = side_of_value.emplace(value, sides.size());
+      if (is_new) {
+        sides.push_back(
+            {fmt::format("{}{}={}", names_source ? whole.name + " " : "", parameter, value)});
+      }
+      v1::Run*& part = part_in_side[side->second];
+      if (part == nullptr) *(part = sides[side->second].runs.add_runs()) = run;
+      *part->add_cases() = std::move(each);
     }
   }
-  if (values == std::vector<std::string>(1)) {
+  if (side_of_value.size() == 1 && side_of_value.contains("")) {
     throw Failure(v1::Error::INVALID, "no benchmark in {} has a '{}'", whole.name, parameter);
-  }
-  for (const std::string& value : values) {
-    analysis::Side& side = sides.emplace_back(whole);
-    side.name = fmt::format("{}{}={}", names_source ? whole.name + " " : "", parameter, value);
-    for (v1::Run& run : *side.runs.mutable_runs()) {
-      keep_cases(run, [&](const v1::Case& each) { return parameter_of(each, parameter) == value; });
-    }
   }
 }
 
@@ -122,33 +177,44 @@ v1::RunSet find_results(const std::string& name, const Ask& ask) {
   std::error_code error;
   const auto file = std::filesystem::status(name, error);
   const bool is_file = name == "-" || (exists(file) && !is_directory(file));
-  const auto labelled = [&](const std::string& label) { return newest_labelled(label, ask); };
+  v1::RunSet found;
   if (!is_file) {
-    v1::RunSet found = by_id_or_label(name, ask, labelled);
-    if (!found.runs().empty()) return found;
+    const auto by_id = [&](const std::string& id) {
+      v1::Run run = fetch_run(id, ask);
+      *found.add_runs() = std::move(run);
+    };
+    const auto by_label = [&](const std::string& label) {
+      found = newest_labelled(label, ask);
+      return !found.runs().empty();
+    };
+    if (by_id_or_label(name, by_id, by_label)) return found;
     throw Failure(v1::Error::NOT_FOUND, "'{}' is no file, and no id or label of a finished run",
                   name);
   }
   try {
-    v1::RunSet found;
-    for (v1::Run& run : exchange::read_results(name)) *found.add_runs() = std::move(run);
+    exchange::read_results(name, [&](v1::Run run) { *found.add_runs() = std::move(run); });
     return found;
   } catch (const Failure& failure) {
-    if (labelled(printable(name)).runs().empty()) throw;
+    if (newest_labelled(printable(name), ask).runs().empty()) throw;
     throw Failure(failure.code(), "{}; for the label of that name, write {}{}", failure.what(),
                   kLabelMark, name);
   }
 }
 
-v1::RunSet find_stored(const std::optional<std::string>& name, v1::ListRequest filter,
-                       const Ask& ask) {
-  if (!name) return all_listed(filter, ask);
-  v1::RunSet found = by_id_or_label(*name, ask, [&](const std::string& label) {
-    filter.set_label(label);
-    return all_listed(filter, ask);
-  });
-  if (!found.runs().empty()) return found;
-  throw Failure(v1::Error::NOT_FOUND, "'{}' is no id or label of a finished run", *name);
+void visit_stored(const std::vector<std::string>& names, const v1::ListRequest& filter,
+                  const Ask& ask, const StoredRunVisitor& visitor) {
+  StoredRuns runs(ask, visitor);
+  if (names.empty()) runs.visit_listed(filter);
+  const auto by_id = [&](const std::string& id) { runs.visit_one(id); };
+  const auto by_label = [&](const std::string& label) {
+    v1::ListRequest labelled = filter;
+    labelled.set_label(label);
+    return runs.visit_listed(labelled);
+  };
+  for (const std::string& name : names) {
+    if (by_id_or_label(name, by_id, by_label)) continue;
+    throw Failure(v1::Error::NOT_FOUND, "'{}' is no id or label of a finished run", name);
+  }
 }
 
 std::size_t keep_newest_cases(v1::RunSet& side) {
@@ -172,22 +238,28 @@ std::size_t keep_newest_cases(v1::RunSet& side) {
   return all - keys.size();
 }
 
-void refuse_mixed_configurations(const std::string& name, const v1::RunSet& runs) {
-  std::map<std::string, const v1::Case*> seen;
-  for (const v1::Run& run : runs.runs()) {
-    if (!run.version().empty() || !run.spec().has_imported())
-      return;  // It was stored, and of stored runs the newest counts.
-    for (const v1::Case& each : run.cases()) {
-      const v1::Case& first = *seen.emplace(each.key(), &each).first->second;
-      for (const auto& [key, value] : each.parameters()) {
-        if (parameter_of(first, key) == value) continue;
-        throw Failure(v1::Error::INVALID,
-                      "{} has {} under both '{}: {}' and '{}'; split the file, or compare its "
-                      "parts with diff --by {}",
-                      name, each.name(), key, parameter_of(first, key), value, key);
-      }
+void ConfigurationCheck::add(const v1::Run& run) {
+  // Of stored runs the newest counts, whatever its configuration.
+  was_stored_ = was_stored_ || !run.version().empty() || !run.spec().has_imported();
+  if (was_stored_) return;
+  for (const v1::Case& each : run.cases()) {
+    const auto& parameters = each.parameters();
+    auto& first =
+        parameters_.try_emplace(each.key(), parameters.begin(), parameters.end()).first->second;
+    for (const auto& [key, value] : parameters) {
+      if (first[key] == value) continue;
+      throw Failure(v1::Error::INVALID,
+                    "{} has {} under both '{}: {}' and '{}'; split the file, or compare its "
+                    "parts with diff --by {}",
+                    file_, each.name(), key, first[key], value, key);
     }
   }
+}
+
+void refuse_mixed_configurations(const std::string& name, const v1::RunSet& runs) {
+  if (runs.runs_size() < 2) return;
+  ConfigurationCheck check(name);
+  for (const v1::Run& run : runs.runs()) check.add(run);
 }
 
 std::vector<analysis::Side> load_sides(const SideOptions& options, const Ask& ask) {
@@ -207,7 +279,7 @@ std::vector<analysis::Side> load_sides(const SideOptions& options, const Ask& as
     if (options.by.empty()) {
       sides.push_back(std::move(side));
     } else {
-      split_by(options.by, side, options.names.size() > 1, sides);
+      split_by(options.by, std::move(side), options.names.size() > 1, sides);
     }
   }
   if (!has_case && !options.cases.empty()) {
@@ -224,7 +296,7 @@ std::vector<analysis::Side> load_sides(const SideOptions& options, const Ask& as
 }
 
 analysis::HistoryOf stored_history(Ask ask) {
-  return [ask = std::move(ask),
+  return [ask = std::move(ask), has_runs = std::optional<bool>(),
           known = std::map<std::string, v1::CaseSummaries>()](const std::string& key) mutable {
     const auto [entry, is_new] = known.try_emplace(key);
     v1::Request request;
@@ -232,7 +304,10 @@ analysis::HistoryOf stored_history(Ask ask) {
     request.mutable_history()->set_only_key(true);
     request.mutable_history()->set_limit(1000);
     try {
-      if (is_new) entry->second = ask(request).history();
+      // Files are often compared without a store, where a question for each key takes most of the
+      // time.
+      if (!has_runs) has_runs = has_stored_runs(ask);
+      if (is_new && *has_runs) entry->second = ask(request).history();
     } catch (const Failure& failure) {
       if (failure.code() != v1::Error::STORE) throw;
     }

@@ -3,7 +3,9 @@ counters_test(exchange_test
     export_test.cpp
     files_test.cpp
     go_test.cpp
+    incomplete_runs_test.cpp
     json_tools_test.cpp
+    many_samples_test.cpp
     perf_stat_test.cpp
   LINK counters_exchange counters_formats)
 target_include_directories(exchange_test PRIVATE ..)

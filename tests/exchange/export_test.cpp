@@ -18,18 +18,20 @@ v1::Run measured_run() {
     started {}
     revision { commit: "abc" dirty: true }
     host {
+      architecture: "z80"
       cpu_model: "Z80\nBenchmarkFake 1 1 ns/op"
       memory_bytes: 18446744073709551615
       boost: false
     }
     spec {
-      command { commands { arguments: "\377\000\"" arguments: "" } }
+      command { commands { arguments: "\377\000\"" arguments: "" display: "gzip" } }
       warmup: 0
     }
     cases {
       name: "gzip -9\nBenchmarkEvil 1 1 ns/op"
       key: "\342\200\250 NaN </x>"
       parameters { key: "" value: "" }
+      cpus: 0
       metric_order: [ "wall-time", "throughput", "cycles", "instructions", "branches" ]
       metrics {
         key: "wall-time"
@@ -64,12 +66,6 @@ v1::Run measured_run() {
         evidence {}
       }
     })pb");
-}
-
-v1::RunSet set_of(const std::vector<v1::Run>& runs) {
-  v1::RunSet set;
-  for (const v1::Run& run : runs) *set.add_runs() = run;
-  return set;
 }
 
 TEST(Export, ComesBackWithoutLoss) {
@@ -125,6 +121,7 @@ TEST(GoExport, NamesSourcesAndInjectsNothing) {
   EXPECT_EQ(text,
             "commit: abc-dirty\n"
             "cpu: Z80\\x0aBenchmarkFake 1 1 ns/op\n"
+            "goarch: z80\n"
             "label: v1\n"
             "run: 0123456789ab\n"
             "Unit ns/op better=lower\n"
@@ -162,6 +159,17 @@ TEST(GoExport, RunsAndLookalikeNamesStayApart) {
   const std::vector<v1::Run> back = runs_in(to_go_format(set_of({alike, again})));
   ASSERT_EQ(back.size(), 2);
   EXPECT_THAT(names_in(back[1]), ElementsAre("A_b", "A_b#02"));
+}
+
+TEST(GoExport, ANumberThatANameHasAlreadyIsPassedOver) {
+  std::string results;
+  for (const char* name : {"a b c", "a_b_c#03", "a_b c", "a b_c", "a_b_c#02"}) {
+    results +=
+        fmt::format(R"({}{{"command": "{}", "times": [1]}})", results.empty() ? "" : ",", name);
+  }
+  const v1::Run run = run_in("{\"results\": [" + results + "]}");
+  EXPECT_THAT(names_in(run_in(to_go_format(set_of({run})))),
+              ElementsAre("A_b_c", "A_b_c#03", "A_b_c#02", "A_b_c#04", "A_b_c#02#02"));
 }
 
 TEST(GoExport, WhatPerfScaledIsNoCount) {

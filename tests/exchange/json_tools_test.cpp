@@ -91,6 +91,19 @@ TEST(GoogleBenchmark, PassesOverLogLinesAroundAndBetweenRows) {
   EXPECT_EQ(runs_in(text + fixture("google-aggregates.json")).size(), 2);
 }
 
+TEST(GoogleBenchmark, ATimeOfZeroBesideCpuTimeIsNoTime) {
+  const std::string unset = replaced(kGoogleRow, "\"real_time\": 2", "\"real_time\": 0");
+  const std::string median = replaced(unset, "\"A\"", R"("A_median", "run_type": "aggregate")");
+  for (const std::string& row : {unset, median}) {
+    const v1::Case read = run_in(google_rows(row)).cases(0);
+    EXPECT_FALSE(metric_of(read, kWallTime).has_median());
+    EXPECT_THAT(metric_of(read, kWallTime).reason(), HasSubstr("SetIterationTime"));
+    EXPECT_EQ(metric_of(read, "cpu-time").median(), 3e6);
+  }
+  const v1::Case empty = run_in(google_rows(replaced(unset, ": 3", ": 0"))).cases(0);
+  EXPECT_THAT(metric_of(empty, kWallTime).note(), HasSubstr("optimised away"));
+}
+
 TEST(GoogleBenchmark, AWrongFieldNamesItsLine) {
   const auto with = [](const std::string& from, const std::string& to) {
     return refusal_for(google_rows(replaced(kGoogleRow, from, to)));
@@ -133,6 +146,22 @@ TEST(Hyperfine, ReadsMemoryAndSignals) {
       {"command": "b", "times": [1, 2], "exit_codes": [0, null]}]})");
   EXPECT_EQ(metric_of(run.cases(0), kMaxRss).median(), 20);
   EXPECT_EQ(run.cases(1).failure(), "failed with a signal in 1 of 2 executions");
+}
+
+TEST(Hyperfine, MemoryIsAnUpperBound) {
+  const v1::Run run =
+      run_in(R"({"results": [{"command": "a", "times": [1, 2], "memory_usage_byte": [10, 30]}]})");
+  EXPECT_TRUE(metric_of(run.cases(0), kMaxRss).upper_bound());
+  EXPECT_THAT(metric_of(run.cases(0), kMaxRss).note(), HasSubstr("so far"));
+  EXPECT_FALSE(metric_of(run.cases(0), kWallTime).has_upper_bound());
+}
+
+TEST(Hyperfine, AMedianOfZeroIsNoTime) {
+  const v1::Run run = run_in(R"({"results": [{"command": "mostly", "times": [0, 1e-5, 0]},
+                                             {"command": "once", "times": [0, 1, 2]}]})");
+  EXPECT_FALSE(metric_of(run.cases(0), kWallTime).has_median());
+  EXPECT_THAT(metric_of(run.cases(0), kWallTime).reason(), HasSubstr("--shell=none"));
+  EXPECT_THAT(kept_values(run.cases(1), kWallTime), ElementsAre(0, 1e9, 2e9));
 }
 
 TEST(Hyperfine, NamesBecomeTextOfLimitedLength) {

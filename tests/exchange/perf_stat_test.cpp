@@ -57,6 +57,38 @@ TEST(PerfStat, EachOutputIsASample) {
               ElementsAre("a", "a (2)"));
 }
 
+TEST(PerfStat, ADurationOfZeroIsNoTime) {
+  const std::string none =
+      "0,,duration_time,1,100.00,,\n750.25,msec,task-clock,750250000,100.00,,\n";
+  const v1::Case read = counts_in(none);
+  const v1::Metric& time = metric_of(read, kWallTime);
+  EXPECT_FALSE(time.has_median());
+  EXPECT_FALSE(time.has_note());
+  EXPECT_EQ(time.source(), v1::UNAVAILABLE);
+  EXPECT_THAT(time.reason(), HasSubstr("duration_time of 0"));
+  EXPECT_THAT(kept_values(read, kWallTime), IsEmpty());
+  EXPECT_EQ(metric_of(read, "task-clock").median(), 750.25e6);
+
+  const v1::Case mixed = counts_in(none + none + replaced(none, "0,,dur", "800,ns,dur"));
+  EXPECT_EQ(metric_of(mixed, kWallTime).median(), 800);
+  EXPECT_THAT(metric_of(mixed, kWallTime).note(), HasSubstr("some samples have no value"));
+  EXPECT_EQ(metric_of(counts_in("<not counted>,ns,duration_time,0,100.00,,\n"), kWallTime).reason(),
+            "perf reported <not counted>");
+}
+
+TEST(PerfStat, ImpossibleCountsAreDoubted) {
+  const std::string counts = "5000000000,,instructions,9,100.00,,\n2000000,,cycles,9,100.00,,\n";
+  const v1::Run run = run_in(counts);
+  EXPECT_THAT(metric_of(run.cases(0), "cycles").doubt(), HasSubstr("impossible"));
+  EXPECT_THAT(metric_of(run.cases(0), kInstructions).doubt(), HasSubstr("impossible"));
+  ASSERT_EQ(run.warnings_size(), 1);
+  EXPECT_EQ(run.warnings(0).code(), "impossible-counts");
+
+  const v1::Run sound = run_in(replaced(counts, "2000000,", "2000000000,"));
+  EXPECT_FALSE(metric_of(sound.cases(0), "cycles").has_doubt());
+  EXPECT_THAT(sound.warnings(), IsEmpty());
+}
+
 TEST(PerfStat, ScopesNeverMix) {
   const v1::Case read = counts_in(
       "1,,cycles:u,5,100.00\n2,,cycles:k,5,100.00\n3,,branches:kp,5,100.00\n"

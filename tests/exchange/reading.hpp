@@ -25,10 +25,29 @@ inline std::string fixture(const std::string& name) {
   return text.str();
 }
 
+inline std::vector<v1::Run> runs_at(const std::string& path) {
+  std::vector<v1::Run> runs;
+  read_results(path, [&](v1::Run run) { runs.push_back(std::move(run)); });
+  return runs;
+}
+
+inline std::string written(const std::unique_ptr<RunWriter>& writer, const v1::RunSet& runs) {
+  for (const v1::Run& run : runs.runs()) writer->write(run);
+  return writer->finish();
+}
+inline std::string to_export(const v1::RunSet& runs) { return written(make_export_writer(), runs); }
+inline std::string to_go_format(const v1::RunSet& runs) { return written(make_go_writer(), runs); }
+
+inline v1::RunSet set_of(const std::vector<v1::Run>& runs) {
+  v1::RunSet set;
+  for (const v1::Run& run : runs) *set.add_runs() = run;
+  return set;
+}
+
 inline std::vector<v1::Run> runs_in(const std::string& text) {
   const Scratch scratch;
   std::ofstream(scratch.path() / "file") << text;
-  return read_results(scratch.path() / "file");
+  return runs_at(scratch.path() / "file");
 }
 
 inline v1::Run run_in(const std::string& text) {
