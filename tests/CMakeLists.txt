@@ -26,8 +26,8 @@ counters_test(parts_test
     proto/quantities_test.cpp
   LINK counters_analysis counters_formats)
 counters_test(engine_test
-  SOURCES engine/machine_test.cpp engine/sampler_test.cpp engine/span_figures_test.cpp
-    engine/sum_test.cpp experiments/templates_test.cpp
+  SOURCES engine/command_test.cpp engine/machine_test.cpp engine/sampler_test.cpp
+    engine/span_figures_test.cpp engine/sum_test.cpp experiments/templates_test.cpp
   LINK counters_experiments)
 counters_test(daemon_test
   SOURCES daemon/scheduler_property_test.cpp daemon/scheduler_test.cpp daemon/store_test.cpp

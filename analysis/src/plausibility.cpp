@@ -1,6 +1,9 @@
 #include "analysis/plausibility.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <optional>
 #include <utility>
 
 #include "proto/runs.hpp"
@@ -11,25 +14,43 @@ namespace {
 /// Well above what the widest processors retire.
 constexpr double kMostInstructionsPerCycle = 20;
 
-/// Sets the doubt on `cycles`, and on the instructions that were counted with the same modifier.
-bool flag_if_impossible(const std::string& cycles, v1::Case& of) {
-  const std::string modifier = cycles.substr(std::min(cycles.find(':'), cycles.size()));
-  const double counted = metric_of(of, cycles).median();
-  for (const std::string& name : {kInstructions + modifier, std::string(kCountedInstructions)}) {
-    const v1::Metric& instructions = metric_of(of, name);
-    if (!metric_of(of, cycles).has_median() || instructions.source() == v1::SIMULATED ||
-        instructions.median() <= kMostInstructionsPerCycle * counted) {
-      continue;
+/// Google Benchmark writes events in capitals, and perf may add a modifier.
+std::string event_of(const std::string& name) {
+  return boost::to_lower_copy(name.substr(0, name.find(':')));
+}
+
+/// The metrics of a case that count these events.
+std::vector<std::string> counted_as(const v1::Case& of,
+                                    std::initializer_list<std::string_view> events) {
+  std::vector<std::string> names;
+  for (const std::string& name : of.metric_order()) {
+    const v1::Metric& metric = metric_of(of, name);
+    if (metric.has_median() && metric.source() != v1::SIMULATED &&
+        std::ranges::count(events, event_of(name)) > 0) {
+      names.push_back(name);
     }
-    const std::string doubt =
-        fmt::format("{:.0f} instructions in {:.0f} cycles are impossible, so a counter is wrong",
-                    instructions.median(), counted);
-    for (const std::string& each : {cycles, name, std::string(kIpc)}) {
-      if (of.metrics().contains(each)) (*of.mutable_metrics())[each].set_doubt(doubt);
-    }
-    return true;
   }
-  return false;
+  return names;
+}
+
+/// Returns the doubt that it has set, if any.
+std::optional<std::string> flag_case(v1::Case& of) {
+  std::optional<std::string> doubt;
+  for (const std::string& cycles : counted_as(of, {"cycles", "cpu-cycles"})) {
+    for (const std::string& instructions : counted_as(of, {kInstructions, kCountedInstructions})) {
+      const v1::Metric& spent = metric_of(of, cycles);
+      const v1::Metric& executed = metric_of(of, instructions);
+      const bool covers_them = spent.scope() == executed.scope() || spent.scope() == v1::ALL;
+      if (!covers_them || executed.median() <= kMostInstructionsPerCycle * spent.median()) continue;
+      doubt =
+          fmt::format("{:.0f} instructions in {:.0f} cycles are impossible, so a counter is wrong",
+                      executed.median(), spent.median());
+      for (const std::string& name : {cycles, instructions, std::string(kIpc)}) {
+        if (of.metrics().contains(name)) (*of.mutable_metrics())[name].set_doubt(*doubt);
+      }
+    }
+  }
+  return doubt;
 }
 
 }  // namespace
@@ -37,12 +58,9 @@ bool flag_if_impossible(const std::string& cycles, v1::Case& of) {
 void flag_impossible_counts(v1::Run& run) {
   bool has_warned = false;
   for (v1::Case& each : *run.mutable_cases()) {
-    for (const std::string& name : each.metric_order()) {
-      const std::string event = name.substr(0, name.find(':'));
-      if ((event != "cycles" && event != "cpu-cycles") || !flag_if_impossible(name, each)) continue;
-      if (std::exchange(has_warned, true)) continue;
-      add_warning(run, "impossible-counts", each.name() + ": " + metric_of(each, name).doubt());
-    }
+    const std::optional<std::string> doubt = flag_case(each);
+    if (doubt && !std::exchange(has_warned, true))
+      add_warning(run, "impossible-counts", each.name() + ": " + *doubt);
   }
 }
 

@@ -296,9 +296,7 @@ std::vector<analysis::Side> load_sides(const SideOptions& options, const Ask& as
 }
 
 analysis::HistoryOf stored_history(Ask ask) {
-  return [ask = std::move(ask), has_runs = std::optional<bool>(),
-          known = std::map<std::string, v1::CaseSummaries>()](const std::string& key) mutable {
-    const auto [entry, is_new] = known.try_emplace(key);
+  return [ask = std::move(ask), has_runs = std::optional<bool>()](const std::string& key) mutable {
     v1::Request request;
     request.mutable_history()->set_name(key);
     request.mutable_history()->set_only_key(true);
@@ -307,11 +305,11 @@ analysis::HistoryOf stored_history(Ask ask) {
       // Files are often compared without a store, where a question for each key takes most of the
       // time.
       if (!has_runs) has_runs = has_stored_runs(ask);
-      if (is_new && *has_runs) entry->second = ask(request).history();
+      if (*has_runs) return v1::CaseSummaries(std::move(*ask(request).mutable_history()));
     } catch (const Failure& failure) {
       if (failure.code() != v1::Error::STORE) throw;
     }
-    return entry->second;
+    return v1::CaseSummaries();
   };
 }
 

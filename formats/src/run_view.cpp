@@ -112,7 +112,9 @@ std::string describe_samples(Cases cases) {
   int set_aside = 0;
   for (const v1::Case* each : cases) {
     const auto aside = std::ranges::count(each->samples(), true, &v1::Sample::has_set_aside);
-    const int packed = metric_of(*each, kWallTime).values_size();
+    int packed = 0;
+    for (const auto& [name, metric] : each->metrics())
+      packed = std::max(packed, metric.values_size());
     kept.push_back(static_cast<std::uint32_t>(
         std::max<std::ptrdiff_t>({each->samples_size() - aside, packed, 1})));
     set_aside += static_cast<int>(aside);

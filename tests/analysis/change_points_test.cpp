@@ -56,6 +56,64 @@ TEST(ChangePoints, FlagsAtMostFiveInAHundredFlatSeries) {
   }
 }
 
+/// `share` of the values are 30% higher, by chance.
+std::vector<double> with_second_mode(std::vector<double> values, unsigned seed, double share) {
+  std::mt19937 random(~seed);
+  for (double& value : values) value *= std::bernoulli_distribution(share)(random) ? 1.3 : 1;
+  return values;
+}
+
+TEST(ChangePoints, TwoModesAreNoChange) {
+  for (const double share : {0.1, 0.2, 0.5}) {
+    for (const int length : {5, 10, 20, 60, 200}) {
+      int flagged = 0;
+      for (int seed = 0; seed < 400; ++seed) {
+        const auto values = with_second_mode(noisy_levels(seed, {{length, 100}}), seed, share);
+        flagged += find_levels(values, {}).changes.empty() ? 0 : 1;
+      }
+      EXPECT_LE(flagged, 20) << share << " of " << length;
+    }
+  }
+}
+
+TEST(ChangePoints, TwoModesAreNamedAndNormalNoiseIsNot) {
+  int named = 0;
+  for (int seed = 0; seed < 100; ++seed) {
+    const auto values = noisy_levels(seed, {{60, 100}});
+    EXPECT_FALSE(find_levels(values, {}).second_mode);
+    const auto mode = find_levels(with_second_mode(values, seed, 0.2), {}).second_mode;
+    named += mode && std::abs(mode->ratio - 1.3) < 0.02 ? 1 : 0;
+  }
+  EXPECT_GE(named, 95);
+}
+
+TEST(ChangePoints, HeavyTailsAreNoChange) {
+  for (const int length : {5, 10, 20, 60, 200}) {
+    int flagged = 0;
+    for (int seed = 0; seed < 400; ++seed) {
+      std::mt19937 random(seed);
+      std::vector<double> values(length);
+      // In every other series, only the slow side has the tail.
+      for (double& value : values) {
+        const double noise = std::student_t_distribution(1.5)(random);
+        value = std::exp(0.01 * std::clamp(seed % 2 == 0 ? noise : std::abs(noise), -300.0, 300.0));
+      }
+      flagged += find_levels(values, {}).changes.empty() ? 0 : 1;
+    }
+    EXPECT_LE(flagged, 20) << length;
+  }
+}
+
+TEST(ChangePoints, FindsAStepOfTenPercentBeneathTwoModes) {
+  int found = 0;
+  for (int seed = 0; seed < 100; ++seed) {
+    const auto values = with_second_mode(noisy_levels(seed, {{30, 100}, {30, 110}}), seed, 0.1);
+    const auto changes = find_levels(values, {}).changes;
+    found += changes.size() == 1 && std::abs(int(changes[0]) - 30) <= 2 ? 1 : 0;
+  }
+  EXPECT_GE(found, 85);
+}
+
 TEST(ChangePoints, FindsARegressionAndItsRevert) {
   EXPECT_THAT(find_levels(noisy_levels(1, {{20, 100}, {4, 120}, {20, 100}}), {}).changes,
               ElementsAre(20, 24));

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "analysis/plausibility.hpp"
 #include "analysis/recorder.hpp"
 #include "formats/json.hpp"
 #include "formats/views.hpp"
@@ -41,6 +42,13 @@ class Comparing : public testing::Test {
     }
   }
 
+  void slow_down(int side, int every, double factor) {
+    v1::Case& slowed = *run_.mutable_cases(side);
+    for (int round = 0; round < slowed.samples_size(); round += every) {
+      (*slowed.mutable_samples(round)->mutable_values())["wall-time"] *= factor;
+    }
+  }
+
   Comparison compare(const std::string& spec = "metric: 'wall-time'") {
     *run_.mutable_spec()->mutable_command()->mutable_compare() =
         from_text<v1::CompareSpec>("margin: 0.01 " + spec);
@@ -67,17 +75,82 @@ TEST_F(Comparing, AChangeMustPassTheMarginAndTheGravestVerdictCounts) {
   EXPECT_THAT(text(), testing::ContainsRegex("-2.0%.* faster"));
 }
 
-TEST_F(Comparing, TensOfMicrosecondsAreNoRegression) {
+TEST_F(Comparing, TensOfMicrosecondsAreNeitherARegressionNorProofOfNone) {
   add_times({1, 1.059, 1.2});
-  EXPECT_THAT(verdicts(), testing::ElementsAre(v1::SAME, v1::WORSE));
+  EXPECT_THAT(verdicts(), testing::ElementsAre(v1::INCONCLUSIVE, v1::WORSE));
   run_.mutable_cases()->RemoveLast();
-  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.02").gate(), Comparison::PASSED);
+  run_.mutable_spec()->mutable_command()->mutable_commands()->RemoveLast();
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.07").gate(), Comparison::PASSED);
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.02").gate(), Comparison::UNDECIDED);
+  EXPECT_THAT(text(), testing::HasSubstr("Below 80.0 us"));
 }
 
-TEST_F(Comparing, TheOutputNamesTheFloorWhereItApplies) {
-  add_times({1, 1.05});
-  compare("metric: 'wall-time' fail_above: 0.02");
-  EXPECT_THAT(text(), testing::HasSubstr("Worse by more than 80.0 us (the least that counts"));
+TEST_F(Comparing, OccasionalSlowExecutionsAreWorseAndSaidToBe) {
+  add_times({100, 100}, 0.01, 300);
+  slow_down(1, 10, 4);
+  const Comparison comparison = compare("metric: 'wall-time' fail_above: 0.05");
+  EXPECT_EQ(comparison.verdict(), v1::WORSE);
+  EXPECT_EQ(comparison.gate(), Comparison::EXCEEDED);
+  EXPECT_NEAR(comparison.rows(0).ratio(), 1, 0.01);
+  EXPECT_NEAR(comparison.rows(0).means().ratio(), 1.3, 0.01);
+  EXPECT_THAT(text(), testing::ContainsRegex("1 execution in[ \n]10[ \n]took[ \n]4.0[ \n]times"));
+}
+
+TEST_F(Comparing, OneSlowExecutionPassesNoGateEvenIfItWasSetAside) {
+  add_times({100, 100}, 0.001, 40);
+  slow_down(1, 40, 4);
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.05").gate(), Comparison::UNDECIDED);
+  v1::Sample& slow = *run_.mutable_cases(1)->mutable_samples(0);
+  slow.set_set_aside("preemption");
+  slow.mutable_evidence()->set_off_cpu_share(0.05);
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.05").gate(), Comparison::UNDECIDED);
+  slow.mutable_evidence()->set_off_cpu_share(0.75);
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.05").gate(), Comparison::PASSED);
+}
+
+TEST_F(Comparing, ATypicalGainThatSlowExecutionsEatIsNeverBetter) {
+  add_times({100, 90}, 0.001, 20);
+  slow_down(1, 5, 4);
+  EXPECT_EQ(compare().verdict(), v1::INCONCLUSIVE);
+  EXPECT_EQ(compare("metric: 'wall-time' fail_above: 0.05").gate(), Comparison::UNDECIDED);
+}
+
+TEST_F(Comparing, GettingRidOfSlowExecutionsIsBetter) {
+  add_times({100, 100}, 0.001, 300);
+  slow_down(0, 5, 3);
+  EXPECT_EQ(compare().verdict(), v1::BETTER);
+}
+
+TEST_F(Comparing, FewPairsSayWhatTheyMayHaveMissed) {
+  add_times({1000, 1000}, 0.001, 20);
+  EXPECT_NEAR(compare().rows(0).means().missed_share(), 0.206, 0.001);
+  EXPECT_THAT(text(), testing::HasSubstr("in less than 21% of them"));
+}
+
+TEST_F(Comparing, AParallelSpeedUpIsPutDownToParallelism) {
+  for (const auto& [wall_ns, cpu_ns] : {std::pair{40e6, 40e6}, {23e6, 44e6}}) {
+    add_command(
+        {{"wall-time", "ns", wall_ns, v1::SOFTWARE}, {"task-clock", "ns", cpu_ns, v1::SOFTWARE}});
+  }
+  const Comparison comparison = compare();
+  ASSERT_EQ(comparison.rows(0).causes_size(), 1);
+  EXPECT_EQ(comparison.rows(0).causes(0).factor(), "parallelism");
+}
+
+TEST_F(Comparing, ImpossibleCountsGetNoVerdict) {
+  for (const double cycles : {3.4e9, 3.4e6}) {
+    add_command({{"cycles", "", cycles, v1::HARDWARE}, {"instructions", "", 3.2e9, v1::HARDWARE}});
+  }
+  flag_impossible_counts(run_);
+  EXPECT_THAT(verdicts("metric: 'cycles'"), testing::Each(v1::INCOMPARABLE));
+  EXPECT_EQ(run_.warnings(0).code(), "impossible-counts");
+  EXPECT_FALSE(run_.cases(0).metrics().at("cycles").has_doubt());
+}
+
+TEST(Passes, KeepAnAlarmFromACountWithTwoValuesRare) {
+  EXPECT_EQ(passes_needed(2, {}).to_be_exact, 5);  // 2 / 4^5 is 0.00195.
+  EXPECT_EQ(passes_needed(2, {}).to_be_apart, 8);  // 2 / C(13, 5) is 0.00155.
+  EXPECT_EQ(passes_needed(2, from_text<v1::CompareSpec>("suite_size: 30")).to_be_exact, 8);
 }
 
 TEST_F(Comparing, UserAndSystemTimeOfShortCommandsGetNoVerdict) {

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "analysis/recorder.hpp"
+#include "proto/runs.hpp"
 #include "support/text_format.hpp"
 
 namespace counters::analysis {
@@ -42,6 +43,14 @@ class Diffing : public testing::Test {
   void add_times(const std::string& name, double base, double changed, int samples = 10) {
     add(0, name, {"wall-time", "ns", base, v1::SOFTWARE}, samples);
     add(1, name, {"wall-time", "ns", changed, v1::SOFTWARE}, samples);
+  }
+
+  void add_values(int side, const std::vector<double>& times, double factor) {
+    v1::Case& added = *run_of(side).add_cases() = from_text<v1::Case>("name: 'v' key: 'v'");
+    Recorder recorder(added);
+    for (const double time : times)
+      recorder.add({{"wall-time", "ns", time * factor, v1::SOFTWARE}});
+    recorder.summarize();
   }
 
   void add_history(int runs, double noise, const std::string& host = "h") {
@@ -156,8 +165,128 @@ TEST_F(Diffing, CountsNeedNoAllowanceAndExactOnesNoRepeats) {
 }
 
 TEST_F(Diffing, TooFewSamplesAreSaidToBeTooFew) {
-  add_times("x", 1e6, 3e6, 3);
+  add_times("x", 1e6, 2e6, 3);
   EXPECT_EQ(diff().rows(0).reason(), "the samples are too few; a verdict needs 4 on each side");
+}
+
+TEST_F(Diffing, ATriplingWithoutOverlapIsWorseWhateverTheSpreadAndTheHistory) {
+  const std::vector<double> wide{500, 520, 540, 600, 750, 1000, 1250, 1300, 1400, 1450};
+  add_values(0, wide, 1);
+  add_values(1, wide, 3);
+  add_times("few", 1e6, 3e6, 2);
+  EXPECT_EQ(diff().totals(0).worse(), 2);
+  add_history(30, 0.6);
+  EXPECT_EQ(diff("fail_above: 0.05").totals(0).worse(), 2);
+  EXPECT_EQ(diff("fail_above: 0.05").gate(), v1::Comparison::EXCEEDED);
+}
+
+TEST_F(Diffing, OccasionalSlowSamplesAreWorse) {
+  std::vector<double> times(300);
+  for (int index = 0; index < 300; ++index) times[index] = 1e6 + 100 * (index % 7);
+  add_values(0, times, 1);
+  for (int index = 0; index < 300; index += 10) times[index] *= 4;
+  add_values(1, times, 1);
+  EXPECT_EQ(diff("fail_above: 0.3").gate(), v1::Comparison::UNDECIDED);
+  add_history(30, 0.005);
+  EXPECT_EQ(diff("fail_above: 0.05").gate(), v1::Comparison::EXCEEDED);
+  EXPECT_NEAR(diff().rows(0).means().tail().share(), 0.1, 1e-9);
+}
+
+TEST_F(Diffing, DriftIsLearnedOverTheDistanceThatIsJudged) {
+  add_times("x", 1e6, 1.1e6);
+  add_history(80, 0.003);
+  // The machine slows down by 10% halfway, under one and the same program.
+  for (int index = 0; index < 80; ++index) {
+    v1::CaseSummary& run = *history_.mutable_summaries(index);
+    run.mutable_submitted()->set_seconds(60 * index);
+    run.mutable_conditions()->set_fingerprint("same");
+    run.mutable_conditions()->set_output(v1::TO_NULL);
+    v1::Metric& time = (*run.mutable_metrics())["wall-time"];
+    time.set_median(time.median() * (index < 40 ? 1 : 1.1));
+  }
+  run_of(1).mutable_submitted()->set_seconds(60);
+  EXPECT_EQ(diff().verdict(), v1::WORSE);
+  run_of(1).mutable_submitted()->set_seconds(60 * 40);
+  EXPECT_EQ(diff().verdict(), v1::INCONCLUSIVE);
+  for (int index = 40; index < 80; ++index) {
+    history_.mutable_summaries(index)->mutable_conditions()->set_fingerprint("another");
+  }
+  EXPECT_EQ(diff().verdict(), v1::WORSE) << "that step was the code's";
+  run_of(1).mutable_submitted()->set_seconds(60 * 4000);
+  EXPECT_FALSE(diff().rows(0).has_drift_runs()) << "the history does not reach that far";
+  EXPECT_EQ(diff().verdict(), v1::INCONCLUSIVE);
+}
+
+TEST_F(Diffing, TwoEqualSimulationsProveNoExactCount) {
+  add(0, "x", {"instructions", "", 1000, v1::SIMULATED}, 2);
+  add(1, "x", {"instructions", "", 1030, v1::SIMULATED}, 2);
+  EXPECT_EQ(diff().verdict(), v1::INCONCLUSIVE);
+  for (const int side : {0, 1}) {
+    (*run_of(side).mutable_cases(0)->mutable_metrics())["instructions"].set_exact(true);
+  }
+  EXPECT_EQ(diff().verdict(), v1::WORSE);
+}
+
+TEST_F(Diffing, RunsOfTheFirstReleaseCompareOnlyWhereNothingElseChanged) {
+  add_times("x", 1e6, 2e6);
+  (*run_of(0).mutable_cases(0)->mutable_parameters())["cores"] = "1";
+  for (const auto& [conditions, cores, verdict] :
+       {std::tuple{"output: TO_PIPE wrote_output: false", "1", v1::WORSE},
+        {"output: TO_NULL", "1", v1::WORSE},
+        {"output: TO_PIPE wrote_output: true", "1", v1::INCOMPARABLE},
+        {"output: TO_NULL automatic_cores: true parallel: true", "4", v1::INCOMPARABLE}}) {
+    *run_of(1).mutable_cases(0)->mutable_conditions() = from_text<v1::Conditions>(conditions);
+    (*run_of(1).mutable_cases(0)->mutable_parameters())["cores"] = cores;
+    EXPECT_EQ(diff().verdict(), verdict) << conditions;
+  }
+}
+
+TEST_F(Diffing, TheRunsWarningsComeAlong) {
+  add_times("x", 1e6, 2e6);
+  add_warning(run_of(1), "disturbed-samples", "all were disturbed");
+  EXPECT_EQ(diff().warnings(0).message(), "in b, all were disturbed");
+}
+
+TEST_F(Diffing, AParameterOfAnotherToolIsNoRegion) {
+  add_times("x", 1e6, 2e6);
+  for (const int side : {0, 1})
+    (*run_of(side).mutable_cases(0)->mutable_parameters())["region"] = "eu";
+  EXPECT_EQ(diff().verdict(), v1::WORSE);
+}
+
+TEST_F(Diffing, HyperfinesCommandsMatchByTheirParameters) {
+  const auto add_seed = [&](int side, const std::string& name, const char* seed) {
+    run_of(side).mutable_spec()->mutable_imported()->set_tool("hyperfine");
+    (*add(side, name, {"wall-time", "ns", 10, v1::IMPORTED}).mutable_parameters())["seed"] = seed;
+  };
+  add_seed(0, "a [seed=1]", "1");
+  add_seed(0, "a [seed=2]", "2");
+  add_seed(0, "b", "1");
+  add_seed(1, "a", "2");
+  add_seed(1, "b", "2");
+  const v1::Comparison result = diff();
+  ASSERT_EQ(result.rows_size(), 2);
+  EXPECT_EQ(result.rows(1).base_case(), "a [seed=2]");
+  EXPECT_EQ(result.warnings(0).message(), "the sides of b differ in seed: 1, then 2");
+}
+
+TEST_F(Diffing, ANumberThatMayBeASizeGivesNoVerdict) {
+  using Names = std::vector<std::string>;
+  for (const auto& [names, first, second, verdict] :
+       {std::tuple{Names{"Size"}, "-1024", "-4096", v1::INCOMPARABLE},
+        {Names{"Sort/n", "Find/n"}, "-16", "-64", v1::INCOMPARABLE},
+        {Names{"Sort", "Find"}, "-1024", "-4096", v1::INCOMPARABLE},
+        {Names{"Sort", "Find"}, "-8", "-16", v1::WORSE}}) {
+    for (const int side : {0, 1}) {
+      run_of(side).mutable_spec()->mutable_imported()->set_tool("go");
+      run_of(side).clear_cases();
+      for (const std::string& name : names) {
+        add(side, name + (side == 0 ? first : second),
+            {"wall-time", "ns", 10.0 + 30 * side, v1::IMPORTED});
+      }
+    }
+    EXPECT_EQ(diff().verdict(), verdict) << names.front() << first;
+  }
 }
 
 TEST_F(Diffing, AmongManyRowsOnlyALargerChangeCounts) {

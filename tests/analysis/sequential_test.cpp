@@ -144,6 +144,22 @@ TEST_P(Simulation, AChangeJustPastTheMarginIsHardlyEverCalledTheSame) {
   EXPECT_LE(misses, 1);
 }
 
+TEST_P(Simulation, OccasionalSlowExecutionsHardlyEverPassAGate) {
+  int passes = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    SimulatedMachine machine(GetParam(), trial);
+    std::mt19937 random(trial);
+    std::vector<Pair> pairs;
+    for (const std::size_t look : {90, 110, 140, 200}) {
+      while (pairs.size() < look) pairs.push_back(machine.next_pair(random() % 10 == 0 ? 4 : 1));
+      v1::Comparison::Row row;
+      judge_pairs(pairs, {}, row);
+      passes += gate_of(row, 0.05) == v1::Comparison::PASSED ? 1 : 0;
+    }
+  }
+  EXPECT_LE(passes, 1);
+}
+
 TEST(CountsThatAreOftenZero, AreNotTheSameAsZeroBecauseAnEarlyMedianIs) {
   std::mt19937 random(10);
   for (int trial = 0; trial < 100; ++trial) {

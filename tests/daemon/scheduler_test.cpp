@@ -57,6 +57,16 @@ TEST_F(Scheduling, AWideRunStaysInOnePackageWhereItCan) {
   EXPECT_THAT(place({.cores = 2}), ElementsAre(4, 6));
 }
 
+TEST_F(Scheduling, AParallelCommandGetsTheFastestKindThatHasSeveralCores) {
+  EXPECT_THAT(Scheduler(cores_).wide_cpus(), ElementsAre(0, 2, 4, 6));
+  cores_[3].kind = 1;
+  EXPECT_THAT(Scheduler(cores_).wide_cpus(), ElementsAre(0, 2, 4));
+  cores_[2].kind = 1;
+  EXPECT_THAT(Scheduler(cores_).wide_cpus(), ElementsAre(4, 6));
+  cores_[2].isolated = cores_[1].isolated = true;
+  EXPECT_THAT(Scheduler(cores_).wide_cpus(), ElementsAre());
+}
+
 TEST_F(Scheduling, OnlyUsableCpusAreGivenOut) {
   cores_[0].usable = cores_[1].usable = cores_[2].usable = {};
   cores_[3].usable = {7};

@@ -109,6 +109,42 @@ TEST_F(Stored, ARunIsAnOrphanOnlyOnceItsHolderIsGone) {
   EXPECT_FALSE(Store(directory_).adopt(row));
 }
 
+TEST_F(Stored, AnImportIsUnseenUntilItIsWhole) {
+  std::vector runs{
+      from_text<v1::Run>("id: 'a' label: 'l' state: DONE cases { name: 'x' key: 'x' }")};
+  const auto history = from_text<v1::HistoryRequest>("name: 'x' only_key: true");
+  v1::Imported imported;
+  store_.stage(runs, kAda, imported);
+  EXPECT_THAT(ids("", kRoot), testing::IsEmpty());
+  EXPECT_EQ(store_.history(history, kAda).key(), "");
+  EXPECT_EQ(store_.labelled("l", kAda).entries_size(), 0);
+  EXPECT_THAT(failure_of(v1::Error::NOT_FOUND, [&] { store_.find("~", kRoot); }),
+              HasSubstr("no run"));
+  EXPECT_FALSE(Store(directory_).remove_one_staged()) << "its importer is alive";
+  store_.publish(kAda, imported);
+  EXPECT_THAT(ids(""), ElementsAre("a"));
+  EXPECT_EQ(store_.history(history, kAda).summaries_size(), 1);
+}
+
+TEST_F(Stored, OfTwoEqualImportsAtOnceOneAddsTheRunsAndNeitherLeavesAnything) {
+  std::vector runs{from_text<v1::Run>("id: 'a' state: DONE cases { name: 'x' key: 'x' }")};
+  v1::Imported first, second;
+  {
+    Store other(directory_);
+    store_.stage(runs, kAda, first);
+    other.stage(runs, kAda, second);
+    store_.publish(kAda, first);
+    other.publish(kAda, second);
+  }
+  EXPECT_EQ(std::pair(first.added_size(), second.known_size()), std::pair(1, 1));
+  EXPECT_TRUE(store_.remove_one_staged());
+  EXPECT_FALSE(store_.remove_one_staged());
+  const Database database(directory_ / "runs.db", Database::Access::kWrite);
+  for (const std::string table : {"runs", "run_data", "cases", "case_summaries"}) {
+    EXPECT_EQ(database.query_integer("SELECT count(*) FROM " + table), 1) << table;
+  }
+}
+
 TEST_F(Stored, IsPrivateToItsOwner) {
   using std::filesystem::perms;
   save("a", kAda);

@@ -3,6 +3,8 @@ import csv
 import io
 import re
 
+import pytest
+
 from harness import WORKLOAD, kept
 
 LIGHT, HEAVY = f"{WORKLOAD} touch 1", f"{WORKLOAD} touch 8000"
@@ -40,6 +42,15 @@ def test_the_gate_picks_the_exit_status(site):
                         "cpu-migrations:u", status=4)
     assert missing["verdict"] == "INCOMPARABLE"
     assert site.json("compare", LIGHT, "false", "--fail-above", "2%", status=1)["state"] == "FAILED"
+
+
+def test_a_program_that_is_slow_once_in_five_fails_the_gate(site):
+    counted = 'read n <{0}; echo $((n + 1)) >{0}; [ $((n % 5)) != {1} ] || sleep .05'
+    for file in "ab":
+        (site.folder / file).write_text("0\n")
+    row = site.json("compare", "--shell", "--fail-above", "5%", "--budget", "1m",
+                    counted.format("a", 5), counted.format("b", 0), status=3)["rows"][0]
+    assert row["means"]["tail"]["share"] == pytest.approx(0.2, abs=0.1)
 
 
 def test_any_metric_can_decide_among_several_commands(site):

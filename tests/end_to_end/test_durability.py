@@ -1,5 +1,6 @@
 """Nothing that was acknowledged is lost."""
 import contextlib
+import json
 import random
 import resource
 import shutil
@@ -178,13 +179,96 @@ def test_a_store_that_is_removed_under_the_daemon_is_made_anew(served):
     assert served.states() == {run: "DONE"}
 
 
-def test_another_writer_of_the_store_costs_no_figures_and_no_reading(served):
-    before = served.json(*QUICK)["id"]
-    with contextlib.closing(sqlite3.connect(served.state / "runs.db")) as database:
+def test_a_finished_run_outwaits_another_writer_of_the_store(either):
+    before = either.json(*QUICK)["id"]
+    with contextlib.closing(sqlite3.connect(either.state / "runs.db")) as database:
         database.execute("BEGIN IMMEDIATE")
-        result = served.ctl(*QUICK, status=1)
-        assert "scalar" in result.stdout and "another program is writing" in result.stderr
-        assert served.json("show", "last", env={"COUNTERS_SOCKET": None})["id"] == before
+        client = either.start(*QUICK, "--label", "patient")
+        assert any("another program is writing" in line for line in client.stderr)
+        assert either.json("show", "last")["id"] == before
+    assert "scalar" in finish(client).stdout
+    assert either.json("show", "last")["label"] == "patient"
+
+
+def test_giving_up_on_a_locked_store_still_prints_the_figures(site):
+    site.ctl(*QUICK)
+    with contextlib.closing(sqlite3.connect(site.state / "runs.db")) as database:
+        database.execute("BEGIN IMMEDIATE")
+        client = site.start(*QUICK)
+        assert any("another program is writing" in line for line in client.stderr)
+        client.send_signal(signal.SIGINT)
+        assert "scalar" in finish(client, -signal.SIGINT).stdout
+
+
+def write_history(site, runs=60, cases=300):
+    rows = [{"name": f"BM_{case}", "run_type": "iteration", "iterations": 9, "time_unit": "ns",
+             "real_time": 5, "cpu_time": 5} for case in range(cases)]
+    (site.folder / "history.json").write_text("".join(
+        json.dumps({"context": {"date": f"{2000 + run}-01-01T00:00:00"}, "benchmarks": rows})
+        for run in range(runs)))
+    return "history.json"
+
+
+def staged_runs(site):
+    with contextlib.closing(sqlite3.connect(site.state / "runs.db")) as database:
+        return database.execute("SELECT count(*) FROM runs WHERE state = 0").fetchone()[0]
+
+
+def pause_import(site):
+    """Returns an import that is under way, and the connection whose lock holds it there."""
+    site.ctl(*QUICK)
+    importer = site.start("import", write_history(site))
+    until(lambda: staged_runs(site))
+    database = sqlite3.connect(site.state / "runs.db", timeout=60)
+    database.execute("BEGIN IMMEDIATE")
+    assert staged_runs(site) > 0, "the import left no gap for another writer"
+    return importer, database
+
+
+def test_others_are_served_during_an_import_and_see_none_of_it(either):
+    importer, database = pause_import(either)
+    assert len(either.states()) == 1 and either.json("status")["queue"] == []
+    either.ctl("history", "BM_7", status=2)
+    run = either.start(*QUICK)
+    database.close()
+    finish(run)
+    finish(importer)
+    assert len(either.states()) == 62
+
+
+def test_an_import_that_is_killed_adds_nothing(site):
+    importer, database = pause_import(site)
+    importer.kill()
+    importer.wait()
+    database.close()
+    assert len(site.states()) == 1
+    assert len(site.json("import", "history.json")["added"]) == 60
+    assert staged_runs(site) == 0
+
+
+def test_a_damaged_run_can_be_deleted_and_its_number_is_not_used_again(site):
+    sound = site.json(*QUICK)["id"]
+    damaged = site.json("run", "sum", "--variant", "scalar", "--size", "4K", "-r", 300)["id"]
+    with contextlib.closing(sqlite3.connect(site.state / "runs.db")) as database:
+        pages = [page for page, in database.execute(
+            "SELECT pageno FROM dbstat WHERE name = 'run_data' AND pagetype = 'overflow'")]
+        size, = database.execute("PRAGMA page_size").fetchone()
+    with (site.state / "runs.db").open("r+b") as file:
+        file.seek((pages[len(pages) // 2] - 1) * size)
+        file.write(bytes(size))
+    assert f"counterctl delete {damaged[:12]}" in site.ctl("show", damaged, status=1).stderr
+    site.ctl("delete", damaged)
+    later = site.json(*QUICK)["id"]
+    assert site.states() == {sound: "DONE", later: "DONE"}
+    assert len(site.json("export")["runs"]) == 2
+
+
+def test_a_sum_that_is_cut_short_keeps_the_sizes_that_had_ended(either):
+    run = either.json("run", "sum", "--variant", "unoptimized", "--size", "4K,200M", "-r", 200,
+                      "--timeout", "5s", status=1)
+    assert run["error"]["code"] == "TIMEOUT"
+    assert [case["parameters"]["size"] for case in run["cases"] if case["metrics"]] == ["4096"]
+    assert "4K of u8" in either.ctl("show", "last").stdout
 
 
 def test_cancelling_the_run_of_a_suspended_client_does_not_hang(site):

@@ -170,3 +170,14 @@ def test_a_clients_result_cannot_change_whose_run_it_is(served):
     assert answer_with(forged.SerializeToString()).state == schema.DONE
     for data in (b"\xff", schema.Run(state=schema.QUEUED).SerializeToString()):
         assert answer_with(data).error.code == Error.INVALID
+
+
+def test_kill_9_of_client_and_launcher_together_ends_the_grandchildren(site):
+    client = site.start("run", "--", "sh", "-c", "(sleep 600 & sleep 600) & sleep 600")
+    until(lambda: len(site.descendants("sleep")) == 3)
+    launcher, = site.descendants("counters-launcher")
+    for process in (client.pid, launcher):
+        os.kill(process, signal.SIGSTOP)
+    for process in (launcher, client.pid):
+        os.kill(process, signal.SIGKILL)
+    until(lambda: not site.descendants("sleep"))

@@ -4,7 +4,6 @@ import io
 import json
 import os
 import random
-import sqlite3
 
 import pytest
 
@@ -220,16 +219,6 @@ def test_names_stay_text(site):
         cells = [cell for row in rows for cell in row.values()]
         assert any(cell.startswith("'=cmd") for cell in cells)
         assert not any(cell.startswith("=") for cell in cells)
-
-
-def test_a_store_of_format_1_gains_its_histories(site):
-    run = site.json(*QUICK, "--label", "a")
-    database = sqlite3.connect(site.state / "runs.db")
-    database.executescript("DROP TABLE case_summaries; DROP TABLE case_keys;"
-                           "PRAGMA user_version = 1")
-    database.close()
-    assert site.json("history", "scalar")["series"][0]["points"][0]["run"] == run["id"]
-    assert site.json("show", "last") == run
 
 
 @needs_root

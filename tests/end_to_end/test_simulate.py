@@ -25,7 +25,7 @@ def test_one_process_counts_as_under_cachegrind_and_repeats(site):
         expected = int(re.search(r"I +refs: +([\d,]+)", errors)[1].replace(",", ""))
         assert (metric["source"], metric["scope"]) == ("SIMULATED", "USER")
         assert metric["median"] == pytest.approx(expected, rel=0.001, abs=2000)
-        assert metric["passes"] == [metric["median"]] * 2
+        assert metric["passes"] == [metric["median"]] * 5 and metric["exact"]
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="x86 only")
@@ -131,3 +131,28 @@ def test_explain_refuses_a_program_that_changes_under_it(site):
     result = site.ctl("explain", "--simulate", "--prepare", "cp /bin/true p", "--prepare",
                       f"cp {FAMILY} p", "./p", "./p", status=1)
     assert "changes between executions" in result.stderr
+
+
+def test_a_count_that_depends_on_chance_is_a_sample(site):
+    # Each side has two values, 2,000,000 apart, and the first two passes of each agree.
+    def script(name, pattern):
+        (site.folder / name).write_text("0\n")
+        return (f'read n <{name}; echo $((n + 1)) >{name}; '
+                f'case $((n % 4)) in {pattern}) exec {FAMILY} x x;; *) exec {FAMILY} x;; esac')
+
+    comparison = site.json("compare", *ONCE, "--cores", 1, "--metric", "instructions",
+                           "--shell", script("a", "1|2"), script("b", "0|3"))
+    assert comparison["verdict"] == "INCONCLUSIVE"
+    counts = site.json("show", "last")["cases"][0]["metrics"]["instructions"]
+    assert not counts["exact"] and len(counts["passes"]) >= 8
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="x86 only")
+def test_a_simulated_ipc_is_sampled_until_it_has_a_verdict(site):
+    for name, body in (("chain", "imul %0, %0"), ("wide", "add %0, %0")):
+        (site.folder / f"{name}.c").write_text(
+            "int main(void) { for (long n = 0, x = 1; n < 10000000; ++n) "
+            f'__asm__ volatile(".rept 16; {body}; .endr" : "+r"(x)); }}')
+        finish(site.spawn("cc", "-O1", "-static", f"{name}.c", "-o", name))
+    assert site.json("compare", "--simulate", "--metric", "ipc", "./wide", "./chain")[
+        "verdict"] == "WORSE"

@@ -1,10 +1,14 @@
-/* What the tests measure: workload [touch PAGES | spin STEPS | regions PAGES | thread PAGES]... */
+/* What the tests measure: workload [touch PAGES | spin STEPS | regions PAGES | thread PAGES |
+ * helper STEPS | share STEPS | nap MICROSECONDS]... */
+#define _GNU_SOURCE
 #include <counters/counters.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void* touch(void* count) {
@@ -24,6 +28,32 @@ static void spin(size_t steps) {
   }
 }
 
+static void* spin_in_thread(void* steps) {
+  spin((size_t)steps);
+  return NULL;
+}
+
+static void spin_beside_a_thread(size_t steps) {
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, spin_in_thread, (void*)steps) != 0) abort();
+  spin(steps);
+  pthread_join(thread, NULL);
+}
+
+/* Shares the steps among a process for each CPU that it sees. With one, it starts none. */
+static void share_among_cpus(size_t steps) {
+  cpu_set_t seen;
+  if (sched_getaffinity(0, sizeof seen, &seen) != 0) abort();
+  const size_t each = steps / (size_t)CPU_COUNT(&seen);
+  for (int others = CPU_COUNT(&seen) - 1; others > 0; --others) {
+    if (fork() != 0) continue;
+    spin(each);
+    _exit(0);
+  }
+  spin(each);
+  while (wait(NULL) > 0) continue;
+}
+
 static void mark_regions(size_t pages) {
   counters_region_begin("outer");
   for (int call = 0; call < 3; ++call) {
@@ -40,6 +70,9 @@ int main(int argc, char** argv) {
     pthread_t thread;
     if (strcmp(argv[index], "touch") == 0) touch((void*)count);
     if (strcmp(argv[index], "spin") == 0) spin(count);
+    if (strcmp(argv[index], "helper") == 0) spin_beside_a_thread(count);
+    if (strcmp(argv[index], "share") == 0) share_among_cpus(count);
+    if (strcmp(argv[index], "nap") == 0) usleep((useconds_t)count);
     if (strcmp(argv[index], "regions") == 0) mark_regions(count);
     if (strcmp(argv[index], "thread") == 0 &&
         pthread_create(&thread, NULL, touch, (void*)count) == 0) {

@@ -146,6 +146,22 @@ TEST_F(Sampling, AComparisonStopsAsSoonAsItKnows) {
   EXPECT_EQ(time(1).samples(), 13);
 }
 
+TEST_F(Sampling, AClaimOfNoHarmWaitsForRareSlowExecutions) {
+  compare({.budget = std::chrono::hours(1)}, [](auto, auto) { return Scripted{1e9}; });
+  EXPECT_THAT(time(1).samples(), testing::AllOf(testing::Ge(90), testing::Le(95)));
+}
+
+TEST_F(Sampling, EvidenceThatSinglesOutOneSideSetsNothingAside) {
+  const SamplingOutcome outcome =
+      compare({.repeat = 40}, [](std::size_t index, std::size_t before) {
+        return index == 1 && before % 3 == 0 ? Scripted{.wall_ns = 300, .off_cpu = 0.5}
+                                             : Scripted{};
+      });
+  EXPECT_TRUE(outcome.one_sided);
+  EXPECT_THAT(set_aside(1), SizeIs(0));
+  EXPECT_NEAR(time(1).mean(), 170, 1e-9);
+}
+
 TEST_F(Sampling, SlowCommandsGetEnoughPairsWhateverTheBudget) {
   compare({.budget = Nanoseconds(1)}, [](std::size_t index, std::size_t before) {
     return Scripted{(index + before) % 2 == 0 ? 1e9 : 2e9};
