@@ -6,6 +6,7 @@ Needs hyperfine and python3-scipy. Exits with 1 if a target is missed.
 import argparse
 import collections
 import contextlib
+import dataclasses
 import json
 import multiprocessing
 import os
@@ -16,12 +17,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Iterator
 
 from scipy import stats
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PROGRAM_SECONDS = 0.007
+# One execution in so many does so many times the work.
+SOMETIMES_SLOW = {"one-in-ten": (10, 4), "one-in-five": (5, 2.5)}
 
 
 def command(steps: float) -> str:
@@ -50,10 +53,13 @@ def ask_hyperfine(folder: str, base: str, new: str) -> str:
     return "WORSE" if statistics.median(after) > statistics.median(before) else "BETTER"
 
 
-def ask_counterctl(folder: str, base: str, new: str) -> str:
-    printed = subprocess.run([BUILD / "bin/counterctl", "compare", "--state-dir", folder, "--json",
-                              base, new], check=True, capture_output=True).stdout
-    return str(json.loads(printed)["verdict"])
+def ask_counterctl(folder: str, base: str, new: str, options: list[str]) -> tuple[str, int]:
+    """The verdict and the exit status."""
+    result = subprocess.run([BUILD / "bin/counterctl", "compare", "--state-dir", folder, "--json",
+                             *options, base, new], capture_output=True, text=True)
+    if result.returncode not in (0, 3, 4):
+        sys.exit(result.stderr)
+    return json.loads(result.stdout)["verdict"], result.returncode
 
 
 def load_in_bursts(cpu: int) -> None:
@@ -80,45 +86,71 @@ def bursts_on_every_cpu() -> Iterator[None]:
             load.kill()
 
 
-def run_trials(title: str, trials: int, folder: str, base: str,
-               new: str) -> tuple[collections.Counter[str], float]:
-    """Prints both tools' verdicts, and returns ours with their median seconds."""
-    tools: dict[str, Callable[[str, str, str], str]] = {"counterctl": ask_counterctl,
-                                                        "hyperfine": ask_hyperfine}
-    verdicts = {name: collections.Counter[str]() for name in tools}
-    seconds: dict[str, list[float]] = {name: [] for name in tools}
+@dataclasses.dataclass
+class Outcome:
+    """Of counterctl, in shares of the trials."""
+    verdicts: dict[str, float]
+    statuses: dict[int, float]
+    seconds: float
+
+    def alarms(self) -> float:
+        return self.verdicts["WORSE"] + self.verdicts["BETTER"]
+
+
+def listed(counts: collections.Counter[str]) -> str:
+    return ", ".join(f"{count} {answer}" for answer, count in counts.most_common())
+
+
+def run_trials(title: str, trials: int, folder: str, base: str, new: str,
+               options: list[str]) -> Outcome:
+    """Asks the two tools in turn, and prints their answers."""
+    ours, theirs = [], collections.Counter[str]()
+    seconds = []
     for _ in range(trials):
-        for name, ask in tools.items():
-            began = time.monotonic()
-            verdicts[name][ask(folder, base, new)] += 1
-            seconds[name].append(time.monotonic() - began)
-    print(f"{title}, {trials} trials")
-    for name in tools:
-        counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts[name].most_common())
-        print(f"  {name:<11}{counts}; median {statistics.median(seconds[name]):.1f} s", flush=True)
-    return verdicts["counterctl"], statistics.median(seconds["counterctl"])
+        began = time.monotonic()
+        ours.append(ask_counterctl(folder, base, new, options))
+        seconds.append(time.monotonic() - began)
+        theirs[ask_hyperfine(folder, base, new)] += 1
+    verdicts = collections.Counter(verdict for verdict, _ in ours)
+    exits = collections.Counter(f"exit {status}" for _, status in ours)
+    print(f"{' '.join([title, *options])}, {trials} trials\n"
+          f"  counterctl {listed(verdicts)}; {listed(exits)}; "
+          f"median {statistics.median(seconds):.2f} s\n"
+          f"  hyperfine  {listed(theirs)}", flush=True)
+    return Outcome({each: verdicts[each] / trials for each in ("WORSE", "BETTER")},
+                   {each: exits[f"exit {each}"] / trials for each in (0, 3)},
+                   statistics.median(seconds))
 
 
 def meets_target(part: str, trials: int, folder: str, steps: float) -> bool:
+    base, gate = command(steps), ["--fail-above", "5%"]
     if part == "slower":
-        found, seconds = run_trials("2% more work", trials // 2, folder, command(steps),
-                                    command(steps * 1.02))
-        return found["WORSE"] >= 0.95 * (trials // 2) and not found["BETTER"] and seconds <= 3
-    with bursts_on_every_cpu() if part == "bursts" else contextlib.nullcontext():
-        title = "Same against same" + (" under bursts of load" if part == "bursts" else "")
-        found, _ = run_trials(title, trials, folder, command(steps), command(steps))
-    return found["WORSE"] + found["BETTER"] <= 0.01 * trials
+        found = run_trials("2% more work", trials // 2, folder, base, command(steps * 1.02), [])
+        return found.verdicts["WORSE"] >= 0.95 and not found.verdicts["BETTER"] \
+            and found.seconds <= 1
+    if part in SOMETIMES_SLOW:
+        one_in, factor = SOMETIMES_SLOW[part]
+        found = run_trials(f"{factor} times the work in 1 execution of {one_in}", trials // 2,
+                           folder, base, f"{base} {one_in} {factor}", gate)
+        return found.statuses[3] >= 0.95 and found.statuses[0] <= 0.01
+    if part == "same":
+        found = run_trials("Same against same", trials, folder, base, base, gate)
+        return found.alarms() <= 0.01 and found.statuses[0] >= 0.95 and found.seconds <= 2
+    with bursts_on_every_cpu():
+        return run_trials("Same against same under bursts of load", trials, folder, base, base,
+                          gate).alarms() <= 0.01
 
 
 def main() -> int:
-    parts = ["slower", "same", "bursts"]
+    parts = ["slower", *SOMETIMES_SLOW, "same", "bursts"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=200, help="half as many for `slower`")
-    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--trials", type=int, default=200,
+                        help="of equal programs; the others get half as many")
+    parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         steps = steps_for_a_program(folder)
-        missed = [part for part in ([arguments.only] if arguments.only else parts)
+        missed = [part for part in arguments.only or parts
                   if not meets_target(part, arguments.trials, folder, steps)]
     print("Missed: " + ", ".join(missed) if missed else "Every target is met.")
     return 1 if missed else 0
