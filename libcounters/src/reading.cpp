@@ -19,6 +19,9 @@ Source weaker(Source a, Source b) {
 }
 
 Value ratio(const Value& instructions, const Value& cycles) {
+  constexpr double kMostInstructionsPerCycle = 20;
+  constexpr std::uint64_t kFewestToJudge =
+      1000;  // A few cycles may be lost to the overhead's subtraction.
   Value ipc{.name = std::string(detail::kIpc), .event = std::string(detail::kIpc)};
   if (!instructions.value || !cycles.value) {
     ipc.reason = instructions.value ? cycles.reason : instructions.reason;
@@ -26,6 +29,9 @@ Value ratio(const Value& instructions, const Value& cycles) {
     ipc.reason = "cycles and instructions have different scopes; give both the same modifier";
   } else if (*cycles.value == 0) {
     ipc.reason = "no cycles were counted";
+  } else if (*instructions.value > kMostInstructionsPerCycle * *cycles.value &&
+             instructions.raw > kFewestToJudge) {
+    ipc.reason = "no processor executes so many instructions in a cycle, so a counter is wrong";
   } else {
     ipc.value = *instructions.value / *cycles.value;
     ipc.source = weaker(instructions.source, cycles.source);

@@ -201,11 +201,12 @@ def test_giving_up_on_a_locked_store_still_prints_the_figures(site):
 
 
 def write_history(site, runs=60, cases=300):
-    rows = [{"name": f"BM_{case}", "run_type": "iteration", "iterations": 9, "time_unit": "ns",
-             "real_time": 5, "cpu_time": 5} for case in range(cases)]
-    (site.folder / "history.json").write_text("".join(
-        json.dumps({"context": {"date": f"{2000 + run}-01-01T00:00:00"}, "benchmarks": rows})
-        for run in range(runs)))
+    def document(run):
+        rows = [{"name": f"BM_{case}", "run_type": "iteration", "iterations": 9, "time_unit": "ns",
+                 "real_time": 5 + run, "cpu_time": 5} for case in range(cases)]
+        return json.dumps({"context": {}, "benchmarks": rows})
+
+    (site.folder / "history.json").write_text("".join(map(document, range(runs))))
     return "history.json"
 
 

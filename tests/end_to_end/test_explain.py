@@ -174,7 +174,8 @@ def test_a_stripped_program_has_the_offsets_of_its_functions(site, built):
 @samples
 def test_lost_samples_are_reported(site):
     script = "touch started; until [ -e stop ]; do :; done; touch ended"
-    process = site.start("explain", "--json", "-r", 1, "--warmup", 0, "--shell", script)
+    process = site.start("explain", "--json", "-r", 1, "--warmup", 0, "--cores", 1, "--shell",
+                         script)
     until((site.folder / "started").exists)
     process.send_signal(signal.SIGSTOP)
     spinning = max(site.descendants("sh"))
@@ -285,7 +286,7 @@ def test_a_failure_ends_it_unless_it_is_accepted(site):
     done = site.ctl("explain", *failing, status=1)
     assert "status 3" in done.stderr and "\n  broken\n" in done.stderr and not done.stdout
     assert "failed in" in site.ctl("explain", "--ignore-failure", *failing).stderr
-    assert (site.folder / "prepared").read_text() == "\n" * 3
+    assert (site.folder / "prepared").read_text() == "\n" * 4
     assert "timed out" in site.ctl("explain", "--timeout", "200ms", "sleep 60", status=1).stderr
     assert not site.states()
 

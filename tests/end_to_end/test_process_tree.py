@@ -109,10 +109,11 @@ def test_children_of_the_shell_that_counterctl_replaced_are_left_alone(site):
 
 def test_a_counterctl_within_a_command_shares_the_lease(either):
     inner = f"{either.bin}/counterctl {' '.join(QUICK)} --exclusive --json >inner.json"
-    outer = either.json("run", "-r", 1, "--warmup", 0, "--exclusive", "--timeout", "1m", "--shell",
-                        "--", inner)
-    cases = json.loads((either.folder / "inner.json").read_text())["cases"]
-    assert cases[0]["cpus"] == outer["cases"][0]["cpus"]
+    for cores in (("--cores", 1), ()):
+        outer = either.json("run", "-r", 1, "--warmup", 0, "--exclusive", "--timeout", "1m", *cores,
+                            "--shell", "--", inner)
+        cpu, = json.loads((either.folder / "inner.json").read_text())["cases"][0]["cpus"]
+        assert cpu in outer["cases"][0]["cpus"]
 
 
 def test_a_detached_command_has_its_clients_folder_and_environment(served):

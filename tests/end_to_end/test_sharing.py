@@ -88,7 +88,7 @@ def test_services_with_different_stores_never_share_a_core(two_cores, served, ma
     other = make_site()
     assert other.json(*QUICK)["cases"][0]["cpus"] != [cpu]
     waiting = other.start(*QUICK, "--cpu", cpu)
-    assert "another counterctl or countersd holds" in waiting.stderr.readline()
+    assert "is held by countersd (process" in waiting.stderr.readline()
     holder.close()
     assert waiting.wait(60) == 0
 
@@ -98,7 +98,7 @@ def test_the_wait_for_another_service_is_bounded(served, make_site):
     holder.lease("exclusive: true")
     other = make_site()
     other.start_daemon("--max-lock-wait", "200ms")
-    assert "has held the cores for 200ms" in other.ctl(*QUICK, status=1).stderr
+    assert "were not free for 200ms" in other.ctl(*QUICK, status=1).stderr
 
 
 @needs_root

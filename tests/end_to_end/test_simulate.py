@@ -68,7 +68,7 @@ def test_a_count_that_would_be_wrong_is_absent(site, word, reason):
 
 def test_a_program_that_varies_shows_its_spread(site):
     metric = simulated(site, FAMILY, "vary")
-    assert metric["low"] < metric["median"] < metric["high"] and len(metric["passes"]) == 5
+    assert metric["low"] < metric["median"] < metric["high"] and len(metric["passes"]) == 8
     assert "spread over" in site.ctl("show", "last").stdout
 
 

@@ -39,6 +39,11 @@ TEST(Readings, DeriveIpcOnlyWithinOneScope) {
                     Scope::kUser));
 }
 
+TEST(Readings, HaveNoIpcThatNoProcessorReaches) {
+  const FakeMachine broken{.pmus = {{.cycles_per_ns = 1, .instructions_per_ns = 900}}};
+  EXPECT_TRUE(lacks(reading_of("cycles,instructions", 1ms, broken), "ipc", "a counter is wrong"));
+}
+
 TEST(Readings, PerItemDividesEverythingButIpc) {
   const Reading reading = reading_of("cycles,instructions,rbad", 100ns).per(4).per(2);
   EXPECT_TRUE(reads(reading, "cycles", 37.5, Source::kHardware));

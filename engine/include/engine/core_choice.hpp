@@ -48,7 +48,8 @@ class CoreChoice {
   std::vector<Side> sides_;
 };
 
-/// For work that cannot start again: executes each command once, where there is a choice.
+/// For work that cannot start again: executes each command once, where there is a choice. Where
+/// no warm-up is allowed it takes all cores, which suits any program.
 Place choose_place(const CommandPlan& plan, HeldCores& cores, const CommandSetting& setting);
 
 }  // namespace counters::engine
