@@ -139,7 +139,7 @@ int export_runs(const ExportRequest& request, Format format, Link& link) {
   const auto skip = [&](const std::string& run, const std::string& why) {
     print_error(fmt::format(
         "run {0} cannot be read, and is left out: {1}; to remove it: counterctl delete {0}",
-        short_id(run), why));
+        short_id(run), why.substr(0, why.find("; "))));
     has_skipped = true;
   };
   experiments::visit_stored(request.names, request.filter, link.asker(), {write, skip});

@@ -227,13 +227,9 @@ v1::Comparison compare_cases(const v1::Run& run) {
   *comparison.mutable_warnings() = run.warnings();
   warn_of_lone_regions(run, comparison);
   for (std::size_t side = 1; side < commands; ++side) {
-    const v1::Case& changed = run.cases(int(side));
-    const auto silence = find_silent_side(run.cases(0), changed);
-    // Otherwise it is the reason why its rows have no verdict.
-    if (silence && run.cases(0).conditions().wrote_errors() &&
-        changed.conditions().wrote_errors()) {
-      add_warning(comparison, "no-output", *silence);
-    }
+    const std::optional<Complaint> complaint = find_complaint(run.cases(0), run.cases(int(side)));
+    if (complaint && !complaint->voids_verdict)
+      add_warning(comparison, "errors-written", complaint->message);
   }
   std::vector<std::string> sides;
   for (const v1::Case& each : run.cases()) {

@@ -121,7 +121,7 @@ class Differ {
     warn_of_parameters(cases);
     pass_on_warnings(*match.base.run, 0);
     pass_on_warnings(*match.changed.run, cases.side);
-    if (cases.base.has_conditions() && is_same_program(cases.base, cases.changed)) {
+    if (is_same_program(cases.base, cases.changed)) {
       same_programs_.emplace(cases.side, match.changed.measured->name());
     }
     const int before = match.base.measured->cpus_size();

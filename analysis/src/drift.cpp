@@ -13,6 +13,8 @@ namespace {
 
 /// Drift has heavier tails than its model, so even a single row gets less than kDiffAlpha.
 constexpr double kSingleRowAlpha = 0.01;
+/// The drift that is assumed for brief runs without a history.
+constexpr double kBriefFloor = 0.25;
 
 double alpha_among(std::size_t rows) {
   return std::min(kSingleRowAlpha,
@@ -30,7 +32,8 @@ double slowdown_by_waiting(const v1::Case& of) {
 
 /// Numbers the runs so that the code may have changed between any two of different numbers. A level
 /// that lasts is the code's, unless the program stayed the same. Those that come and go are the
-/// machine's.
+/// machine's. Where it only seems the same, a step is the machine's if it is no larger than drift
+/// is assumed to be anyway.
 std::vector<int> versions_of(const std::vector<PastRun>& runs) {
   constexpr std::size_t kLasting = 3;
   std::vector<double> values(runs.size());
@@ -38,12 +41,19 @@ std::vector<int> versions_of(const std::vector<PastRun>& runs) {
   std::vector<std::size_t> bounds = find_levels(values, {}).changes;
   bounds.insert(bounds.begin(), 0);
   bounds.push_back(runs.size());
+  const auto level = [&](std::size_t first, std::size_t last) {
+    return median({values.begin() + std::ptrdiff_t(first), values.begin() + std::ptrdiff_t(last)});
+  };
   std::vector<int> versions(runs.size());
   for (std::size_t index = 1; index < runs.size(); ++index) {
     const auto at = std::ranges::find(bounds, index);
     const bool lasts =
         at != bounds.end() && index - at[-1] >= kLasting && at[1] - index >= kLasting;
-    const bool is_new = lasts && runs[index].program != runs[index - 1].program;
+    const bool is_new =
+        lasts &&
+        (runs[index].program != runs[index - 1].program ||
+         (!runs[index].is_sure && std::abs(std::log(level(index, at[1]) / level(at[-1], index))) >
+                                      std::log1p(kBriefFloor)));
     versions[index] = versions[index - 1] + (is_new ? 1 : 0);
   }
   return versions;
@@ -95,9 +105,8 @@ std::optional<LearnedDrift> learned_drift(const std::vector<PastRun>& runs, doub
   std::vector<double> near, far;
   for (std::size_t second = 1; second < runs.size(); ++second) {
     for (std::size_t first = 0; first < second; ++first) {
-      if (versions[first] != versions[second] && runs[first].program != runs[second].program) {
-        continue;
-      }
+      const bool is_same = runs[first].is_sure && runs[first].program == runs[second].program;
+      if (versions[first] != versions[second] && !is_same) continue;
       const double gap = runs[second].seconds - runs[first].seconds;
       const double step = std::abs(std::log(runs[second].value / runs[first].value));
       if (first + 1 == second) near.push_back(step);
@@ -111,14 +120,17 @@ std::optional<LearnedDrift> learned_drift(const std::vector<PastRun>& runs, doub
   if (!learned.covers_distance) return learned;
   // Steps that overlap in time share the machine's slow movements, so they count as fewer.
   const double spans = reach > 0 ? (runs.back().seconds - runs.front().seconds) / reach : freedom;
-  learned.allowance = std::max(
-      learned.allowance, bound_of_steps(far, runs.size(), std::min(freedom, 4 + 2 * spans), rows));
+  // Steps across one shift of the machine are all alike, and a scale made of them overshoots.
+  const double most = std::ranges::max(far) + learned.allowance;
+  learned.allowance =
+      std::clamp(bound_of_steps(far, runs.size(), std::min(freedom, 4 + 2 * spans), rows),
+                 learned.allowance, most);
   return learned;
 }
 
 double assumed_drift(double spread, double seconds, std::size_t rows) {
   constexpr double kSpreads = 3;
-  constexpr double kBriefSeconds = 2, kBriefFloor = 0.25, kLongSeconds = 10, kLongFloor = 0.10;
+  constexpr double kBriefSeconds = 2, kLongSeconds = 10, kLongFloor = 0.10;
   // Samples that cover seconds show the machine's wandering in their spread. Brief ones miss it.
   const double covered =
       std::log(std::clamp(seconds, kBriefSeconds, kLongSeconds) / kBriefSeconds) /

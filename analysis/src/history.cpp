@@ -90,7 +90,7 @@ void add_changes(const ChangeRule& rule, bool higher_is_better, SeriesRuns& of) 
     for (const auto& [name, phrase] : parameter_differences(earlier, later)) {
       change.add_differences(phrase);
     }
-    change.set_same_program(later.has_conditions() && is_same_program(earlier, later));
+    change.set_same_program(is_same_program(earlier, later));
   }
 }
 

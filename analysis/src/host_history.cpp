@@ -42,7 +42,7 @@ HostHistory::HostHistory(const v1::CaseSummary& base, const v1::CaseSummary& cha
   for (std::ptrdiff_t index = 0; index < chosen; ++index) {
     const v1::CaseSummary& run = *(alike.end() - among)[index * among / chosen];
     const auto same = std::ranges::find_if(
-        runs_, [&](const v1::CaseSummary& earlier) { return is_same_program(earlier, run); });
+        runs_, [&](const v1::CaseSummary& earlier) { return seems_same_program(earlier, run); });
     programs_.push_back(static_cast<int>(same - runs_.begin()));
     runs_.push_back(run);
   }
@@ -57,8 +57,8 @@ std::vector<PastRun> HostHistory::runs_with(const std::string& metric, const v1:
     const v1::Metric& own = found->second;
     if (own.source() != kind.source() || own.scope() != kind.scope()) continue;
     const bool takes_mean = figure == Figure::kMean && own.has_mean();
-    past.push_back(
-        {seconds_of(runs_[index]), takes_mean ? own.mean() : own.median(), programs_[index]});
+    past.push_back({seconds_of(runs_[index]), takes_mean ? own.mean() : own.median(),
+                    programs_[index], runs_[index].conditions().own_executable()});
   }
   return past;
 }

@@ -61,7 +61,7 @@ std::map<std::string, std::string> parameter_differences(const v1::CaseSummary& 
   return differences;
 }
 
-bool is_same_program(const v1::CaseSummary& first, const v1::CaseSummary& second) {
+bool seems_same_program(const v1::CaseSummary& first, const v1::CaseSummary& second) {
   const v1::Conditions& conditions = first.conditions();
   const bool is_one_commit = first.has_revision() && !first.revision().dirty() &&
                              !second.revision().dirty() &&
@@ -73,6 +73,10 @@ bool is_same_program(const v1::CaseSummary& first, const v1::CaseSummary& second
   // An interpreter's modules are not in the fingerprint, so where git knows more, it has to agree.
   return conditions.own_executable() || is_one_commit ||
          (!first.has_revision() && !second.has_revision());
+}
+
+bool is_same_program(const v1::CaseSummary& first, const v1::CaseSummary& second) {
+  return first.conditions().own_executable() && seems_same_program(first, second);
 }
 
 }  // namespace counters::analysis

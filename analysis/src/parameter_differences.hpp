@@ -13,7 +13,11 @@ namespace counters::analysis {
 std::map<std::string, std::string> parameter_differences(const v1::CaseSummary& first,
                                                          const v1::CaseSummary& second);
 
-/// Whether both had the same executable and inputs, so that only the machine can have changed.
+/// Whether nothing that the runs record tells their programs and inputs apart. An interpreter's
+/// modules, or what a script starts, may still differ.
+bool seems_same_program(const v1::CaseSummary& first, const v1::CaseSummary& second);
+
+/// The same, for a program whose code the record covers. Only the machine can then have changed.
 bool is_same_program(const v1::CaseSummary& first, const v1::CaseSummary& second);
 
 }  // namespace counters::analysis

@@ -109,16 +109,24 @@ Comparison::Row begin_row(const v1::Case& base, const v1::Case& changed,
   return row;
 }
 
-std::optional<std::string> find_silent_side(const v1::Case& base, const v1::Case& changed) {
-  for (const auto& [silent, other] : {std::pair{&changed, &base}, {&base, &changed}}) {
-    const v1::Conditions& own = silent->conditions();
-    if (own.wrote_errors() && own.has_wrote_output() && !own.wrote_output() &&
-        other->conditions().wrote_output()) {
-      return fmt::format(
-          "{} wrote errors and no output, so it may not have done its work; see "
-          "them with --show-output, or accept them with --output null",
-          silent == &base ? "the baseline" : shortened(silent->name(), 80));
-    }
+std::optional<Complaint> find_complaint(const v1::Case& base, const v1::Case& changed) {
+  constexpr double kSuspiciouslyQuick = 0.75;
+  for (const auto& [loud, other] : {std::pair{&changed, &base}, {&base, &changed}}) {
+    const v1::Conditions& own = loud->conditions();
+    const v1::Conditions& others = other->conditions();
+    const bool is_alone = others.has_wrote_errors() && !others.wrote_errors();
+    const bool lacks_output =
+        own.has_wrote_output() && !own.wrote_output() && others.wrote_output();
+    if (!own.wrote_errors() || (!is_alone && !lacks_output)) continue;
+    const bool is_quick = metric_of(*loud, kWallTime).median() <
+                          kSuspiciouslyQuick * metric_of(*other, kWallTime).median();
+    // Where both write errors, those may be only progress or statistics.
+    return Complaint{
+        fmt::format("{} wrote errors{}, so it may not have done its work; see them with "
+                    "--show-output, or if they are expected, add 2>/dev/null under --shell",
+                    loud == &base ? "the baseline" : shortened(loud->name(), 80),
+                    lacks_output ? " and no output" : " and the other side did not"),
+        is_alone && (lacks_output || is_quick)};
   }
   return std::nullopt;
 }
@@ -132,10 +140,8 @@ std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& c
     return missing.has_reason() ? missing.reason() : "one side does not have the metric";
   }
   if (auto ending = find_other_ending(base, changed)) return ending;
-  // Where both write errors, those may be only progress or statistics.
-  if (!base.conditions().wrote_errors() || !changed.conditions().wrote_errors()) {
-    if (auto silence = find_silent_side(base, changed)) return silence;
-  }
+  if (const auto complaint = find_complaint(base, changed); complaint && complaint->voids_verdict)
+    return complaint->message;
   if (before.has_doubt() || after.has_doubt()) return (before.has_doubt() ? before : after).doubt();
   if ((metric == kUserTime || metric == kSystemTime) &&
       std::min(cpu_time_of(base), cpu_time_of(changed)) < kLeastTickedNs) {

@@ -14,8 +14,12 @@ namespace counters::analysis {
 v1::Comparison::Row begin_row(const v1::Case& base, const v1::Case& changed,
                               const std::string& metric);
 
-/// Says so if one command wrote only errors where the other wrote output.
-std::optional<std::string> find_silent_side(const v1::Case& base, const v1::Case& changed);
+/// A sign that a command failed although it ended with 0, as a shell does for most of a pipeline.
+struct Complaint {
+  std::string message;
+  bool voids_verdict = false;  ///< It also wrote no output, or was much quicker.
+};
+std::optional<Complaint> find_complaint(const v1::Case& base, const v1::Case& changed);
 
 /// Why the metric's two values cannot be compared, if so.
 std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& changed,

@@ -27,6 +27,8 @@ void Channel::send(std::string bytes) {
   flush();
 }
 
+void Channel::end_sending() { shutdown(watch_.descriptor(), SHUT_WR); }
+
 void Channel::flush() {
   const ssize_t sent =
       ::send(watch_.descriptor(), unsent_.data() + sent_, unsent_bytes(), MSG_NOSIGNAL);

@@ -19,6 +19,9 @@ class Channel {
   void receive(std::function<void(std::string_view)> on_bytes);
   /// Bytes for a peer that has gone are dropped.
   void send(std::string bytes);
+  /// The peer sees the end of the stream, and can still answer.
+  void end_sending();
+
   std::size_t unsent_bytes() const { return unsent_.size() - sent_; }
 
  private:

@@ -8,8 +8,6 @@
 namespace counters::service {
 namespace {
 
-constexpr std::chrono::seconds kTimeToStop{5};
-
 v1::Response response_of(const Failure& failure) {
   v1::Response response;
   *response.mutable_error() = to_error(failure);

@@ -31,6 +31,17 @@ CorePool::Claim::~Claim() {
   pool_.dispatch_soon({});
 }
 
+void CorePool::Claim::trade(std::vector<int> cpus, std::function<void(const Grant&)> on_grant) {
+  Entry& entry = pool_.entries_.at(ticket_);
+  entry.request.demand.cpus = std::move(cpus);
+  entry.request.on_grant = std::move(on_grant);
+  entry.reported.Clear();
+  // Or two services could each wait for the other's core. An exclusive claim has them all.
+  if (!entry.request.demand.exclusive) entry.locks.clear();
+  pool_.scheduler_.requeue(ticket_, entry.request.demand);
+  pool_.dispatch_soon({});
+}
+
 CorePool::CorePool(EventLoop& loop, const Options& options)
     : options_(options),
       scheduler_(options.cores),
@@ -129,7 +140,7 @@ void CorePool::measure_load() {
 std::optional<std::vector<Descriptor>> CorePool::lock(const Grant& grant, Conditions& conditions,
                                                       std::string& holder) const {
   std::vector<Descriptor> locks;
-  if (!options_.locks_cores) return locks;
+  if (!options_.locks_cores || !entries_.at(grant.ticket).locks.empty()) return locks;
   for (const std::size_t core : grant.cores) {
     const int cpu = scheduler_.cores()[core].cpus.front();
     std::optional<Descriptor> held;
@@ -174,7 +185,7 @@ CorePool::LockedOut CorePool::start_what_fits() {
     locked_out.erase(grant->ticket);
     scheduler_.start(*grant);
     Entry& entry = entries_.at(grant->ticket);
-    entry.locks = std::move(*locks);
+    if (entry.locks.empty()) entry.locks = std::move(*locks);
     step_aside();
     const auto on_grant = entry.request.on_grant;  // It may destroy the entry.
     on_grant(*grant);

@@ -32,6 +32,10 @@ class CorePool {
     Claim(const Claim&) = delete;
     ~Claim();
 
+    /// Trades the cores for these CPUs, without losing its turn. No other run comes in between if
+    /// the claim is exclusive.
+    void trade(std::vector<int> cpus, std::function<void(const Grant&)> on_grant);
+
    private:
     CorePool& pool_;
     Ticket ticket_;

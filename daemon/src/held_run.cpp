@@ -43,14 +43,10 @@ std::optional<v1::Error> HeldRun::save() {
 
 void HeldRun::enqueue(Demand demand) {
   wide_cpus_ = context_.cores.wide_cpus();
-  claim(std::move(demand), [this](const Grant& grant) { start(grant); });
-}
-
-void HeldRun::claim(Demand demand, std::function<void(const Grant&)> on_grant) {
   claim_.emplace(context_.cores,
                  CorePool::Request{owner_, std::move(demand), run_.id(),
                                    [this](const v1::Progress& progress) { report(progress); },
-                                   std::move(on_grant),
+                                   [this](const Grant& grant) { start(grant); },
                                    [this](const v1::Error& error) { stop(v1::FAILED, error); }});
 }
 
@@ -139,7 +135,6 @@ void HeldRun::start(const Grant& grant) {
   if (progress_) report(v1::Progress(*progress_));
 }
 
-// It gives up its core first, so that two runs never wait for each other's.
 void HeldRun::widen() {
   if (ending_) return;
   if (!run_.spec().placement().automatic() || wide_cpus_.size() < 2 || !grant_) {
@@ -151,15 +146,14 @@ void HeldRun::widen() {
   time_left_ -= std::min<Nanoseconds>(time_left_, std::chrono::steady_clock::now() - lease_began_);
   run_.mutable_spec()->mutable_placement()->set_cores(
       static_cast<std::uint32_t>(wide_cpus_.size()));
-  const Demand demand{.cpus = std::exchange(wide_cpus_, {}),
-                      .exclusive = run_.spec().placement().exclusive()};
+  const std::vector<int> cpus = std::exchange(wide_cpus_, {});
   const auto go_on = [this](const Grant& grant) {
     if (!ending_) job_->grant(begin_lease(grant));
   };
   // An enclosed run has no claim of its own, and those CPUs are the enclosing run's.
-  if (!claim_) return go_on({.cpus = demand.cpus, .siblings = grant_->siblings});
+  if (!claim_) return go_on({.cpus = cpus, .siblings = grant_->siblings});
   grant_.reset();
-  claim(demand, go_on);
+  claim_->trade(cpus, go_on);
 }
 
 void HeldRun::report(const v1::Progress& progress) {

@@ -53,7 +53,6 @@ class HeldRun {
   };
 
   bool is_resumable() const { return !context_.options.embedded && run_.spec().has_sum(); }
-  void claim(Demand demand, std::function<void(const Grant&)> on_grant);
   void start(const Grant& grant);
   /// Takes the cores, and lets the time run.
   v1::Lease begin_lease(const Grant& grant);

@@ -9,6 +9,7 @@
 namespace counters::service {
 
 inline constexpr std::size_t kMaxResultBytes = std::size_t{256} << 20;
+inline constexpr std::chrono::seconds kTimeToStop{5};
 
 class Job {
  public:

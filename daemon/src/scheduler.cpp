@@ -88,12 +88,12 @@ void Scheduler::add(Ticket ticket, User user, Demand demand) {
   last_turns_.try_emplace(user, 0);
 }
 
-// Each user's tickets but the passed one; the user who was served longest ago leads.
+// Each user's tickets but the passed ones; the user who was served longest ago leads.
 std::vector<std::vector<Ticket>> Scheduler::lines() const {
   std::vector<std::vector<Ticket>> all;
   for (const auto& [user, queue] : queues_) {
     std::vector<Ticket> line(queue.begin(), queue.end());
-    if (!line.empty() && std::ranges::count(passed_, line.front()) > 0) line.erase(line.begin());
+    for (const Ticket leading : passed_) std::erase(line, leading);
     if (!line.empty()) all.push_back(std::move(line));
   }
   std::ranges::sort(all, {}, [&](const std::vector<Ticket>& line) {
@@ -209,6 +209,13 @@ void Scheduler::start(const Grant& grant) {
   queues_.at(user).erase(grant.ticket);
   std::erase(passed_, grant.ticket);
   running_.emplace(grant.ticket, grant);
+}
+
+void Scheduler::requeue(Ticket ticket, Demand demand) {
+  const User user = entries_.at(ticket).user;
+  remove(ticket);
+  add(ticket, user, std::move(demand));
+  passed_.push_back(ticket);
 }
 
 void Scheduler::remove(Ticket ticket) {

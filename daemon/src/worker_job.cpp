@@ -1,14 +1,24 @@
 #include "worker_job.hpp"
 
 #include <unistd.h>
+#include <algorithm>
 
 #include "proto/failure.hpp"
 
 namespace counters::service {
+namespace {
+
+bool has_cleanup(const v1::RunSpec& spec) {
+  return std::ranges::any_of(spec.command().commands(), &v1::Command::has_cleanup) ||
+         std::ranges::any_of(spec.suite().benchmarks(), has_cleanup);
+}
+
+}  // namespace
 
 WorkerJob::WorkerJob(EventLoop& loop, const std::filesystem::path& program, worker::Job job,
                      Handlers handlers)
     : WorkerJob(loop, program, socket_pair(), std::move(handlers)) {
+  has_cleanups_ = has_cleanup(job.measure().spec());
   job.set_service_pid(getpid());
   channel_.send(frame(job));
   receive();
@@ -18,7 +28,14 @@ WorkerJob::WorkerJob(EventLoop& loop, const std::filesystem::path& program,
                      std::pair<Descriptor, Descriptor> sockets, Handlers handlers)
     : handlers_(std::move(handlers)),
       channel_(loop, std::move(sockets.first)),
-      process_(program, std::move(sockets.second)) {}
+      process_(program, std::move(sockets.second)),
+      grace_(loop) {}
+
+void WorkerJob::kill() {
+  if (!has_cleanups_) return process_.kill();
+  channel_.end_sending();  // For its commands, that is the end of the lease.
+  if (!grace_.is_pending()) grace_.start(kTimeToStop, [this] { process_.kill(); });
+}
 
 void WorkerJob::grant(const v1::Lease& lease) {
   worker::Job job;
@@ -48,7 +65,7 @@ void WorkerJob::receive() {
       }
     } catch (const Failure& failure) {
       *last_answer_.emplace().mutable_error() = to_error(failure);
-      kill();
+      process_.kill();
       return end();
     }
     receive();

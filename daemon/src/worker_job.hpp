@@ -18,7 +18,8 @@ class WorkerJob : public Job {
             Handlers handlers);
 
   void grant(const v1::Lease& lease) override;
-  void kill() override { process_.kill(); }
+  /// A worker that has clean-ups gets a few seconds for them.
+  void kill() override;
 
  private:
   WorkerJob(EventLoop& loop, const std::filesystem::path& program,
@@ -31,6 +32,8 @@ class WorkerJob : public Job {
   engine::WorkerProcess process_;
   ResponseReader responses_;
   std::optional<v1::Response> last_answer_;
+  bool has_cleanups_ = false;
+  Timer grace_;
 };
 
 }  // namespace counters::service

@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include <cmath>
 #include <set>
 
 #include "command_evidence.hpp"
@@ -19,6 +20,16 @@ double process_cpu_ns() {
   timespec time{};
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
   return static_cast<double>(time.tv_sec) * 1e9 + static_cast<double>(time.tv_nsec);
+}
+
+/// Whether some timed executions took much more CPU time, and the simulations, which show no such
+/// thing, are too few to have met one 99 times in 100.
+bool may_hide_a_costly_path(const v1::Case* of) {
+  constexpr double kCostly = 1.5;
+  const v1::Tail& tail = metric_of(*of, "task-clock").tail();
+  const v1::Metric& counts = metric_of(*of, kInstructions);
+  return counts.has_median() && !counts.has_tail() && tail.factor() >= kCostly &&
+         std::pow(1 - tail.share(), counts.passes_size()) > 0.01;
 }
 
 /// The kernel splits CPU time by ticks, so the part from before the exec may be larger than the
@@ -69,7 +80,13 @@ void CommandExecutor::prepare(Side& side) {
     side.stragglers += launcher_.execute_step("--prepare", *side.prepare).outcome.stragglers;
 }
 
-CommandExecutor::Pass CommandExecutor::execute(std::size_t index, std::size_t pass) {
+void CommandExecutor::adopt(std::vector<CountedExecution> trials) {
+  has_adopted_ = !trials.empty();
+  for (std::size_t index = 0; index < trials.size(); ++index)
+    sides_[index].first = std::move(trials[index]);
+}
+
+CountedExecution CommandExecutor::execute_counted(std::size_t index, std::size_t pass) {
   Side& side = sides_[index];
   prepare(side);
   const std::optional<double> before_hz = probe_clock_speed();
@@ -91,16 +108,31 @@ CommandExecutor::Pass CommandExecutor::execute(std::size_t index, std::size_t pa
   if (outcome.status != 0 && !plan_.spec.command().ignore_failure()) {
     report_bad_end(side.command.display, execution, " (--ignore-failure accepts that)");
   }
-  side.failures += outcome.status != 0 ? 1 : 0;
-  side.stragglers += outcome.stragglers;
   side.lost_counters += counter_.lost_counters() ? 1 : 0;
+  return {std::move(execution), reading, before_hz, after_hz, own_cpu_ns};
+}
+
+CountedExecution CommandExecutor::execute(std::size_t index, std::size_t pass) {
+  Side& side = sides_[index];
+  CountedExecution counted = has_adopted_ && side.first ? *std::exchange(side.first, std::nullopt)
+                                                        : execute_counted(index, pass);
+  const Launcher::Execution& execution = counted.execution;
+  side.failures += execution.outcome.status != 0 ? 1 : 0;
+  side.stragglers += execution.outcome.stragglers;
   v1::Conditions& conditions = side.conditions;
   if (execution.wrote_output)
     conditions.set_wrote_output(conditions.wrote_output() || *execution.wrote_output);
   if (execution.wrote_errors)
     conditions.set_wrote_errors(conditions.wrote_errors() || *execution.wrote_errors);
-  if (choice_.needs_more_cores()) throw NeedsMoreCores();
-  return {std::move(execution), reading, before_hz, after_hz, own_cpu_ns};
+  if (has_adopted_) return counted;
+  has_repeated_ = has_repeated_ || side.first;
+  if (!side.first) side.first = counted;
+  if (!choice_.needs_more_cores()) return counted;
+  NeedsMoreCores needs;
+  if (!has_repeated_ && !choice_.was_confined()) {
+    for (Side& each : sides_) needs.trials.push_back(each.first.value());
+  }
+  throw std::move(needs);
 }
 
 // Times, software events and evidence are the first pass's, as are cycles and instructions.
@@ -118,7 +150,7 @@ void CommandExecutor::add_other_passes(std::size_t index, SpanTotals& span,
 
 Measurement CommandExecutor::sample(std::size_t index) {
   Side& side = sides_[index];
-  Pass first = execute(index, 0);
+  CountedExecution first = execute(index, 0);
   side.latest = std::move(first.execution);
   const launcher::Outcome& outcome = side.latest.outcome;
   const std::vector<analysis::Figure> usage = usage_figures(outcome);
@@ -143,6 +175,7 @@ Measurement CommandExecutor::sample(std::size_t index) {
   if (const auto hz = measurement.figures.back().value) evidence.set_frequency_hz(*hz);
   measurement.figures.insert(measurement.figures.begin() + 1, usage.begin(), usage.end());
   add_scheduling_evidence(outcome, {first.reading.value("task-clock"), first.own_cpu_ns}, evidence);
+  if (choice_.has_server()) evidence.clear_off_cpu_share();  // It may have waited for its server.
   add_coverage(first.reading, evidence);
   return measurement;
 }
@@ -243,14 +276,17 @@ void CommandExecutor::add_simulations(v1::Run& run, Nanoseconds budget) {
     }
   }
   const v1::CompareSpec& spec = plan_.spec.command().compare();
+  if (spec.metric() != kInstructions || setting_.only_steers) return;
   const auto is_exact = [](const v1::Case* of) { return metric_of(*of, kInstructions).exact(); };
-  if (spec.metric() != kInstructions || std::ranges::all_of(commands, is_exact)) return;
+  const auto is_settled = [&] {
+    return std::ranges::none_of(commands, may_hide_a_costly_path) &&
+           (std::ranges::all_of(commands, is_exact) || analysis::is_decided(commands, spec));
+  };
   const auto end = std::chrono::steady_clock::now() + budget;
-  for (int more = 0; more < kMostMorePasses && std::chrono::steady_clock::now() < end &&
-                     !analysis::is_decided(commands, spec);
-       ++more) {
+  for (int more = 0;
+       more < kMostMorePasses && std::chrono::steady_clock::now() < end && !is_settled(); ++more) {
     for (std::size_t index = 0; index < commands.size(); ++index) {
-      progress_("simulating " + commands[index]->name() + " again, as its count varies", 1);
+      progress_("simulating " + commands[index]->name() + " again, as its work may vary", 1);
       sides_[index].counts.add(simulate_once(sides_[index], *commands[index]));
       (*commands[index]->mutable_metrics())[kInstructions] =
           sides_[index].counts.metric(passes_needed_);

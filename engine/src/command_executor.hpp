@@ -13,14 +13,28 @@
 
 namespace counters::engine {
 
+/// One execution, as it was counted.
+struct CountedExecution {
+  Launcher::Execution execution;
+  Reading reading;
+  std::optional<double> before_hz, after_hz;
+  double own_cpu_ns = 0;  ///< What this process used meanwhile, as for emptying the pipes.
+};
+
 /// Thrown by a sample once the commands have turned out to use several cores.
-struct NeedsMoreCores {};
+struct NeedsMoreCores {
+  /// Of each side, if they are all that was executed and had every core. Otherwise none.
+  std::vector<CountedExecution> trials;
+};
 
 class CommandExecutor : public Executor {
  public:
   /// Pins the calling thread. Throws Failure. All arguments but `place` must outlive the executor.
   CommandExecutor(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
                   CoreChoice& choice, const ProgressSink& progress);
+
+  /// The first samples are made from these, in place of executing anything.
+  void adopt(std::vector<CountedExecution> trials);
 
   /// One execution for each pass that the events need. Throws CommandFailure or Failure.
   Measurement sample(std::size_t index) override;
@@ -45,17 +59,12 @@ class CommandExecutor : public Executor {
     int failures = 0, stragglers = 0, lost_counters = 0;
     v1::Conditions conditions;
     SimulatedCounts counts;
-  };
-
-  struct Pass {
-    Launcher::Execution execution;
-    Reading reading;
-    std::optional<double> before_hz, after_hz;
-    double own_cpu_ns = 0;  ///< What this process used meanwhile, as for emptying the pipes.
+    std::optional<CountedExecution> first;  ///< Kept while it may be handed on, or to be used.
   };
 
   void prepare(Side& side);
-  Pass execute(std::size_t index, std::size_t pass);
+  CountedExecution execute_counted(std::size_t index, std::size_t pass);
+  CountedExecution execute(std::size_t index, std::size_t pass);
   void add_other_passes(std::size_t index, SpanTotals& span, std::vector<EventRole>& roles);
   void add_conditions(std::size_t index, v1::Case& measured);
   Simulation simulate_once(Side& side, const v1::Case& of);
@@ -67,6 +76,7 @@ class CommandExecutor : public Executor {
   const ProgressSink& progress_;
   analysis::PassCounts passes_needed_;
   std::deque<Side> sides_;
+  bool has_adopted_ = false, has_repeated_ = false;
   Launcher launcher_;
   ProcessCounter counter_;  ///< After the launcher, which pins the thread that tries the events.
 };

@@ -117,13 +117,22 @@ class CommandRun {
     CommandSetting setting = setting_;
     setting.lease_duration = time_left();
     CommandExecutor executor(plan_, place_, setting, choice_, progress_);
+    executor.adopt(std::exchange(trials_, {}));
     progress_("waiting for a steady clock", 0);
     warn_of_clock(settle_clock(plan_.spec), run_);
     if (run_.state() != v1::DONE) return true;
     try {
       sample(executor);
-    } catch (const NeedsMoreCores&) {
+    } catch (NeedsMoreCores& needs) {
+      // Without a warm-up the user wants the very first execution, which may find its work undone.
+      if (schedule_.warmup == 0) trials_ = std::move(needs.trials);
+      has_lost_first_ = schedule_.warmup == 0 && trials_.empty();
       return false;
+    }
+    if (has_lost_first_) {
+      add_warning(run_, "started-again",
+                  "the first executions had too few cores, and are not in the figures; "
+                  "to measure the very first, add --cores or --exclusive");
     }
     warn_of_isolation(place_, run_);
     executor.finish(run_);
@@ -170,7 +179,8 @@ class CommandRun {
   CoreChoice choice_{plan_, cores_, setting_};
   Fixture fixture_{plan_, setting_};
   v1::Run run_;
-  bool is_timed_ = false;
+  std::vector<CountedExecution> trials_;
+  bool is_timed_ = false, has_lost_first_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "engine/core_choice.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "engine/core_lock.hpp"
 #include "fingerprint.hpp"
@@ -21,15 +22,16 @@ class TrialWatch {
   Nanoseconds look() {
     const auto now = std::chrono::steady_clock::now();
     const Nanoseconds since = now - std::exchange(latest_, now).value_or(now);
-    const ProcessTree tree = read_process_tree(launcher_);
-    const bool overlaps = tree.strands > 1;
+    const std::vector<LiveThread> tree = read_process_tree(launcher_);
+    const bool overlaps =
+        std::ranges::count_if(tree, [&](const LiveThread& each) { return is_working(each); }) > 1;
     watched_ += since;
-    // One sighting may be a parent that is about to wait for the child that it has just started.
+    // A look is no snapshot, so one sighting may be of processes that followed each other.
     if (overlaps && overlapped_before_) overlapping_ += since;
     if (!holds_all_ && (overlaps || overlapped_before_)) {
       const std::vector<int>& allowed = overlaps ? borrow_free_cpus() : cores_.wide_cpus();
-      for (const pid_t thread : tree.threads) {
-        if (usable_.size() < cores_.wide_cpus().size()) allow_cpus(thread, allowed);
+      for (const LiveThread& thread : tree) {
+        if (has_confined()) allow_cpus(thread.id, allowed);
       }
     }
     overlapped_before_ = overlaps;
@@ -40,7 +42,22 @@ class TrialWatch {
     return watched_ > 0ns ? std::chrono::duration<double>(overlapping_) / watched_ : 0;
   }
 
+  bool has_confined() const {
+    return !usable_.empty() && usable_.size() < cores_.wide_cpus().size();
+  }
+
  private:
+  /// Any thread counts but a parent that only waits for its child, as a shell does. On a busy
+  /// machine such a parent wants a CPU for a long time too, but it does little with it.
+  bool is_working(const LiveThread& thread) {
+    constexpr std::int64_t kRealWorkNs = 1'000'000;
+    if (thread.first_child == 0) return true;
+    if (thread.running_ns == 0) return false;
+    LiveThread& at_first = parents_[thread.id];
+    if (at_first.first_child != thread.first_child) at_first = thread;
+    return thread.running_ns - at_first.running_ns > kRealWorkNs;
+  }
+
   /// While it keeps several cores busy, it is held to those that no other run has.
   const std::vector<int>& borrow_free_cpus() {
     if (!usable_.empty()) return usable_;
@@ -62,6 +79,7 @@ class TrialWatch {
   std::optional<std::chrono::steady_clock::time_point> latest_;
   Nanoseconds watched_{}, overlapping_{};
   bool overlapped_before_ = false;
+  std::map<pid_t, LiveThread> parents_;  ///< As each was first seen with its present child.
   std::vector<int> usable_;
   std::vector<Descriptor> locks_;
 };
@@ -112,7 +130,7 @@ CoreChoice::Trial CoreChoice::try_out(Launcher& launcher, const Launch& launch,
   // Starting and ending a process overlaps with its parent for a moment.
   constexpr double kSequentialExtraNs = 500e3;
   const double extra = busy_cores - 1 - kSequentialExtraNs / static_cast<double>(outcome.wall_ns);
-  return {std::move(execution), std::max(watch.overlap(), extra)};
+  return {std::move(execution), std::max(watch.overlap(), extra), watch.has_confined()};
 }
 
 // A program near the threshold would fall on either side by chance, so it keeps what it had.
@@ -138,6 +156,7 @@ Launcher::Execution CoreChoice::execute(Launcher& launcher, std::size_t side, co
   } else {
     Trial trial = try_out(launcher, launch, before_exec);
     own.is_parallel = is_parallel_by_trial(side, launch, trial.overlap);
+    was_confined_ = was_confined_ || trial.was_confined;
     execution = std::move(trial.execution);
   }
   if (execution.outcome.had_threads && plan_.spec.placement().automatic()) own.is_parallel = true;
@@ -145,9 +164,10 @@ Launcher::Execution CoreChoice::execute(Launcher& launcher, std::size_t side, co
 }
 
 Launcher::Execution CoreChoice::execute_setup(Launcher& launcher, const Launch& setup) {
-  if (!is_open_) return launcher.execute(setup, [](pid_t) {});
-  Launcher::Execution execution = try_out(launcher, setup, [](pid_t) {}).execution;
-  if (execution.outcome.stragglers > 0) std::ranges::fill(sides_, Side{true, true});
+  Launcher::Execution execution = is_open_ ? try_out(launcher, setup, [](pid_t) {}).execution
+                                           : launcher.execute(setup, [](pid_t) {});
+  has_server_ = execution.outcome.stragglers > 0;
+  if (has_server_ && is_open_) std::ranges::fill(sides_, Side{true, true});
   return execution;
 }
 

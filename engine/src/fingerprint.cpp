@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <array>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <fstream>
@@ -15,6 +17,11 @@
 namespace counters::engine {
 namespace {
 
+bool is_of_system(const Path& file) {
+  return std::ranges::any_of(std::array{"/usr/", "/lib", "/bin/", "/sbin/", "/opt/"},
+                             [&](const char* top) { return file.string().starts_with(top); });
+}
+
 /// Hashes the contents of files while that is quick, and takes the size and time of the rest.
 class FileHasher {
  public:
@@ -23,8 +30,7 @@ class FileHasher {
     if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return "-";
     // Files in /proc and /sys have no size, and reading some of them blocks.
     if (status.st_size == 0) return "0";
-    if (status.st_size > bytes_left_ || file.string().starts_with("/usr/") ||
-        file.string().starts_with("/lib")) {
+    if (status.st_size > bytes_left_ || is_of_system(file)) {
       return fmt::format("{} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
     }
     bytes_left_ -= status.st_size;
@@ -37,12 +43,18 @@ class FileHasher {
   off_t bytes_left_ = 32 << 20;
 };
 
-bool is_machine_code_within(const Path& program, const Path& folder) {
-  std::error_code error;
+/// An interpreter is found through PATH, lies among the system's programs, or is linked to.
+bool is_own_machine_code(const Launch& launch) {
+  const Path program = Path(launch.directory) / launch.program;
   std::string magic(4, '\0');
   std::ifstream(program, std::ios::binary).read(magic.data(), std::ssize(magic));
-  return magic == "\177ELF" &&
-         canonical(program, error).string().starts_with(canonical(folder, error).string() + "/");
+  std::error_code error;
+  const Path real = canonical(program, error);
+  const bool is_in_folder =
+      real.string().starts_with(canonical(Path(launch.directory), error).string() + "/");
+  const bool is_named =
+      launch.arguments.front().find('/') != std::string::npos && !is_symlink(program, error);
+  return magic == "\177ELF" && (is_in_folder || (is_named && !is_of_system(real)));
 }
 
 /// As the loader finds them. Its lines read `libm.so.6 => /lib/libm.so.6 (0x7f...)`.
@@ -65,7 +77,7 @@ std::vector<Path> libraries_of(const Path& program, const Launch& launch) {
 Fingerprint fingerprint_of(const Launch& launch, const v1::Command& side) {
   const Path folder = launch.directory;
   const Path program = folder / launch.program;
-  Fingerprint fingerprint{.is_own_executable = is_machine_code_within(program, folder)};
+  Fingerprint fingerprint{.is_own_executable = is_own_machine_code(launch)};
   FileHasher files;
   std::string text = files.describe(program) + ' ' + files.describe(folder / launch.input);
   if (fingerprint.is_own_executable) {

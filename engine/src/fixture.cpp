@@ -27,8 +27,8 @@ void Fixture::set_up(const Place& place, CoreChoice& choice, const ProgressSink&
 
 void Fixture::move_to(const Place& place) const {
   if (!launcher_ || !plan_.spec.placement().automatic()) return;
-  for (const pid_t thread : read_process_tree(launcher_->pid()).threads)
-    allow_cpus(thread, place.cpus);
+  for (const LiveThread& thread : read_process_tree(launcher_->pid()))
+    allow_cpus(thread.id, place.cpus);
 }
 
 void Fixture::clean_up(const Place& place, Nanoseconds time_left, v1::Run& run) const {

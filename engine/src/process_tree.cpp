@@ -7,23 +7,25 @@
 namespace counters::engine {
 namespace {
 
-/// Returns whether any of them is alive.
-bool add_children(const Path& parent_thread, ProcessTree& tree) {
-  bool has_any = false;
+/// Returns the first of them that is alive, or 0.
+pid_t add_children(const Path& parent_thread, std::vector<LiveThread>& tree) {
+  pid_t first = 0;
   std::istringstream children(read_text(parent_thread / "children").value_or(""));
   for (pid_t child = 0; children >> child;) {
     std::error_code gone;
     for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", child), gone), end;
          thread != end; thread.increment(gone)) {
       const std::optional<ThreadStatus> status = read_thread_status(thread->path());
-      const bool is_parent = add_children(thread->path(), tree);
+      LiveThread live{std::stoi(thread->path().filename()), add_children(thread->path(), tree)};
       if (!status || status->state == 'Z' || status->state == 'X') continue;
-      has_any = true;
-      tree.threads.push_back(std::stoi(thread->path().filename()));
-      if (!is_parent || status->state == 'R') ++tree.strands;
+      if (live.first_child != 0 && status->state == 'R') {
+        live.running_ns = read_number(thread->path() / "schedstat").value_or(0);
+      }
+      if (first == 0) first = child;
+      tree.push_back(live);
     }
   }
-  return has_any;
+  return first;
 }
 
 }  // namespace
@@ -43,8 +45,8 @@ std::optional<ThreadStatus> read_thread_status(const Path& folder) {
   return status;
 }
 
-ProcessTree read_process_tree(pid_t ancestor) {
-  ProcessTree tree;
+std::vector<LiveThread> read_process_tree(pid_t ancestor) {
+  std::vector<LiveThread> tree;
   add_children(fmt::format("/proc/{0}/task/{0}", ancestor), tree);
   return tree;
 }

@@ -16,14 +16,13 @@ struct ThreadStatus {
 /// From the thread's folder in /proc. Empty if it has gone.
 std::optional<ThreadStatus> read_thread_status(const Path& folder);
 
-struct ProcessTree {
-  std::vector<pid_t> threads;
-  /// The threads that work, or may at any moment: all but those that sleep while they have a child,
-  /// as a shell does. A sequential program has one.
-  int strands = 0;
+struct LiveThread {
+  pid_t id = 0;
+  pid_t first_child = 0;        ///< The oldest of those that are alive, if any is.
+  std::int64_t running_ns = 0;  ///< Read only for a thread that has a child and wants a CPU.
 };
 
-/// The live descendants of `ancestor`, which must have one thread.
-ProcessTree read_process_tree(pid_t ancestor);
+/// Of the descendants of `ancestor`, which must have one thread.
+std::vector<LiveThread> read_process_tree(pid_t ancestor);
 
 }  // namespace counters::engine

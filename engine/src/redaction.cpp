@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <string_view>
 
 namespace counters::engine {
@@ -19,7 +20,9 @@ bool is_whole_word(const std::string& text, std::size_t first, std::size_t last)
   const auto is_letter = [&](std::size_t at) {
     return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
   };
-  return !is_letter(first - 1) && !is_letter(last);
+  // An escape such as %2F or \244 ends in a letter or a digit too.
+  const bool follows_escape = first >= 4 && (text[first - 3] == '%' || text[first - 4] == '\\');
+  return (follows_escape || !is_letter(first - 1)) && !is_letter(last);
 }
 
 void find_text(const std::string& text, std::string_view wanted, std::string_view name,
@@ -31,18 +34,30 @@ void find_text(const std::string& text, std::string_view wanted, std::string_vie
   }
 }
 
-/// A shell's trace and JSON escape these characters, and leave the parts between as they are.
-void find_parts(const std::string& text, std::string_view value, std::string_view name,
-                std::vector<Occurrence>& found) {
-  constexpr std::string_view kEscaped = "\n\r\t'\"\\$`";
-  if (value.find_first_of(kEscaped) == std::string_view::npos) return;
-  for (std::size_t first = 0; first < value.size();) {
-    const std::size_t last = std::min(value.find_first_of(kEscaped, first), value.size());
-    if (last - first >= kShortestInherited) {
-      find_text(text, value.substr(first, last - first), name, found);
-    }
-    first = last + 1;
+/// Calls `take` for each stretch of `value` between separators, if it has any.
+void for_each_part(std::string_view value, bool (*separates)(char),
+                   const std::function<void(std::string_view)>& take) {
+  if (std::ranges::none_of(value, separates)) return;
+  for (auto first = value.begin(); first != value.end();) {
+    const auto last = std::find_if(first, value.end(), separates);
+    if (static_cast<std::size_t>(last - first) >= kShortestInherited) take({first, last});
+    first = last == value.end() ? last : last + 1;
   }
+}
+
+/// By a shell's trace or by JSON, which leave the parts between as they are.
+bool may_be_escaped(char byte) {
+  return (byte & 0x80) != 0 ||
+         std::string_view("\n\r\t'\"\\$`").find(byte) != std::string_view::npos;
+}
+
+bool is_no_letter(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) == 0; }
+
+/// Unlike the words of a path, which inherited variables are full of.
+bool looks_like_a_key(std::string_view word) {
+  constexpr std::size_t kShortestKey = 8;
+  const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
+  return word.size() >= kShortestKey && std::ranges::any_of(word, is_digit);
 }
 
 }  // namespace
@@ -60,9 +75,16 @@ std::string redacted_tail(const std::string& text, const std::vector<std::string
   for (const std::string_view variable : environment) {
     const std::string_view name = variable.substr(0, variable.find('='));
     const std::string_view value = variable.substr(std::min(name.size() + 1, variable.size()));
-    if (value.size() < (std::ranges::count(chosen, name) > 0 ? 1 : kShortestInherited)) continue;
+    const bool is_chosen = std::ranges::count(chosen, name) > 0;
+    if (value.size() < (is_chosen ? 1 : kShortestInherited)) continue;
     find_text(text, value, name, found);
-    find_parts(text, value, name, found);
+    for_each_part(value, may_be_escaped,
+                  [&](std::string_view part) { find_text(text, part, name, found); });
+    // What is left of it in a URL, or a URL's password on its own.
+    const bool has_password = value.find("://") != value.npos && value.find('@') != value.npos;
+    for_each_part(value, is_no_letter, [&](std::string_view word) {
+      if (is_chosen || has_password || looks_like_a_key(word)) find_text(text, word, name, found);
+    });
   }
   std::ranges::sort(found, {}, [](const Occurrence& of) { return std::pair(of.first, ~of.last); });
   std::string tail;

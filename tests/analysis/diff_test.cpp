@@ -208,6 +208,7 @@ TEST_F(Diffing, DriftIsLearnedOverTheDistanceThatIsJudged) {
   EXPECT_EQ(diff().verdict(), v1::WORSE);
   run_of(1).mutable_submitted()->set_seconds(60 * 40);
   EXPECT_EQ(diff().verdict(), v1::INCONCLUSIVE);
+  EXPECT_LT(diff().rows(0).drift(), 0.14);
   for (int index = 40; index < 80; ++index) {
     history_.mutable_summaries(index)->mutable_conditions()->set_fingerprint("another");
   }
@@ -215,6 +216,17 @@ TEST_F(Diffing, DriftIsLearnedOverTheDistanceThatIsJudged) {
   run_of(1).mutable_submitted()->set_seconds(60 * 4000);
   EXPECT_FALSE(diff().rows(0).has_drift_runs()) << "the history does not reach that far";
   EXPECT_EQ(diff().verdict(), v1::INCONCLUSIVE);
+}
+
+TEST_F(Diffing, ALargeStepIsNoDriftWhereTheFingerprintMayMissCode) {
+  add_times("x", 1e6, 1.5e6);
+  add_history(12, 0.01);
+  for (int index = 0; index < 12; ++index) {
+    v1::CaseSummary& run = *history_.mutable_summaries(index);
+    *run.mutable_conditions() = from_text<v1::Conditions>("output: TO_NULL fingerprint: 'python'");
+    if (index >= 6) (*run.mutable_metrics())["wall-time"].set_median(1.5e6 + index);
+  }
+  EXPECT_EQ(diff().verdict(), v1::WORSE);
 }
 
 TEST_F(Diffing, TwoEqualSimulationsProveNoExactCount) {

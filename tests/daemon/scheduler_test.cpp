@@ -67,6 +67,19 @@ TEST_F(Scheduling, AParallelCommandGetsTheFastestKindThatHasSeveralCores) {
   EXPECT_THAT(Scheduler(cores_).wide_cpus(), ElementsAre());
 }
 
+TEST_F(Scheduling, ARunThatTradesItsCoreForAllKeepsItsTurn) {
+  const Ticket widening = add(1);
+  const Ticket beside = add(2);
+  start();
+  start();
+  const Ticket later = add(3);
+  scheduler_->requeue(widening, {.cpus = scheduler_->wide_cpus()});
+  EXPECT_THAT(scheduler_->waiting(), ElementsAre(widening, later));
+  EXPECT_EQ(start().ticket, 0);
+  scheduler_->remove(beside);
+  EXPECT_EQ(start().ticket, widening);
+}
+
 TEST_F(Scheduling, OnlyUsableCpusAreGivenOut) {
   cores_[0].usable = cores_[1].usable = cores_[2].usable = {};
   cores_[3].usable = {7};

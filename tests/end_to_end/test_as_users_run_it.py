@@ -87,8 +87,35 @@ def test_a_program_that_is_parallel_only_sometimes_keeps_its_cores(site, two_cor
     assert cores_of(site.json("run", "-r", 2, "--shell", "--", line))[0] > 1
 
 
+def test_without_a_warm_up_the_very_first_execution_is_measured(site, two_cores):
+    once = f"[ -e done ] || {{ {WORKLOAD} helper 50000000 nap 200000; touch done; }}"
+    case, = site.json("run", "-r", 1, "--warmup", 0, "--shell", "--",
+                      f"{once} | {once.replace('done', 'too')}")["cases"]
+    assert len(case["cpus"]) > 1 and case["samples"][0]["values"]["wall-time"] > 200e6
+
+
+def test_no_run_comes_between_an_exclusive_set_up_and_its_samples(served, two_cores):
+    suite = write_suite(served, {
+        "name": "own", "shell": True, "setup": "sleep .2; echo {n} >work",
+        "command": f"[ $(cat work) = {{n}} ] && exec {WORKLOAD} thread 1"})
+    runs = [served.ctl("run", "--detach", "--exclusive", "-r", 2, "--set", f"n={n}", *suite)
+            for n in range(3)]
+    for run in runs:
+        assert cores_of(served.json("wait", run.stdout.strip()))[0] > 1
+
+
+def test_a_busy_machine_makes_no_script_parallel(site, two_cores):
+    for _ in range(3):
+        site.spawn("sh", "-c", "while :; do :; done")
+    script = "for i in {1..40}; do x=$(basename $i); done"
+    for name in "abcde":
+        run = site.json("run", "-r", 1, "--name", name, "--", "bash", "-c", script)
+        assert cores_of(run) == [1]
+
+
 def test_its_own_threads_and_sleeps_do_not_count_as_lost_time(site):
-    run = site.json("run", "--cores", 1, "-r", 15, "--", WORKLOAD, "helper", 20_000_000, "nap", 9000)
+    run = site.json("run", "--cores", 1, "-r", 15, "--", WORKLOAD, "helper", 20_000_000,
+                    "nap", 9000)
     shares = sorted(each["evidence"]["off_cpu_share"] for each in run["cases"][0]["samples"])
     assert shares[0] < 0.01
 
@@ -112,11 +139,14 @@ def test_a_side_that_writes_only_errors_gets_no_verdict(site):
     result = site.ctl("compare", "--shell", "--fail-above", "5%", "seq 9 | sort",
                       "seq 9 | srot | cat", status=4)
     assert "wrote errors and no output" in " ".join(result.stdout.split())
+    site.ctl("compare", "--shell", "--fail-above", "5%", "sleep .05 | wc", "slep .05 | wc",
+             status=4)
 
 
 def test_sides_that_end_differently_get_no_verdict(site):
     options = ("--ignore-failure", "--fail-above", "5%")
-    assert site.json("compare", *options, "sleep .01", "false", status=4)["verdict"] == "INCOMPARABLE"
+    comparison = site.json("compare", *options, "sleep .01", "false", status=4)
+    assert comparison["verdict"] == "INCOMPARABLE"
     first, second = (site.json("run", "--ignore-failure", "--name", "x", "-r", 5, "--", *command)
                      for command in (("sleep", ".01"), ("false",)))
     assert "end differently" in site.json("diff", first["id"], second["id"])["rows"][0]["reason"]
@@ -208,6 +238,13 @@ def test_a_detached_suite_that_is_cut_short_keeps_what_had_ended(served, ending)
         served.stop_daemon()
     assert [case["name"] for case in served.json("wait", run, status=1)["cases"]
             if case["metrics"]] == ["quick"]
+
+
+def test_a_detached_run_that_is_cancelled_is_cleaned_up(served):
+    served.ctl("run", "--detach", "--cleanup", "touch cleaned", "--", "sleep", 600)
+    until(lambda: served.descendants("sleep"))
+    assert served.json("cancel", "last")["state"] == "CANCELLED"
+    assert (served.folder / "cleaned").exists() and not served.descendants("sleep")
 
 
 def test_a_name_without_figures_offers_the_names_that_have_some(site):

@@ -20,6 +20,9 @@ v1::Evidence evidence_with(const launcher::Usage& usage, const CommandClocks& cl
 TEST(CommandEvidence, OnlyAStrangerTakesTimeAway) {
   EXPECT_DOUBLE_EQ(evidence_with({.user_ns = 10 * kMs, .waits = 1}).off_cpu_share(), 0.4);
   EXPECT_EQ(evidence_with({.user_ns = 18 * kMs, .waits = 3}).off_cpu_share(), 0) << "its thread";
+  EXPECT_EQ(
+      evidence_with({.user_ns = 10 * kMs, .waits = 2}, {.task_clock_ns = 18e6}).off_cpu_share(), 0)
+      << "a child that it never waits for";
   EXPECT_EQ(evidence_with({.user_ns = 10 * kMs, .waits = 50}).off_cpu_share(), 0) << "its sleeps";
   EXPECT_EQ(evidence_with({.user_ns = 10 * kMs, .blocks = 9000}).off_cpu_share(), 0) << "its I/O";
   EXPECT_EQ(evidence_with({.user_ns = 10 * kMs}, {.helper_cpu_ns = 8e6}).off_cpu_share(), 0)
@@ -45,6 +48,15 @@ TEST(Redaction, PutsNamesInPlaceOfValues) {
 TEST(Redaction, FindsAValueThatAShellHasQuoted) {
   EXPECT_EQ(redacted_tail("+ echo 'abcdef'\\''ghijkl'", {"A=abcdef'ghijkl"}, {}),
             "+ echo '$A'\\''$A'");
+}
+
+TEST(Redaction, FindsThePartsOfAValueThatIsEscapedOrTakenApart) {
+  EXPECT_EQ(redacted_tail("$'p\\303\\244ssword99'", {"A=p\u00e4ssword99"}, {}), "$'p\\303\\244$A'");
+  EXPECT_EQ(redacted_tail("key=sk%2Flive%2B99xyz%3D", {"A=sk/live+99xyz="}, {"A"}),
+            "key=sk%2F$A%2B$A%3D");
+  EXPECT_EQ(redacted_tail("bad password swordfish in /usr/local",
+                          {"DB=pg://u:swordfish@h/db", "PATH=/usr/local/bin"}, {}),
+            "bad password $DB in /usr/local");
 }
 
 TEST(Redaction, LeavesNothingOfAValueThatTheCutSplits) {

@@ -29,7 +29,8 @@ double relative_spread(const std::vector<double>& values);
 struct PastRun {
   double seconds = 0;  ///< When it was measured.
   double value = 0;
-  int program = 0;  ///< Equal for runs that are known to have had the same executable and inputs.
+  int program = 0;       ///< Equal for runs that seem to have had the same executable and inputs.
+  bool is_sure = false;  ///< Its program runs no code that its fingerprint leaves out.
 };
 
 struct LearnedDrift {

@@ -60,6 +60,9 @@ class Scheduler {
   bool fits_alone(Ticket ticket, const Conditions& conditions) const;
   /// Requires the latest proposal.
   void start(const Grant& grant);
+  /// Frees a running ticket's cores, and has it wait for others ahead of all that came after it.
+  void requeue(Ticket ticket, Demand demand);
+
   /// Takes a ticket out of the queue, or frees its cores.
   void remove(Ticket ticket);
 
@@ -86,7 +89,8 @@ class Scheduler {
   std::map<Ticket, Entry> entries_;
   std::map<User, std::set<Ticket>> queues_;
   std::map<Ticket, Grant> running_;
-  std::vector<Ticket> passed_;  ///< Users' oldest tickets that others went ahead of, in that order.
+  std::vector<Ticket>
+      passed_;  ///< Users' oldest tickets that others went ahead of, and requeued ones.
   std::map<User, std::uint64_t> last_turns_;
   std::uint64_t turns_ = 0;
 };

@@ -27,6 +27,10 @@ class CoreChoice {
   const Place& take_place();
 
   bool is_parallel(std::size_t side) const { return sides_[side].is_parallel; }
+  /// Whether a set-up has left a process running.
+  bool has_server() const { return has_server_; }
+  /// Whether a trial had to do with fewer cores than it would be given, as other runs held some.
+  bool was_confined() const { return was_confined_; }
 
  private:
   struct Side {
@@ -35,6 +39,7 @@ class CoreChoice {
   struct Trial {
     Launcher::Execution execution;
     double overlap = 0;  ///< How much of the time it could have used a second core, from 0 up.
+    bool was_confined = false;
   };
 
   Trial try_out(Launcher& launcher, const Launch& launch,
@@ -46,6 +51,7 @@ class CoreChoice {
   const CommandSetting& setting_;
   bool is_open_;  ///< There is a choice, and it has not fallen on several cores.
   std::vector<Side> sides_;
+  bool has_server_ = false, was_confined_ = false;
 };
 
 /// For work that cannot start again: executes each command once, where there is a choice. Where
