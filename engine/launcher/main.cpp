@@ -147,8 +147,10 @@ class Execution {
       pollfd watched[] = {{child_signals_, POLLIN}, {kControl, POLLRDHUP}, {kLease, POLLRDHUP}};
       const std::int64_t left_ms = (deadline_ns - read_clock(CLOCK_MONOTONIC)) / 1'000'000;
       if (left_ms < 0) return false;
+      const std::int64_t queued_before_ns = times_of(getpid()).queued_ns;
       poll(watched, 3, static_cast<int>(std::min<std::int64_t>(left_ms + 1, INT32_MAX)));
       const std::int64_t now_ns = read_clock(CLOCK_MONOTONIC);
+      outcome_.launcher_queued_ns = times_of(getpid()).queued_ns - queued_before_ns;
       if (watched[1].revents != 0 || watched[2].revents != 0) return false;
       clear_signals(child_signals_);
       if (!reap_ended(command, start)) continue;

@@ -26,14 +26,17 @@ void add_scheduling_evidence(const launcher::Outcome& outcome, const CommandCloc
       static_cast<double>(std::max<std::int64_t>(usage.waits - 1, 0));  // Less its exit.
   // Children that nobody waits for are in the task clock alone, so not all its excess is stolen.
   const double clocked_ns = std::max(clocks.task_clock_ns.value_or(0), cpu_ns_of(outcome));
-  const double unaccounted_ns = std::max(wall_ns - running_ns - queued_ns, 0.0);
+  const double absent_ns = std::max(wall_ns - running_ns - queued_ns, 0.0);
+  const double late_ns =
+      std::clamp(static_cast<double>(outcome.launcher_queued_ns) - kWakeUpNs, 0.0, absent_ns);
+  const double unaccounted_ns = absent_ns - late_ns;
   const double stolen_ns =
       sleeps > 0 ? 0 : std::min(clocked_ns - cpu_ns_of(outcome), unaccounted_ns);
   // While the first thread waited for a CPU, either the command's own work had it, or a stranger.
   const double own_ns = std::max(clocked_ns - stolen_ns - running_ns, 0.0) + clocks.helper_cpu_ns +
                         sleeps * kWakeUpNs + static_cast<double>(usage.blocks) * kBlockNs;
   evidence.set_off_cpu_share(
-      std::min((std::max(queued_ns - own_ns, 0.0) + stolen_ns) / wall_ns, 1.0));
+      std::min((std::max(queued_ns - own_ns, 0.0) + stolen_ns + late_ns) / wall_ns, 1.0));
   if (usage.waits > 0 && unaccounted_ns - stolen_ns > kSleepWorthNoting * wall_ns) {
     evidence.set_slept(true);
   }

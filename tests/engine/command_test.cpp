@@ -37,6 +37,17 @@ TEST(CommandEvidence, StolenTimeCountsAndASleepDoesNot) {
   EXPECT_FALSE(stolen.slept());
 }
 
+TEST(CommandEvidence, AnEndThatWasSeenLateCounts) {
+  v1::Evidence evidence;
+  add_scheduling_evidence({.wall_ns = 20 * kMs,
+                           .running_ns = 10 * kMs,
+                           .queued_ns = 0,
+                           .launcher_queued_ns = 10 * kMs,
+                           .usage = {.user_ns = 10 * kMs, .waits = 1}},
+                          {}, evidence);
+  EXPECT_NEAR(evidence.off_cpu_share(), 0.5, 0.011);
+}
+
 TEST(Redaction, PutsNamesInPlaceOfValues) {
   const std::vector<std::string> environment{"TOKEN=hunter22", "PIN=12", "SHLVL=1", "USER=root",
                                              "LONG=hunter22x"};

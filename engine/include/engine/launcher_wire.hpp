@@ -53,6 +53,8 @@ struct Outcome {
   std::int64_t wall_ns = 0;
   // Its first thread's time on a CPU, and its wait for one. Negative if unknown.
   std::int64_t running_ns = -1, queued_ns = -1;
+  std::int64_t launcher_queued_ns =
+      0;                     ///< After the end woke it, so it saw the end that much later.
   bool had_threads = false;  ///< Its first process had more than one.
   std::int64_t max_rss_bytes = 0;
   std::int64_t forked_rss_bytes = 0;  ///< Before the exec, which no peak can lie below.
