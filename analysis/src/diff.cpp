@@ -84,7 +84,7 @@ class Differ {
   /// Once for each parameter, with the first benchmark in which it differs.
   void warn_of_parameters(const MatchedCases& cases) {
     const std::string& side = result_.sides(int(cases.side));
-    for (const auto& [name, phrase] : parameter_differences(cases.base, cases.changed)) {
+    for (const auto& [name, phrase] : parameter_differences(cases.base(), cases.changed())) {
       const bool is_the_sides_name =
           side.ends_with(name + "=" + parameter_of(*cases.match.changed.measured, name));
       if (is_the_sides_name || !differing_.insert(name).second) continue;
@@ -121,13 +121,13 @@ class Differ {
     warn_of_parameters(cases);
     pass_on_warnings(*match.base.run, 0);
     pass_on_warnings(*match.changed.run, cases.side);
-    if (is_same_program(cases.base, cases.changed)) {
+    if (match.base.measured->has_conditions() && is_same_program(cases.base(), cases.changed())) {
       same_programs_.emplace(cases.side, match.changed.measured->name());
     }
     const int before = match.base.measured->cpus_size();
     const int after = match.changed.measured->cpus_size();
-    const bool are_chosen = cases.base.conditions().automatic_cores() &&
-                            cases.changed.conditions().automatic_cores() &&
+    const bool are_chosen = match.base.measured->conditions().automatic_cores() &&
+                            match.changed.measured->conditions().automatic_cores() &&
                             std::min(before, after) == 1;
     if (before != after && before > 0 && after > 0 && !are_chosen) {
       warn("cores-differ", fmt::format("one side ran on {} cores, another on {}", before, after));
@@ -158,7 +158,7 @@ class Differ {
       if (lacks_base || lacks_changed) continue;
       warn_of_differences(matches_.emplace_back(match, side, history_of_));
     }
-    if (matching.base_suffix != matching.changed_suffix) {
+    if (matching.base_suffix != matching.changed_suffix && !matching.matches.front().is_guess) {
       const auto procs = [](const std::string& suffix) {
         return suffix.empty() ? "1 or is not named" : suffix.substr(1);
       };

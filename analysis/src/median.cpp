@@ -75,7 +75,10 @@ double deviation_from_zero(std::vector<double> values) {
 double normal_bound(double alpha) { return std::sqrt(2) * boost::math::erfc_inv(alpha); }
 
 double student_bound(double alpha, double degrees_of_freedom) {
-  return -boost::math::quantile(boost::math::students_t(degrees_of_freedom), alpha / 2);
+  // In long double, as by default, it shows in the time of a large diff.
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  return -boost::math::quantile(
+      boost::math::students_t_distribution<double, InDouble>(degrees_of_freedom), alpha / 2);
 }
 
 std::optional<Interval> median_interval(std::vector<double> values) {

@@ -104,7 +104,9 @@ Candidate make_candidate(const MatchedCases& cases, const std::string& metric) {
 
   std::optional<std::string> obstacle = find_other_tool(match);
   if (!obstacle) obstacle = find_mismatch(base, changed, metric);
-  if (!obstacle) obstacle = find_other_conditions(cases.base, cases.changed);
+  if (!obstacle && (base.has_conditions() || changed.has_conditions())) {
+    obstacle = find_other_conditions(cases.base(), cases.changed());
+  }
   if (row.optimised_away()) {
     obstacle = "its time is under 0.01 ns, so its work was optimised away";
   } else if (!obstacle) {
@@ -233,18 +235,19 @@ void judge_varying(Candidate& of, double margin, std::size_t rows) {
 
 MatchedCases::MatchedCases(const Match& matched, std::uint32_t new_side,
                            const HistoryOf& history_of)
-    : match(matched),
-      side(new_side),
-      base(summarize_case(*matched.base.run, *matched.base.measured)),
-      changed(summarize_case(*matched.changed.run, *matched.changed.measured)),
-      history_of_(&history_of) {
-  base.clear_metrics();  // The cases have them.
-  changed.clear_metrics();
+    : match(matched), side(new_side), history_of_(&history_of) {}
+
+v1::CaseSummary MatchedCases::base() const {
+  return summarize_without_metrics(*match.base.run, *match.base.measured);
+}
+
+v1::CaseSummary MatchedCases::changed() const {
+  return summarize_without_metrics(*match.changed.run, *match.changed.measured);
 }
 
 const HostHistory& MatchedCases::history() const {
   if (history_) return *history_;
-  return history_.emplace(base, changed,
+  return history_.emplace(base(), changed(),
                           [&] { return (*history_of_)(match.base.measured->key()); });
 }
 

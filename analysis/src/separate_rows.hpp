@@ -12,12 +12,15 @@ class MatchedCases {
   /// `history_of` must outlive this.
   MatchedCases(const Match& matched, std::uint32_t new_side, const HistoryOf& history_of);
 
+  // Without their metrics.
+  v1::CaseSummary base() const;
+  v1::CaseSummary changed() const;
+
   /// Read when it is first needed.
   const HostHistory& history() const;
 
   Match match;
   std::uint32_t side;
-  v1::CaseSummary base, changed;
 
  private:
   const HistoryOf* history_of_;

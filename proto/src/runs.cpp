@@ -137,7 +137,7 @@ bool tells_of_unsteadiness(const v1::Warning& warning) {
   return std::ranges::count(kCodes, warning.code()) > 0;
 }
 
-v1::CaseSummary summarize_case(const v1::Run& run, const v1::Case& of) {
+v1::CaseSummary summarize_without_metrics(const v1::Run& run, const v1::Case& of) {
   v1::CaseSummary summary;
   summary.set_run(run.id());
   summary.set_label(run.label());
@@ -154,6 +154,12 @@ v1::CaseSummary summarize_case(const v1::Run& run, const v1::Case& of) {
   for (const v1::Warning& warning : run.warnings()) {
     if (tells_of_unsteadiness(warning)) *summary.add_warnings() = warning;
   }
+  return summary;
+}
+
+v1::CaseSummary summarize_case(const v1::Run& run, const v1::Case& of) {
+  v1::CaseSummary summary = summarize_without_metrics(run, of);
+  if (!has_usable_figures(run, of)) return summary;
   for (const auto& [name, metric] : of.metrics()) {
     if (!metric.has_median() || metric.has_doubt()) continue;
     v1::Metric& brief = (*summary.mutable_metrics())[name] = metric;

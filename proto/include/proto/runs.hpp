@@ -64,6 +64,7 @@ v1::RunSummary summarize_run(const v1::Run& run);
 
 /// What a history keeps of the case. It has no metrics unless the figures are usable.
 v1::CaseSummary summarize_case(const v1::Run& run, const v1::Case& of);
+v1::CaseSummary summarize_without_metrics(const v1::Run& run, const v1::Case& of);
 
 /// Those that the case's executions ended with, in order; none if all succeeded.
 std::vector<int> exit_statuses(const v1::Case& of);
