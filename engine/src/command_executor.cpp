@@ -253,7 +253,8 @@ Simulation CommandExecutor::simulate_once(Side& side, const v1::Case& of) {
 
 void CommandExecutor::simulate_enough(Side& side, const v1::Case& of, SimulatedCounts& counts) {
   while (!counts.are_enough(passes_needed_)) {
-    progress_("simulating " + of.name(), 1);
+    progress_("simulating " + of.name(),
+              (std::stod(parameter_of(of, "side")) - 1) / double(sides_.size()));
     counts.add(simulate_once(side, of));
   }
 }

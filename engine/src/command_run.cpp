@@ -157,6 +157,9 @@ class CommandRun {
       if (!plan_.spec.has_budget())
         schedule.budget = std::max<Nanoseconds>(kCommandBudget, schedule.budget / 6);
     }
+    // The simulations take far longer than the times, and are wasted without a verdict.
+    if (plan_.spec.simulate() && timing.metric() == kIpc && !plan_.spec.has_budget())
+      schedule.budget *= 4;
     const SamplingOutcome outcome =
         cases.size() > 1 ? take_pairs(cases, executor, surroundings, schedule, timing, progress_)
                          : take_samples(cases, executor, surroundings, schedule, progress_);
