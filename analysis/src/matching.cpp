@@ -1,5 +1,7 @@
 #include "matching.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -50,7 +52,7 @@ std::string key_with_parameters(const Benchmark& of) {
   std::string settings;
   for (const auto& [name, value] : std::map<std::string, std::string>(
            of.measured->parameters().begin(), of.measured->parameters().end())) {
-    settings += (settings.empty() ? " [" : " ") + name + "=" + value;
+    settings += fmt::format("{}{}={}", settings.empty() ? " [" : " ", name, value);
   }
   const std::string& key = of.measured->key();
   return settings.empty() || key.ends_with(settings + "]") ? key : key + settings + "]";

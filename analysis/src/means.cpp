@@ -161,6 +161,7 @@ void judge_paired_means(const std::vector<Pair>& pairs, double alpha, double mar
   const double scale = (means.base() + means.new_()) / 2;
   if (has_ratio && pairs.size() > 1) {
     std::vector<double> residuals;
+    residuals.reserve(pairs.size());
     for (const Pair& pair : pairs) residuals.push_back(pair.changed - means.ratio() * pair.base);
     const double reach = student_bound(kMeanAlpha, static_cast<double>(pairs.size() - 1)) *
                          standard_error(residuals) / means.base();

@@ -9,7 +9,7 @@
 namespace counters::analysis {
 
 std::optional<v1::Tail> find_tail(const std::vector<double>& values, double usual, double unit) {
-  constexpr double kDeviations = 4;
+  constexpr double kDeviationsAbove = 4;
   constexpr double kLeastExcess = 0.1;
   constexpr double kLargestShare = 0.9;
   // The noise is read from below, where the tail cannot inflate it.
@@ -18,7 +18,8 @@ std::optional<v1::Tail> find_tail(const std::vector<double>& values, double usua
     if (value <= usual) shortfalls.push_back(usual - value);
   }
   if (shortfalls.empty() || unit <= 0) return std::nullopt;
-  const double least = std::max(kDeviations * deviation_from_zero(shortfalls), kLeastExcess * unit);
+  const double least =
+      std::max(kDeviationsAbove * deviation_from_zero(shortfalls), kLeastExcess * unit);
   for (const double value : values) {
     if (value - usual > least) excesses.push_back(value - usual);
   }

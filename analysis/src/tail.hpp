@@ -8,9 +8,6 @@
 
 namespace counters::analysis {
 
-/// A mean that differs from the typical execution by less than this share needs no explanation.
-inline constexpr double kMeanWorthShowing = 0.03;
-
 /// How many of `values` lie far above `usual`, and their typical multiple of `unit`. Empty if none
 /// do, or nearly all.
 std::optional<v1::Tail> find_tail(const std::vector<double>& values, double usual, double unit);

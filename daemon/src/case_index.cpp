@@ -41,6 +41,7 @@ std::vector<KnownCase> find_cases(const Database& database, const char* conditio
 
 std::string list_keys(const std::vector<KnownCase>& cases) {
   std::vector<std::string> keys;
+  keys.reserve(cases.size());
   for (const KnownCase& each : cases) {
     keys.push_back(keys.size() == kListed ? "more" : '"' + shortened(each.key, 300) + '"');
   }

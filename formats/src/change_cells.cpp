@@ -80,10 +80,9 @@ std::string tail_text(const v1::Tail& tail, const std::string& unit) {
 }
 
 std::optional<std::string> means_line(const ComparisonRow& row) {
-  constexpr double kWorthShowing = 0.03;
   const v1::Comparison::Means& means = row.means();
   const bool differs = means.has_ratio() && row.has_ratio() &&
-                       std::abs(means.ratio() / row.ratio() - 1) >= kWorthShowing;
+                       std::abs(means.ratio() / row.ratio() - 1) >= kMeanWorthShowing;
   if (!row.has_means() || !(means.decide() || differs || row.verdict() == v1::INCONCLUSIVE))
     return std::nullopt;
   if (row.verdict() == v1::INCONCLUSIVE && !differs && !means.has_low()) return std::nullopt;

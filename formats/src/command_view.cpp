@@ -22,10 +22,10 @@ Grid metric_grid(const v1::Case& command, MetricCells& cells) {
 
 /// Where the mean time differs from the median.
 void add_mean_time(const v1::Case& of, const std::string& subject, Document& document) {
-  constexpr double kWorthShowing = 0.03;
   const v1::Metric& time = metric_of(of, kWallTime);
   const bool is_in_interval = time.low() <= time.mean() && time.mean() <= time.high();
-  if (!time.has_mean() || std::abs(time.mean() - time.median()) <= kWorthShowing * time.median() ||
+  if (!time.has_mean() ||
+      std::abs(time.mean() - time.median()) <= kMeanWorthShowing * time.median() ||
       (is_in_interval && !time.has_tail())) {
     return;
   }

@@ -28,6 +28,8 @@ inline constexpr double kLeastTickedNs = 100e6;
 
 /// Simulations that differ by no more than this share have given the same count.
 inline constexpr double kExactSpread = 1e-4;
+/// A mean that differs from the typical execution by less than this share needs no explanation.
+inline constexpr double kMeanWorthShowing = 0.03;
 /// An operation that is faster than this had its work optimised away.
 inline constexpr double kOptimisedAwayNs = 0.01;
 
