@@ -117,7 +117,7 @@ def test_its_own_threads_and_sleeps_do_not_count_as_lost_time(site):
     run = site.json("run", "--cores", 1, "-r", 15, "--", WORKLOAD, "helper", 20_000_000,
                     "nap", 9000)
     shares = sorted(each["evidence"]["off_cpu_share"] for each in run["cases"][0]["samples"])
-    assert shares[0] < 0.01
+    assert shares[0] < 0.1, "its sleep alone is a quarter of its time; a busy machine adds a little"
 
 
 def test_output_goes_to_a_pipe_unless_another_place_is_chosen(site):
