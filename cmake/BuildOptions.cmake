@@ -2,7 +2,8 @@
 # that embeds libcounters keeps its own flags.
 include_guard(GLOBAL)
 
-option(COUNTERS_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+# A newer compiler's new warning is not to stop a user's build. Our own checks switch it on.
+option(COUNTERS_WERROR "Treat compiler warnings as errors" OFF)
 option(COUNTERS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 # counters_build_options(TARGET [UNSANITIZED])
@@ -17,6 +18,10 @@ function(counters_build_options target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 reports overlaps that cannot happen inside std::string.
     target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    # It takes any reference that is returned for a temporary key to point into that key.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
   endif()
   if(COUNTERS_SANITIZE)
     target_link_options(${target} PRIVATE -fsanitize=address,undefined)

@@ -1,8 +1,3 @@
-find_package(SQLite3 3.35 REQUIRED)
-find_package(spdlog REQUIRED)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
-pkg_check_modules(libsystemd REQUIRED IMPORTED_TARGET libsystemd)
-
 counters_library(counters_service
   SOURCES
     src/admission.cpp

@@ -1,5 +1,3 @@
-find_package(nlohmann_json 3.9 REQUIRED)
-
 counters_library(counters_exchange
   SOURCES
     src/file_text.cpp

@@ -1,6 +1,3 @@
-pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
-pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus>=3.3)
-
 counters_library(counters_experiments
   SOURCES
     src/build_searches.cpp

@@ -1,6 +1,5 @@
 # Only Highway's headers are used. Its shared library would add milliseconds to every start for
 # the sake of one CPU check, which tuned.cpp makes itself.
-find_path(COUNTERS_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
 # The code under measurement. These flags follow the build type's and override them, so every
 # build runs the same instructions.

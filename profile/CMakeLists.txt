@@ -1,6 +1,3 @@
-pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
-find_library(COUNTERS_LIBIBERTY iberty REQUIRED)
-
 counters_library(counters_profile
   SOURCES
     src/address_spaces.cpp

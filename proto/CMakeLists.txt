@@ -1,5 +1,3 @@
-find_package(Protobuf REQUIRED)
-
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
 set(schemas counters/v1/history.proto counters/v1/profile.proto counters/v1/run.proto

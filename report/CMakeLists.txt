@@ -1,9 +1,3 @@
-find_package(nlohmann_json 3.9 REQUIRED)
-# A script suits every architecture, so a cross build takes the host's.
-find_file(COUNTERS_CHART_JS chart.min.js REQUIRED NO_CMAKE_FIND_ROOT_PATH
-  PATHS /usr/share /usr/local/share PATH_SUFFIXES javascript/chart.js
-  DOC "Chart.js 3.9 as one script, to embed in reports (Debian: libjs-chart.js)")
-
 counters_library(counters_report
   SOURCES
     src/assets.cpp
@@ -27,8 +21,13 @@ target_include_directories(counters_report PRIVATE ../formats/src)
 # since ccache caches no file that embeds others.
 set(asset_dir ${CMAKE_CURRENT_SOURCE_DIR}/assets)
 file(GLOB assets CONFIGURE_DEPENDS ${asset_dir}/*)
+set(chart_js ${COUNTERS_CHART_JS})
+if(NOT chart_js)
+  set(chart_js ${CMAKE_CURRENT_BINARY_DIR}/no-chart.js)
+  file(CONFIGURE OUTPUT ${chart_js} CONTENT "\n")
+endif()
 set_source_files_properties(src/assets.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
-  OBJECT_DEPENDS "${COUNTERS_CHART_JS};${assets}"
+  OBJECT_DEPENDS "${chart_js};${assets}"
   COMPILE_DEFINITIONS
-    "COUNTERS_CHART_JS=\"${COUNTERS_CHART_JS}\";COUNTERS_ASSET_DIR=\"${asset_dir}\"")
+    "COUNTERS_CHART_JS=\"${chart_js}\";COUNTERS_ASSET_DIR=\"${asset_dir}\"")

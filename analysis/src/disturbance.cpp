@@ -1,6 +1,6 @@
 #include "analysis/disturbance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>

@@ -1,6 +1,6 @@
 #include "parameter_differences.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <set>

@@ -107,10 +107,11 @@ std::optional<Stretch> find_stretch(std::span<const double> values,
   for (const bool is_step : {true, false}) {
     std::optional<Stretch> best;
     for (auto last = cuts.begin(); last != cuts.end(); ++last) {
-      for (const std::size_t first :
-           is_step ? std::vector<std::size_t>{0} : std::vector(cuts.begin(), last)) {
+      const auto consider = [&](std::size_t first) {
         if (!best || contrasts.of({first, *last}) > contrasts.of(*best)) best = {first, *last};
-      }
+      };
+      if (is_step) consider(0);
+      if (!is_step) std::for_each(cuts.begin(), last, consider);
     }
     if (best &&
         (is_plain(values, *best, gross) ||

@@ -1,7 +1,7 @@
 // Medians and targets, as both benchmarks report them.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <exception>

@@ -1,6 +1,6 @@
 // How the service scales: a store of 100,000 runs beside one of 1,000, many clients at once, and
 // the idle daemon. Exits with 1 if a target is missed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>

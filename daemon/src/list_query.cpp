@@ -1,6 +1,7 @@
 #include "list_query.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 #include <sstream>

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/classification.hpp>

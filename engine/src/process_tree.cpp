@@ -1,6 +1,6 @@
 #include "process_tree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 #include "run_record.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/steadiness.hpp"
 #include "engine/clock_check.hpp"

@@ -1,6 +1,7 @@
 #include "engine/sum_plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Text as numbered lines and words, and the exception that blames one of those lines.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "unique_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace counters::exchange {
 

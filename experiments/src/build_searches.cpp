@@ -1,6 +1,7 @@
 #include "experiments/build_searches.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,5 +1,6 @@
 // A comparison of builds: a matrix, or the end of a search for flags.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

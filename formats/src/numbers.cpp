@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include <cmath>
+#include <ctime>
 #include <initializer_list>
 
 namespace counters::formats {
@@ -43,7 +44,10 @@ std::string quantity(double value, std::string_view unit) {
 }
 
 std::string local_time(const google::protobuf::Timestamp& time) {
-  return fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::localtime(time.seconds()));
+  const std::time_t seconds = time.seconds();
+  std::tm parts{};
+  localtime_r(&seconds, &parts);
+  return fmt::format("{:%Y-%m-%d %H:%M:%S}", parts);
 }
 
 }  // namespace counters::formats

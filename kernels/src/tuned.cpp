@@ -41,8 +41,8 @@ std::vector<Kernel> supported_kernels() {
   if (avx2) kernels.push_back({"avx2", N_AVX2::sum_tuned<T>, N_AVX2::kPeriod<T>});
   if (avx512) kernels.push_back({"avx512", N_AVX3::sum_tuned<T>, N_AVX3::kPeriod<T>});
 #elif defined(__aarch64__)
-  // NEON is part of the arm64 baseline.
-  kernels.push_back({"neon", N_NEON::sum_tuned<T>, N_NEON::kPeriod<T>});
+  // NEON is part of the arm64 baseline. Highway's name for that target differs between versions.
+  kernels.push_back({"neon", HWY_NAMESPACE::sum_tuned<T>, HWY_NAMESPACE::kPeriod<T>});
 #endif
   return kernels;
 }

@@ -1,6 +1,6 @@
 #include "module.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

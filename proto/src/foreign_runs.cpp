@@ -1,6 +1,7 @@
 #include "proto/foreign_runs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <google/protobuf/util/time_util.h>
 
 #include <boost/uuid/detail/sha1.hpp>

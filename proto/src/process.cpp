@@ -1,12 +1,18 @@
 #include "proto/process.hpp"
 
 #include <fcntl.h>
-#include <google/protobuf/stubs/logging.h>
+#include <google/protobuf/stubs/common.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "proto/descriptor.hpp"
+
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+#include <absl/log/globals.h>
+#else
+#include <google/protobuf/stubs/logging.h>
+#endif
 
 namespace counters {
 namespace {
@@ -22,11 +28,19 @@ void reserve_standard_descriptors() {
 
 }  // namespace
 
+void silence_protobuf() {
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
+#else
+  google::protobuf::SetLogHandler(nullptr);
+#endif
+}
+
 void prepare_process() {
   reserve_standard_descriptors();
   signal(SIGCHLD, SIG_DFL);     // Ignored, it would leave no status to wait for.
   signal(SIGXFSZ, [](int) {});  // A file size limit is to be an error, like a full disk.
-  google::protobuf::SetLogHandler(nullptr);  // A peer's bad bytes get an answer, not a log line.
+  silence_protobuf();
 }
 
 }  // namespace counters

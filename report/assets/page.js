@@ -86,6 +86,13 @@ function drawFigure(figure, theme) {
 }
 
 function drawFigures(figures) {
+  if (typeof Chart === 'undefined') {
+    for (const figure of figures) {
+      figure.querySelector('canvas')?.parentElement.replaceWith(
+          'No plot, as this counterctl was built without Chart.js.');
+    }
+    return;
+  }
   const theme = readTheme();
   Chart.defaults.color = theme.muted;
   Chart.defaults.borderColor = theme.grid;

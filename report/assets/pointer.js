@@ -19,7 +19,7 @@ function nearestPoint(chart, distanceTo) {
 
 const straightDistance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
-Object.assign(Chart.Interaction.modes, {
+Object.assign(globalThis.Chart?.Interaction.modes ?? {}, {
   mark: (chart, event) =>
       chart.isPointInArea(event) ? nearestPoint(chart, at => straightDistance(at, event)) : [],
   column: (chart, event) =>

@@ -14,6 +14,9 @@ configure() {
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "$@"
 }
 
+# configure_checked DIRECTORY [CMAKE_OPTION...]: for our own checks, with warnings as errors.
+configure_checked() { configure "$@" -DCOUNTERS_WERROR=ON; }
+
 # build DIRECTORY [TARGET...]: one job for each core, as a job may take a gigabyte.
 build() {
   local directory=$1

@@ -10,7 +10,7 @@ cross_build() {
   done
   [[ ${#programs[@]} -gt 0 ]] || return 0
   if [[ ! -f $build/build.ninja ]]; then
-    cmake -S . -B "$build" -G Ninja --log-level=WARNING \
+    cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCOUNTERS_WERROR=ON \
       -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/Arm64Guest.cmake" -DCOUNTERS_SYSROOT="$GUEST_DIR/sysroot" \
       -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" -DCMAKE_UNITY_BUILD=ON \
       -DCOUNTERS_BUILD_TESTS=ON -DCOUNTERS_BUILD_BENCHMARKS=ON

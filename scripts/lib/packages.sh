@@ -35,7 +35,8 @@ is_installed() {
 # Installs those of the named packages that are missing. If none is, it needs no privilege.
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
-    echo "This is not Debian; going on as if it had the equivalents of: $*" >&2
+    echo "This system has no apt. Install its own packages for these, by the names in" \
+      "docs/install.md; the build then lists what is still missing: $*" >&2
     return
   fi
   local package missing=()

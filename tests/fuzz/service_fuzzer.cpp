@@ -8,6 +8,7 @@
 
 #include "daemon/service.hpp"
 #include "proto/framing.hpp"
+#include "proto/process.hpp"
 
 namespace counters::service {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 /// Its cores exist only on paper and its worker ends at once, so nothing is measured.
 Service& shared_service() {
   static Service service([] {
-    google::protobuf::SetLogHandler(nullptr);
+    silence_protobuf();
     const char* scratch = getenv("COUNTERS_FUZZ_DIR");
     if (scratch == nullptr) abort();
     return Options{.state_dir = std::filesystem::path(scratch) / "state",

@@ -1,7 +1,7 @@
 // The one exception of the programs. Its code travels to the client and picks the exit status.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <stdexcept>

@@ -3,6 +3,9 @@
 
 namespace counters {
 
+/// A peer's bad bytes are to get an answer, not a log line.
+void silence_protobuf();
+
 /// Call it first in main.
 void prepare_process();
 
