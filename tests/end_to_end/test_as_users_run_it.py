@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from harness import ENDLESS, QUICK, WORKLOAD, finish, until
+from harness import ENDLESS, QUICK, SANITIZED, WORKLOAD, finish, until
 
 SELF_SIZING = (WORKLOAD, "share", 100_000_000)
 CPUS = "grep Cpus_allowed_list /proc/self/status >>cpus"
@@ -117,7 +117,7 @@ def test_its_own_threads_and_sleeps_do_not_count_as_lost_time(site):
     run = site.json("run", "--cores", 1, "-r", 15, "--", WORKLOAD, "helper", 20_000_000,
                     "nap", 9000)
     shares = sorted(each["evidence"]["off_cpu_share"] for each in run["cases"][0]["samples"])
-    assert shares[0] < 0.1, "its sleep alone is a quarter of its time; a busy machine adds a little"
+    assert shares[0] < 0.1, "its sleep alone would be 15% or more; a busy machine adds a little"
 
 
 def test_output_goes_to_a_pipe_unless_another_place_is_chosen(site):
@@ -260,6 +260,7 @@ def test_an_alias_of_an_event_holds_in_regions(site):
         assert "ipc" in case["metrics"] and "median" in case["metrics"]["cpu-cycles"]
 
 
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need descriptors of their own")
 @pytest.mark.parametrize("limit", range(8, 26, 2))
 def test_running_out_of_descriptors_is_said(site, limit):
     result = site.ctl("run", "-r", 1, "--", "true", status=None, preexec_fn=lambda: (
