@@ -20,6 +20,7 @@ add_library(counters_objects OBJECT
   src/count.cpp
   src/diagnosis.cpp
   src/event_spec.cpp
+  src/fallbacks.cpp
   src/generic_events.cpp
   src/group.cpp
   src/json_output.cpp
@@ -32,6 +33,7 @@ add_library(counters_objects OBJECT
   src/pmu.cpp
   src/probe.cpp
   src/process.cpp
+  src/provocation.cpp
   src/reading.cpp
   src/region_export.cpp
   src/region_registry.cpp
@@ -39,6 +41,7 @@ add_library(counters_objects OBJECT
   src/text.cpp
   src/text_output.cpp
   src/thread_regions.cpp
+  src/topdown.cpp
   src/user_read.cpp
   src/values.cpp)
 counters_build_options(counters_objects)

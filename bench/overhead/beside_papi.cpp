@@ -41,16 +41,16 @@ template <typename Work>
   return median(batches);
 }
 
-/// `measure` measures nothing; `reported` gives the instructions that the last call found.
+/// `measure` measures nothing, `times` times; `reported` gives the instructions that it found.
 template <typename Measure, typename Reported>
-Cost cost_of(std::string_view name, Measure measure, Reported reported) {
+Cost cost_of(std::string_view name, Measure measure, Reported reported, double times = 1) {
   std::vector<double> spans(51);
   for (double& span : spans) {
     measure();
     span = reported();
   }
   const double loop = instructions_per_call(counters::clobber_memory);
-  const Cost cost{instructions_per_call(measure) - loop, median(spans)};
+  const Cost cost{(instructions_per_call(measure) - loop) / times, median(spans)};
   fmt::print("{:<46}{:>9.0f}{:>12.0f}\n", name, cost.executed, cost.empty_span);
   return cost;
 }
@@ -68,47 +68,83 @@ Cost start_and_stop(std::string_view name, counters::Group group) {
   return cost_of(name, measure, [&] { return instructions_in(group.reading()); });
 }
 
+using CGroup = std::unique_ptr<counters_group, void (*)(counters_group*)>;
+
+double value_in(const counters_group* group, const char* event) {
+  double value = 0;
+  if (counters_value(group, event, &value)) return value;
+  throw std::runtime_error(counters_reason(group, event));
+}
+
 Cost c_start_and_stop() {
-  const std::unique_ptr<counters_group, void (*)(counters_group*)> owner(
-      counters_open(kEvents, nullptr), counters_close);
+  const CGroup owner(counters_open(kEvents, nullptr), counters_close);
   const auto measure = [group = owner.get()] {
     counters_start(group);
     counters_stop(group);
   };
-  return cost_of("counters_start, counters_stop", measure, [&] {
-    double value = 0;
-    if (counters_value(owner.get(), "instructions", &value)) return value;
-    throw std::runtime_error(counters_reason(owner.get(), "instructions"));
-  });
+  return cost_of("counters_start, counters_stop", measure,
+                 [&] { return value_in(owner.get(), "instructions"); });
 }
 
-void other_ways_to_measure() {
+Cost measure_and_values(std::string_view name, counters::Group group) {
+  double instructions = 0;
+  const auto measure = [&] {
+    const counters::Reading reading = group.measure([] {});
+    counters::do_not_optimize(reading.value("cycles").value());
+    instructions = reading.value("instructions").value();
+  };
+  return cost_of(name, measure, [&] { return instructions; });
+}
+
+Cost c_span_and_values() {
+  const CGroup owner(counters_open(kEvents, nullptr), counters_close);
+  double instructions = 0;
+  const auto measure = [&, group = owner.get()] {
+    counters_start(group);
+    counters_stop(group);
+    counters::do_not_optimize(value_in(group, "cycles"));
+    instructions = value_in(group, "instructions");
+  };
+  return cost_of("the same in C", measure, [&] { return instructions; });
+}
+
+Cost resume_and_pause() {
   counters::Group group(kEvents);
-  const auto resume_and_pause = [&] {
+  const auto measure = [&] {
     group.resume();
     group.pause();
   };
-  cost_of("resume, pause", resume_and_pause, [&] {
+  return cost_of("resume, pause", measure, [&] {
     return instructions_in(group.reading()) / static_cast<double>(group.reading().spans());
   });
-  cost_of(
-      "start, stop, reading", [&] { group.measure([] {}); },
-      [&] { return instructions_in(group.reading()); });
 }
 
-void region() {
-  counters::configure_regions(kEvents);
-  const auto measure = [] {
-    counters::begin_region("empty");
-    counters::end_region("empty");
+/// The cost of one region, among others with which it takes turns as the steps of a loop do.
+template <typename Mark>
+Cost region(std::string_view name, std::vector<std::string> names, Mark mark) {
+  const auto measure = [&] {
+    for (const std::string& each : names) mark(each.c_str());
   };
-  cost_of("begin_region, end_region", measure, [] {
-    double per_call = 0;
-    counters::for_each_region([&](const counters::RegionTotal& total) {
-      per_call = instructions_in(total.reading) / static_cast<double>(total.calls);
-    });
-    return per_call;
-  });
+  double total = 0;
+  const auto reported = [&] {
+    const double before = total;
+    counters_region_value(names.front().c_str(), "instructions", &total);
+    return total - before;
+  };
+  return cost_of(name, measure, reported, static_cast<double>(names.size()));
+}
+
+/// The highest cost of the ways to mark a region.
+double regions() {
+  counters::configure_regions(kEvents);
+  const Cost scope = region("Region", {"read", "parse the request", "look it up", "answer"},
+                            [](const char* name) { const counters::Region marked(name); });
+  const Cost c = region("counters_region_begin, counters_region_end",
+                        {"load", "decode the picture", "scale it", "save"}, [](const char* name) {
+                          counters_region_begin(name);
+                          counters_region_end(name);
+                        });
+  return std::max(scope.executed, c.executed);
 }
 
 /// Returns the cost of two reads, which is PAPI's cheapest way to measure.
@@ -142,14 +178,22 @@ bool compare_with_papi() {
   const Cost peer = papi();
   const Cost cpp = start_and_stop("start, stop", Group(kEvents));
   const Cost c = c_start_and_stop();
-  other_ways_to_measure();
+  const Cost in_hand = measure_and_values("measure, with both values", Group(kEvents));
+  const Cost in_hand_in_c = c_span_and_values();
+  const Cost resumed = resume_and_pause();
   start_and_stop("start, stop with read(), user space only",
                  Group("cycles:u,instructions:u", counters::Flags::kNoUserReads));
-  start_and_stop("start, stop with the default events", Group());
-  region();  // Last, as its counters stay open.
-  const bool is_cheap = check_target("Start and stop over two PAPI reads",
-                                     std::max(cpp.executed, c.executed) / peer.executed, 1.0 / 20);
-  return check_target("Empty span", std::max(cpp.empty_span, c.empty_span), 50) && is_cheap;
+  measure_and_values("measure with the default events", Group());
+  const double of_region = regions();  // Last, as its counters stay open.
+  const bool met[] = {
+      check_target("Start and stop over two PAPI reads",
+                   std::max(cpp.executed, c.executed) / peer.executed, 1.0 / 20),
+      check_target("Both values in hand over two PAPI reads",
+                   std::max(in_hand.executed, in_hand_in_c.executed) / peer.executed, 1.0 / 10),
+      check_target("Resume and pause", resumed.executed, 250),
+      check_target("Region", of_region, 400),
+      check_target("Empty span", std::max(cpp.empty_span, c.empty_span), 50)};
+  return std::ranges::count(met, false) == 0;
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 // The C API forwards to the C++ one, and lets no exception out.
 #include <cstring>
 
+#include "access.hpp"
 #include "counters/counters.h"
 #include "counters/counters.hpp"
+#include "region_registry.hpp"
 
 struct counters_group {
   counters::Group group;
@@ -24,7 +26,7 @@ void set_error(counters_error* error, int code, const char* message) {
 
 /// Whether `action` finished.
 template <typename Action>
-bool attempt(counters_error* error, const Action& action) noexcept {
+[[gnu::always_inline]] inline bool attempt(counters_error* error, const Action& action) noexcept {
   try {
     action();
     set_error(error, 0, "");
@@ -37,11 +39,16 @@ bool attempt(counters_error* error, const Action& action) noexcept {
   return false;
 }
 
+const counters::Reading& reading_of(const counters_group* group) {
+  return counters::detail::Access::current_reading(group->group);
+}
+
 /// The group keeps its reading, so the result outlives this call.
-const counters::Value* find(const counters_group* group, const char* event) noexcept {
+[[gnu::always_inline]] inline const counters::Value* find(const counters_group* group,
+                                                          const char* event) noexcept {
   const counters::Value* found = nullptr;
   if (group == nullptr || event == nullptr) return found;
-  attempt(nullptr, [&] { found = group->group.reading().find(event); });
+  attempt(nullptr, [&] { found = reading_of(group).find(event); });
   return found;
 }
 
@@ -113,7 +120,7 @@ bool counters_value_per(const counters_group* group, const char* event, double i
                         double* value) {
   std::optional<double> divided;
   if (group == nullptr || event == nullptr) return false;
-  attempt(nullptr, [&] { divided = group->group.reading().per(items).value(event); });
+  attempt(nullptr, [&] { divided = reading_of(group).per(items).value(event); });
   return give(divided, value);
 }
 
@@ -135,7 +142,7 @@ counters_scope counters_value_scope(const counters_group* group, const char* eve
 const char* counters_reason(const counters_group* group, const char* event) {
   if (group == nullptr || event == nullptr) return "the group or the event's name is NULL";
   const char* reason = "out of memory";
-  attempt(nullptr, [&] { reason = group->group.reading().reason(event); });
+  attempt(nullptr, [&] { reason = reading_of(group).reason(event); });
   return reason;
 }
 
@@ -157,15 +164,15 @@ const char* counters_event_name(const counters_group* group, size_t index) {
 }
 
 void counters_print(const counters_group* group, FILE* out) {
-  if (group != nullptr) print(out, [&] { return group->group.reading().text(); });
+  if (group != nullptr) print(out, [&] { return reading_of(group).text(); });
 }
 
 void counters_print_per(const counters_group* group, double items, FILE* out) {
-  if (group != nullptr) print(out, [&] { return group->group.reading().per(items).text(); });
+  if (group != nullptr) print(out, [&] { return reading_of(group).per(items).text(); });
 }
 
 void counters_print_json(const counters_group* group, FILE* out) {
-  if (group != nullptr) print(out, [&] { return group->group.reading().json() + "\n"; });
+  if (group != nullptr) print(out, [&] { return reading_of(group).json() + "\n"; });
 }
 
 bool counters_regions_configure(const char* events, uint64_t flags, counters_error* error) {
@@ -174,10 +181,12 @@ bool counters_regions_configure(const char* events, uint64_t flags, counters_err
 }
 
 bool counters_region_begin(const char* name) {
-  return name != nullptr && counters::begin_region(name);
+  return name != nullptr && counters::detail::begin_c_region(name);
 }
 
-bool counters_region_end(const char* name) { return name != nullptr && counters::end_region(name); }
+bool counters_region_end(const char* name) {
+  return name != nullptr && counters::detail::end_c_region(name);
+}
 
 bool counters_region_value(const char* path, const char* event, double* value) {
   const auto region = find_region(path);

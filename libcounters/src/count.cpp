@@ -24,34 +24,22 @@ void Count::add(const Position& begin, const Position& end) noexcept {
   times_known = times_known && begin.times_current && end.times_current;
 }
 
-Outcome evaluate(const Count& count) noexcept {
-  if (count.error != 0) return {Coverage::kReadFailed, 0, count};
-  const auto raw = static_cast<double>(count.raw);
-  if (count.missed == 0) return {Coverage::kExact, raw, count};
-  if (!count.times_known) return {Coverage::kTimesUnknown, 0, count};
-  if (count.running == 0) return {Coverage::kNeverRan, 0, count};
-  const double share_missed =
-      static_cast<double>(count.missed) / static_cast<double>(count.running);
-  return {Coverage::kScaled, raw + raw * share_missed, count};
+void HybridCount::add(const Count& part) noexcept {
+  sum_.raw += part.raw;
+  sum_.running += part.running;
+  sum_.times_known = sum_.times_known && part.times_known;
+  if (part.error != 0) sum_.error = part.error;
+  enabled_ = std::min(enabled_, part.running + part.missed);
+  one_part_covers_ = one_part_covers_ || part.missed == 0;
 }
 
-Outcome evaluate_hybrid(std::span<const Count> parts) noexcept {
-  Count sum;
-  std::uint64_t enabled = UINT64_MAX;
-  bool one_part_covers = false;
-  for (const Count& part : parts) {
-    sum.raw += part.raw;
-    sum.running += part.running;
-    sum.times_known = sum.times_known && part.times_known;
-    if (part.error != 0) sum.error = part.error;
-    enabled = std::min(enabled, part.running + part.missed);
-    one_part_covers = one_part_covers || part.missed == 0;
-  }
+Outcome HybridCount::evaluate() const noexcept {
+  Count sum = sum_;
   if (sum.error != 0) return {Coverage::kReadFailed, 0, sum};
-  sum.missed = one_part_covers ? 0 : advance(sum.running, enabled);
+  sum.missed = one_part_covers_ ? 0 : advance(sum.running, enabled_);
   // The parts are read one after another, so their times never match exactly.
   constexpr std::uint64_t kSkewDivisor = 1000;
-  if (one_part_covers || (sum.times_known && sum.missed <= enabled / kSkewDivisor)) {
+  if (one_part_covers_ || (sum.times_known && sum.missed <= enabled_ / kSkewDivisor)) {
     return {Coverage::kExact, static_cast<double>(sum.raw), sum};
   }
   return {Coverage::kOtherCores, 0, sum};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "counters/reading.hpp"
 
@@ -43,10 +42,28 @@ struct Outcome {
 };
 
 /// One event on a PMU that the thread never left, so that missed time is multiplexing.
-Outcome evaluate(const Count& count) noexcept;
+inline Outcome evaluate(const Count& count) noexcept {
+  if (count.error != 0) return {Coverage::kReadFailed, 0, count};
+  const auto raw = static_cast<double>(count.raw);
+  if (count.missed == 0) return {Coverage::kExact, raw, count};
+  if (!count.times_known) return {Coverage::kTimesUnknown, 0, count};
+  if (count.running == 0) return {Coverage::kNeverRan, 0, count};
+  const double share_missed =
+      static_cast<double>(count.missed) / static_cast<double>(count.running);
+  return {Coverage::kScaled, raw + raw * share_missed, count};
+}
 
 /// One event on the PMUs of a hybrid CPU. Time on another kind of core looks just like
 /// multiplexing, so the parts are added unscaled, and only if together they cover the span.
-Outcome evaluate_hybrid(std::span<const Count> parts) noexcept;
+class HybridCount {
+ public:
+  void add(const Count& part) noexcept;
+  Outcome evaluate() const noexcept;
+
+ private:
+  Count sum_;
+  std::uint64_t enabled_ = UINT64_MAX;
+  bool one_part_covers_ = false;
+};
 
 }  // namespace counters::detail

@@ -15,6 +15,9 @@ inline constexpr std::string_view kNoPmu =
 inline constexpr std::string_view kDeadPmu =
     "the PMU accepts events but counts nothing, as some hypervisors' do; enable the VM's virtual "
     "PMU or use bare metal";
+inline constexpr std::string_view kNeverCounted =
+    "it reads 0, but so it did on work that provokes most events, so it may be dead: hypervisors "
+    "filter events, and some count only when sampled (PEBS); choose another, or use bare metal";
 
 /// `error` is the errno of perf_event_open for `spec` in `scope`. The settings under `root` only
 /// explain a failure; they never predict one.

@@ -1,5 +1,6 @@
 #include "counters/group.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "access.hpp"
@@ -14,6 +15,7 @@ enum class State : std::uint8_t {
   kNew = 1,  // 0 is the token of a thread that has opened no group.
   kOpen,     ///< Between the two snapshots of a span.
   kEnded,    ///< The last span is not yet in the totals.
+  kRead,     ///< The same, but it was the only span and a reading has been made of it.
   kAdded,
   kOtherThread,
   kForked,
@@ -44,16 +46,18 @@ struct Group::Impl {
         totals(meter.plan()),
         subtracts(detail::has(flags, Flags::kSubtractOverhead)) {
     if (detail::has_estimate(meter.plan())) clock_hz_at_open = probe_clock_speed();
+    constexpr int kReusedReadings = 4;
+    for (int made = 0; made < kReusedReadings; ++made) readings.push_back(blank_reading());
   }
 
   State get() const noexcept {
     const std::uint64_t word = state.load(std::memory_order_relaxed);
     return word >= detail::kFirstToken ? State::kOpen : static_cast<State>(word);
   }
-  void set(State next) noexcept {
-    state.store(next == State::kOpen ? owner.token() : static_cast<std::uint64_t>(next),
-                std::memory_order_relaxed);
+  std::uint64_t word_for(State next) const noexcept {
+    return next == State::kOpen ? owner.token() : static_cast<std::uint64_t>(next);
   }
+  void set(State next) noexcept { state.store(word_for(next), std::memory_order_relaxed); }
   bool is_open_on_this_thread() const noexcept {
     return state.load(std::memory_order_relaxed) == detail::thread_token;
   }
@@ -61,18 +65,74 @@ struct Group::Impl {
     set(owner.was_forked() ? State::kForked : State::kOtherThread);
   }
 
-  void add_last_span() noexcept {
+  [[gnu::always_inline]] void add_last_span() noexcept {
     if (totals_are_stale) totals.clear();
     totals_are_stale = false;
     meter.add_span(begin, end, totals);
   }
 
-  Reading total_reading() const {
-    std::optional<double> clock_hz = clock_hz_at_open;
-    if (clock_hz) clock_hz = (*clock_hz + probe_clock_speed().value_or(*clock_hz)) / 2;
-    std::vector<Value> values = detail::values_of(meter.plan(), totals, clock_hz);
-    if (subtracts) detail::subtract_overhead(values, overhead, totals.spans);
-    return detail::Access::make_reading(std::move(values), totals.spans, subtracts);
+  /// The contents of one of `readings` that no caller holds, which becomes the latest.
+  [[gnu::always_inline]] auto& take_reading() {
+    for (Reading& reading : readings) {
+      latest = &reading;
+      if (auto* contents = detail::Access::contents_unless_shared(reading)) return *contents;
+    }
+    renew_latest();
+    return *detail::Access::contents_unless_shared(*latest);
+  }
+
+  [[gnu::noinline]] void renew_latest() { *latest = blank_reading(); }
+
+  Reading blank_reading() const {
+    return detail::Access::make_reading(detail::blank_values(meter.plan()), 0, subtracts);
+  }
+
+  double mean_clock_hz() const {
+    return (*clock_hz_at_open + probe_clock_speed().value_or(*clock_hz_at_open)) / 2;
+  }
+
+  [[gnu::noinline]] void update_reading() {
+    const bool is_quick = state.load(std::memory_order_relaxed) == word_for(State::kEnded) &&
+                          has_plain_events && totals_are_stale && meter.is_undisturbed(begin, end);
+    if (!is_quick) return read_totals();
+    auto& contents = take_reading();
+    if (!detail::set_undisturbed_values(meter.plan(), {begin.user, end.user}, contents.values)) {
+      return read_totals();
+    }
+    contents.spans = 1;
+    contents.derive_ipc();
+    set(State::kRead);
+    state_of_latest = word_for(State::kRead);
+  }
+
+  /// Whether each value is simply the count of a register.
+  bool are_events_plain() const {
+    return !subtracts && !meter.has_outer_sources() &&
+           std::ranges::all_of(meter.plan().events, [](const detail::PlannedEvent& event) {
+             return event.parts.size() == 1 && !event.may_be_dead;
+           });
+  }
+
+  [[gnu::noinline]] void read_totals() {
+    State now = get();
+    if (now == State::kEnded) {
+      add_last_span();
+      set(now = State::kAdded);
+    }
+    state_of_latest = 0;  // In case memory runs out.
+    auto& contents = take_reading();
+    if (now == State::kAdded) {
+      detail::note_counting_events(meter.plan(), totals);
+      const auto clock_hz = clock_hz_at_open ? std::optional(mean_clock_hz()) : std::nullopt;
+      detail::set_values(meter.plan(), totals, clock_hz, contents.values);
+      if (subtracts) detail::subtract_overhead(contents.values, overhead, totals.spans);
+      contents.spans = totals.spans;
+    } else {
+      detail::set_missing(meter.plan(), why_no_values(now), contents.values);
+      contents.spans = 0;
+    }
+    contents.derive_ipc();
+    state_of_latest = word_for(now);
   }
 
   detail::Meter meter;
@@ -86,9 +146,12 @@ struct Group::Impl {
   bool subtracts;
   std::optional<double> clock_hz_at_open;
   std::vector<Value> overhead;
+  bool has_plain_events = are_events_plain();
+  /// Overwritten once their callers have let go of them, so that reading needs no allocation.
+  std::vector<Reading> readings;
   /// Kept so that a span always reads the same, and so that the C API can point into it.
-  std::optional<Reading> cached;
-  State cached_state = State::kNew;
+  Reading* latest = nullptr;
+  std::uint64_t state_of_latest = 0;  ///< The word in `state` for which `latest` holds.
 };
 
 Group::Group(std::string_view events, Flags flags)
@@ -136,34 +199,27 @@ void Group::resume() noexcept {
   Impl& self = *impl_;
   if (!self.owner.is_caller()) return self.refuse_caller();
   const State state = self.get();
-  if (state == State::kNew) return start();
-  if (state != State::kEnded && state != State::kAdded) return;
-  if (state == State::kEnded) self.add_last_span();
+  if (state == State::kEnded || state == State::kRead) {
+    self.add_last_span();
+  } else if (state != State::kAdded) {
+    if (state == State::kNew) start();
+    return;
+  }
   self.set(State::kOpen);
   self.meter.begin(self.begin);
 }
 
-Reading Group::reading() const {
-  Impl& self = *impl_;
-  State state = self.get();
-  if (state == State::kEnded) {
-    self.add_last_span();
-    self.set(state = State::kAdded);
-    self.cached.reset();
-  }
-  if (!self.cached || self.cached_state != state) {
-    self.cached = state == State::kAdded
-                      ? self.total_reading()
-                      : detail::Access::make_reading(
-                            detail::missing_values(self.meter.plan(), why_no_values(state)), 0);
-    self.cached_state = state;
-  }
-  return *self.cached;
-}
+Reading Group::reading() const { return detail::Access::current_reading(*this); }
 
 Reading Group::overhead() const { return detail::Access::make_reading(impl_->overhead, 1); }
 
 bool Group::uses_user_reads() const noexcept { return impl_->meter.uses_user_reads(); }
+
+const Reading& detail::Access::current_reading(const Group& group) {
+  Group::Impl& self = *group.impl_;
+  if (self.state.load(std::memory_order_relaxed) != self.state_of_latest) self.update_reading();
+  return *self.latest;
+}
 
 Group detail::Access::open_group(std::string_view events, Flags flags, System& system) {
   return Group(std::make_unique<Group::Impl>(events, flags, system));

@@ -10,16 +10,12 @@ Snapshot::Snapshot(const Plan& plan) {
   for (const PlannedGroup& planned : plan.groups) groups.emplace_back(planned.group.size());
 }
 
-Totals::Totals(const Plan& plan) {
-  for (const PlannedGroup& planned : plan.groups) counts.emplace_back(planned.group.size());
-}
-
-void Totals::clear() noexcept {
-  for (std::vector<Count>& group : counts) std::fill(group.begin(), group.end(), Count{});
-  wall = {};
-  cpu_time = Nanoseconds{};
-  usage = Usage{};
-  spans = 0;
+void note_counting_events(Plan& plan, const Totals& totals) noexcept {
+  for (PlannedEvent& event : plan.events) {
+    if (!event.may_be_dead) continue;
+    event.may_be_dead = std::ranges::all_of(
+        event.parts, [&](const Part& part) { return totals.counts[part.count].raw == 0; });
+  }
 }
 
 Meter::Meter(std::string_view events, Flags flags, System& system)
@@ -27,17 +23,21 @@ Meter::Meter(std::string_view events, Flags flags, System& system)
       registers_(system.registers()),
       plan_(open_events(events, flags, system)),
       with_children_(has(flags, Flags::kChildren)) {
-  for (const PlannedGroup& planned : plan_.groups) first_hardware_ += planned.is_hardware ? 0 : 1;
+  for (const PlannedGroup& planned : plan_.groups) {
+    if (planned.counted == Counted::kByCore) break;
+    ++first_core_;
+    first_core_count_ += std::ssize(planned.group);
+  }
   for (const PlannedEvent& event : plan_.events) {
     if (event.fallback == Fallback::kNone) continue;
     (event.fallback == Fallback::kCpuTime ? needs_cpu_time_ : needs_usage_) = true;
   }
-  has_software_ = first_hardware_ > 0 || needs_usage_ || needs_cpu_time_;
+  has_outer_sources_ = first_core_ > 0 || needs_usage_ || needs_cpu_time_;
   select_system_calls();
   choose_faster_reads();
   wall_is_page_clock_ = uses_user_reads_ && pages_.front()->cap_user_time_zero;
-  reads_only_pages_ = wall_is_page_clock_ && !has_software_;
-  if (reads_only_pages_) begin_ = begin_hardware_;
+  reads_only_pages_ = wall_is_page_clock_ && !has_outer_sources_;
+  if (reads_only_pages_) begin_ = begin_core_;
 }
 
 Nanoseconds Meter::page_clock() const noexcept {
@@ -50,14 +50,14 @@ Nanoseconds Meter::wall_of(const Snapshot& snapshot) const noexcept {
 }
 
 void Meter::begin_from_outside(const Meter& meter, Snapshot& snapshot) noexcept {
-  if (meter.has_software_) meter.read_software<Edge::kBegin>(snapshot);
+  if (meter.has_outer_sources_) meter.read_outer_sources<Edge::kBegin>(snapshot);
   if (!meter.wall_is_page_clock_) snapshot.wall = meter.system_.now();
-  meter.begin_hardware_(meter, snapshot);
+  meter.begin_core_(meter, snapshot);
 }
 
 [[gnu::noinline]] void Meter::finish_end(const Meter& meter, Snapshot& snapshot) noexcept {
   if (!meter.wall_is_page_clock_) snapshot.wall = meter.system_.now();
-  if (meter.has_software_) meter.read_software<Edge::kEnd>(snapshot);
+  if (meter.has_outer_sources_) meter.read_outer_sources<Edge::kEnd>(snapshot);
 }
 
 template <Edge kEdge>
@@ -66,8 +66,8 @@ template <Edge kEdge>
   snapshot.is_user = false;
   if (kEdge == Edge::kBegin && meter.wall_is_page_clock_) snapshot.wall = meter.page_clock();
   // The first group holds cycles and instructions, so it is read nearest to the measured code.
-  for (std::size_t step = meter.first_hardware_; step < count; ++step) {
-    const std::size_t i = kEdge == Edge::kEnd ? step : count - 1 - (step - meter.first_hardware_);
+  for (std::size_t step = meter.first_core_; step < count; ++step) {
+    const std::size_t i = kEdge == Edge::kEnd ? step : count - 1 - (step - meter.first_core_);
     meter.plan_.groups[i].group.read(snapshot.groups[i]);
   }
   if constexpr (kEdge == Edge::kEnd) {
@@ -78,7 +78,7 @@ template <Edge kEdge>
 
 template <Edge kEdge>
 [[gnu::noinline]] void Meter::read_again(const Meter& meter, Snapshot& snapshot) noexcept {
-  (kEdge == Edge::kBegin ? meter.begin_hardware_ : meter.end_)(meter, snapshot);
+  (kEdge == Edge::kBegin ? meter.begin_core_ : meter.end_)(meter, snapshot);
 }
 
 template <std::size_t N, Edge kEdge, typename Cpu>
@@ -98,14 +98,14 @@ void Meter::select_user_reads(std::size_t members) noexcept {
   if constexpr (N > 1) {
     if (members < N) return select_user_reads<Cpu, N - 1>(members);
   }
-  begin_hardware_ = read_in_user_space<N, Edge::kBegin, Cpu>;
+  begin_core_ = read_in_user_space<N, Edge::kBegin, Cpu>;
   end_ = read_in_user_space<N, Edge::kEnd, Cpu>;
   uses_user_reads_ = true;
 }
 
 void Meter::select_system_calls() noexcept {
   begin_ = begin_from_outside;
-  begin_hardware_ = read_by_system_call<Edge::kBegin>;
+  begin_core_ = read_by_system_call<Edge::kBegin>;
   end_ = read_by_system_call<Edge::kEnd>;
   uses_user_reads_ = false;
 }
@@ -115,7 +115,7 @@ Nanoseconds Meter::time_reads(Snapshot& scratch) const noexcept {
   auto shortest = Nanoseconds::max();
   for (int trial = 0; trial < kTrials; ++trial) {
     const Nanoseconds before = system_.now();
-    begin_hardware_(*this, scratch);
+    begin_core_(*this, scratch);
     shortest = std::min(shortest, system_.now() - before);
   }
   return shortest;
@@ -124,10 +124,11 @@ Nanoseconds Meter::time_reads(Snapshot& scratch) const noexcept {
 // Several hardware groups take turns, so most would need read() anyway. And where a hypervisor
 // traps each register read, one system call for the whole group is cheaper.
 void Meter::choose_faster_reads() {
-  if (plan_.groups.size() != first_hardware_ + 1) return;
+  if (plan_.groups.size() != first_core_ + 1) return;
   PlannedGroup& planned = plan_.groups.back();
   if (!planned.allows_user_reads || planned.group.size() > kMaxUserReads) return;
   if (registers_ == nullptr && !NativeRegisters::kExist) return;
+  // Before any read(): after one, x86 would publish an offset that is wrong by 2^48.
   const auto& pages = planned.group.map_pages();
   if (pages.empty()) return;
   std::copy(pages.begin(), pages.end(), pages_.begin());
@@ -145,13 +146,14 @@ void Meter::choose_faster_reads() {
   }
 }
 
-void Meter::add_counts(const Snapshot& begin, const Snapshot& end, std::size_t group,
-                       std::span<Count> counts) noexcept {
-  const bool is_hardware = group >= first_hardware_;
+void Meter::add_group(const Snapshot& begin, const Snapshot& end, std::size_t group,
+                      Totals& totals) noexcept {
   const auto decode = [&](const Snapshot& snapshot, std::size_t member) {
-    return snapshot.is_user && is_hardware ? snapshot.user.decode(member)
-                                           : snapshot.groups[group].decode(member);
+    return snapshot.is_user && group >= first_core_ ? snapshot.user.decode(member)
+                                                    : snapshot.groups[group].decode(member);
   };
+  const PlannedGroup& planned = plan_.groups[group];
+  const auto counts = std::span(totals.counts).subspan(planned.first_count, planned.group.size());
   for (std::size_t member = 0; member < counts.size(); ++member) {
     counts[member].add(decode(begin, member), decode(end, member));
   }
@@ -159,12 +161,19 @@ void Meter::add_counts(const Snapshot& begin, const Snapshot& end, std::size_t g
   if (counts.front().missed > 0 && !counts.front().times_known) select_system_calls();
 }
 
-void Meter::add_span(const Snapshot& begin, const Snapshot& end, Totals& totals) noexcept {
-  std::size_t group = 0;
-  for (std::vector<Count>& counts : totals.counts) add_counts(begin, end, group++, counts);
+[[gnu::noinline]] void Meter::add_all_sources(const Snapshot& begin, const Snapshot& end,
+                                              Totals& totals) noexcept {
+  for (std::size_t group = first_core_; group < plan_.groups.size(); ++group) {
+    add_group(begin, end, group, totals);
+  }
   // Each update of a page rounds its clock anew, which can set it back by a nanosecond.
   totals.wall += std::max(wall_of(end) - wall_of(begin), Nanoseconds{});
-  ++totals.spans;
+  if (has_outer_sources_) add_outer_sources(begin, end, totals);
+}
+
+[[gnu::noinline]] void Meter::add_outer_sources(const Snapshot& begin, const Snapshot& end,
+                                                Totals& totals) noexcept {
+  for (std::size_t group = 0; group < first_core_; ++group) add_group(begin, end, group, totals);
   if (totals.cpu_time && begin.cpu_time && end.cpu_time) {
     *totals.cpu_time += *end.cpu_time - *begin.cpu_time;
   } else {

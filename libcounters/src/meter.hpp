@@ -24,40 +24,74 @@ struct Snapshot {
 };
 
 struct Totals {
-  explicit Totals(const Plan& plan);
-  void clear() noexcept;
+  explicit Totals(const Plan& plan) : counts(plan.members) {}
+  void clear() noexcept {
+    for (Count& count : counts) count = {};
+    wall = {};
+    cpu_time = Nanoseconds{};
+    usage = Usage{};
+    spans = 0;
+  }
 
-  std::vector<std::vector<Count>> counts;  ///< By group, then member.
+  std::vector<Count> counts;  ///< For the members of all groups.
   Nanoseconds wall{};
   std::optional<Nanoseconds> cpu_time = Nanoseconds{};  ///< Empty once a snapshot lacked it.
   std::optional<Usage> usage = Usage{};
   std::uint64_t spans = 0;
 };
 
+/// Clears `may_be_dead` for each event that has counted in `totals`.
+void note_counting_events(Plan& plan, const Totals& totals) noexcept;
+
 /// Only the thread that constructed it may take snapshots. The finer a source, the nearer to the
-/// measured code it is read: getrusage, software events, the wall clock, then hardware.
+/// measured code it is read: getrusage, software events and other PMUs, the wall clock, then the
+/// core's counters.
 class Meter {
  public:
   Meter(std::string_view events, Flags flags, System& system);
   Meter(const Meter&) = delete;
 
   const Plan& plan() const noexcept { return plan_; }
+  Plan& plan() noexcept { return plan_; }
   bool uses_user_reads() const noexcept { return uses_user_reads_; }
 
   // Each is one jump to code that was chosen for the plan at the open.
   void begin(Snapshot& snapshot) const noexcept { begin_(*this, snapshot); }
   void end(Snapshot& snapshot) const noexcept { end_(*this, snapshot); }
 
-  void add_span(const Snapshot& begin, const Snapshot& end, Totals& totals) noexcept;
+  bool has_outer_sources() const noexcept { return has_outer_sources_; }
+  /// Whether the two make an UndisturbedSpan.
+  bool is_undisturbed(const Snapshot& begin, const Snapshot& end) const noexcept {
+    return begin.is_user && end.is_user && wall_is_page_clock_ &&
+           begin.user.updates == end.user.updates &&
+           end.user.timer - begin.user.timer <= UINT32_MAX;
+  }
+
+  [[gnu::always_inline]] void add_span(const Snapshot& begin, const Snapshot& end,
+                                       Totals& totals) noexcept {
+    ++totals.spans;
+    if (!is_undisturbed(begin, end)) [[unlikely]] {
+      return add_all_sources(begin, end, totals);
+    }
+    const UndisturbedSpan span{begin.user, end.user};
+    const std::uint64_t ns = span.ns();
+    totals.wall += Nanoseconds(ns);
+    std::size_t member = 0;
+    for (auto count = totals.counts.begin() + first_core_count_; count != totals.counts.end();
+         ++count) {
+      count->raw += span.count(member++);
+      count->running += ns;
+    }
+    if (has_outer_sources_) add_outer_sources(begin, end, totals);
+  }
 
  private:
   using Step = void (*)(const Meter&, Snapshot&) noexcept;
 
   template <Edge kEdge>
-  void read_software(Snapshot& snapshot) const noexcept {
+  void read_outer_sources(Snapshot& snapshot) const noexcept {
     if constexpr (kEdge == Edge::kBegin) read_fallbacks(snapshot);
-    for (std::size_t i = 0; i < first_hardware_; ++i)
-      plan_.groups[i].group.read(snapshot.groups[i]);
+    for (std::size_t i = 0; i < first_core_; ++i) plan_.groups[i].group.read(snapshot.groups[i]);
     if constexpr (kEdge == Edge::kEnd) read_fallbacks(snapshot);
   }
 
@@ -66,8 +100,10 @@ class Meter {
     if (needs_cpu_time_) snapshot.cpu_time = system_.cpu_time(with_children_);
   }
 
-  void add_counts(const Snapshot& begin, const Snapshot& end, std::size_t group,
-                  std::span<Count> counts) noexcept;
+  void add_all_sources(const Snapshot& begin, const Snapshot& end, Totals& totals) noexcept;
+  void add_outer_sources(const Snapshot& begin, const Snapshot& end, Totals& totals) noexcept;
+  void add_group(const Snapshot& begin, const Snapshot& end, std::size_t group,
+                 Totals& totals) noexcept;
   Nanoseconds page_clock() const noexcept;
   Nanoseconds wall_of(const Snapshot& snapshot) const noexcept;
 
@@ -87,14 +123,16 @@ class Meter {
 
   Pages pages_{};
   Step begin_ = begin_from_outside;
-  Step begin_hardware_ = nullptr;
+  Step begin_core_ = nullptr;
   Step end_ = nullptr;
   System& system_;
   Registers* registers_;
   Plan plan_;
-  std::size_t first_hardware_ = 0;
+  std::size_t first_core_ = 0;           ///< The first group of a core PMU.
+  std::ptrdiff_t first_core_count_ = 0;  ///< The place of its leader in the totals.
   bool with_children_;
-  bool needs_usage_ = false, needs_cpu_time_ = false, has_software_ = false;
+  bool needs_usage_ = false, needs_cpu_time_ = false;
+  bool has_outer_sources_ = false;  ///< Anything but the core's counters and the wall clock.
   bool uses_user_reads_ = false;
   /// Wall time comes from the timer that user reads take anyway, not from System::now(). The two
   /// clocks have different origins, so this never changes after the open.

@@ -5,9 +5,10 @@
 
 #include "counters/error.hpp"
 #include "diagnosis.hpp"
-#include "event_spec.hpp"
+#include "fallbacks.hpp"
 #include "probe.hpp"
 #include "text.hpp"
+#include "topdown.hpp"
 
 namespace counters::detail {
 namespace {
@@ -16,17 +17,21 @@ namespace {
 struct Candidate {
   std::size_t event;
   Target target;
+  Topdown topdown = Topdown::kNone;
 };
 
-bool is_topdown(const EventSpec& spec) {
-  return spec.event.find("topdown") != std::string::npos ||
-         spec.event.find("slots") != std::string::npos;
-}
+/// A group as it fills.
+struct OpenGroup {
+  PerfGroup group;
+  std::vector<Candidate> members;
 
-/// Intel's topdown events need `slots` as their leader. IPC is exact only within one group.
-int rank(const EventSpec& spec) {
-  if (spec.event == "slots" || spec.event.ends_with("/slots/")) return 0;
-  if (is_topdown(spec)) return 1;
+  /// The place of `members.front()`: 1 where a `slots` that nobody asked for leads them.
+  std::size_t first_member() const { return group.size() - members.size(); }
+};
+
+/// `slots` must lead the top-down metrics. IPC is exact only within one group.
+int rank(const Candidate& candidate, const EventSpec& spec) {
+  if (candidate.topdown != Topdown::kNone) return candidate.topdown == Topdown::kSlots ? 0 : 1;
   if (spec.event == "cycles") return 2;
   return spec.event == "instructions" ? 3 : 4;
 }
@@ -67,8 +72,7 @@ class Planner {
     for (const Pmu* pmu : cores_) open_core_events(pmu);
     if (cores_.size() > 1) watch_core_kinds();
     enable_groups();
-    for (std::size_t event = 0; event < specs_.size(); ++event) fall_back(event);
-    if (has(flags_, Flags::kEstimateCycles)) estimate_cycles();
+    add_fallbacks(plan_, specs_, flags_, system_);
     return std::move(plan_);
   }
 
@@ -77,11 +81,12 @@ class Planner {
     std::vector<Candidate> found;
     for (std::size_t event = 0; event < specs_.size(); ++event) {
       for (const Target& target : specs_[event].targets) {
-        if (specs_[event].counted == counted && target.pmu == pmu) found.push_back({event, target});
+        if (specs_[event].counted != counted || target.pmu != pmu) continue;
+        found.push_back({event, target, topdown_role(target.encoding, pmu)});
       }
     }
     std::stable_sort(found.begin(), found.end(), [&](const Candidate& a, const Candidate& b) {
-      return rank(specs_[a.event]) < rank(specs_[b.event]);
+      return rank(a, specs_[a.event]) < rank(b, specs_[b.event]);
     });
     return found;
   }
@@ -141,30 +146,70 @@ class Planner {
 
   bool is_on(const Pmu* pmu) const { return pmu == nullptr || pmu->covers(system_.current_cpu()); }
 
-  /// Fills one group after another. Only a failure as a group's leader is final.
+  /// A top-down metric is a share of its leader's slots, so it has the leader's scope whatever it
+  /// asks for.
+  bool can_lead(const Candidate& leader, const Candidate& metric) const {
+    return leader.topdown != Topdown::kNone &&
+           specs_[leader.event].scope == specs_[metric.event].scope;
+  }
+
+  bool admit(OpenGroup& open, const Candidate& candidate) {
+    if (candidate.topdown == Topdown::kMetric && open.members.empty()) {
+      const Pmu* pmu = candidate.target.pmu;
+      if (!add(open.group, {candidate.event, {slots_encoding(*pmu), pmu}})) return false;
+    } else if (candidate.topdown == Topdown::kMetric &&
+               !can_lead(open.members.front(), candidate)) {
+      return false;
+    }
+    if (add(open.group, candidate)) {
+      open.members.push_back(candidate);
+      return true;
+    }
+    if (open.members.empty() && open.group.size() > 0) open.group.drop_last();
+    return false;
+  }
+
+  /// Fills one group after another. Only a failure as a group's first member is final.
   void pack(std::vector<Candidate> waiting) {
     while (!waiting.empty()) {
-      PerfGroup group(system_);
-      std::vector<Candidate> members;
+      OpenGroup open{PerfGroup(system_)};
+      std::vector<Candidate>& members = open.members;
       std::vector<Candidate> later;
       for (const Candidate& candidate : waiting) {
-        if (add(group, candidate)) {
-          members.push_back(candidate);
-        } else if (!members.empty()) {
-          later.push_back(candidate);
-        }
+        if (!admit(open, candidate) && !members.empty()) later.push_back(candidate);
       }
       if (members.empty()) return;
       // The open checks a group against an empty PMU, but the NMI watchdog holds a counter.
       const Pmu* pmu = members.front().target.pmu;
       while (specs_[members.front().event].counted == Counted::kByCore && members.size() > 1 &&
-             is_on(pmu) && probe(group) == Probe::kNeverRuns && is_on(pmu)) {
-        group.drop_last();
+             is_on(pmu) && probe(open.group) == Probe::kNeverRuns && is_on(pmu)) {
+        open.group.drop_last();
         later.insert(later.begin(), members.back());
         members.pop_back();
       }
-      keep(std::move(group), members);
+      mark_doubtful_events(open);
+      keep(std::move(open));
       waiting = std::move(later);
+    }
+  }
+
+  /// On a hybrid CPU only the PMU under the thread can be tried, and it stands for the others.
+  void mark_doubtful_events(OpenGroup& open) {
+    const Candidate& first = open.members.front();
+    const auto is_never_zero = [&](const Candidate& member) {
+      return counts_any_work(plan_.events[member.event].blank);
+    };
+    if (specs_[first.event].counted == Counted::kBySoftware ||
+        std::ranges::all_of(open.members, is_never_zero)) {
+      return;
+    }
+    const std::vector<bool> counts = is_on(first.target.pmu)
+                                         ? find_counting_members(open.group, system_)
+                                         : std::vector<bool>(open.group.size());
+    for (std::size_t index = 0; index < open.members.size(); ++index) {
+      PlannedEvent& event = plan_.events[open.members[index].event];
+      const bool has_counted = !event.parts.empty() && !event.may_be_dead;
+      event.may_be_dead = !has_counted && !counts[open.first_member() + index];
     }
   }
 
@@ -174,16 +219,24 @@ class Planner {
                                                       : -1;
   }
 
-  void keep(PerfGroup group, const std::vector<Candidate>& members) {
-    const Counted counted = specs_[members.front().event].counted;
-    bool allows_user_reads = counted == Counted::kByCore && wants_user_reads();
-    for (std::size_t member = 0; member < members.size(); ++member) {
-      plan_.events[members[member].event].parts.push_back({plan_.groups.size(), member});
-      // Topdown registers hold packed fractions, not counts.
-      if (is_topdown(specs_[members[member].event])) allows_user_reads = false;
+  void keep(OpenGroup open) {
+    const Candidate& first = open.members.front();
+    const Counted counted = specs_[first.event].counted;
+    std::size_t count = plan_.members + open.first_member();
+    for (const Candidate& member : open.members) {
+      plan_.events[member.event].parts.push_back({plan_.groups.size(), count++});
     }
-    plan_.groups.push_back({std::move(group), counted != Counted::kBySoftware, allows_user_reads,
-                            core_kind(members.front().target.pmu)});
+    const bool allows_user_reads = counted == Counted::kByCore && wants_user_reads() &&
+                                   std::ranges::all_of(open.members, [](const Candidate& each) {
+                                     return each.topdown == Topdown::kNone;
+                                   });
+    append({std::move(open.group), counted, allows_user_reads, core_kind(first.target.pmu)});
+  }
+
+  void append(PlannedGroup planned) {
+    planned.first_count = plan_.members;
+    plan_.members += planned.group.size();
+    plan_.groups.push_back(std::move(planned));
   }
 
   /// A group of one event that always advances, or an empty one if that cannot be opened.
@@ -237,7 +290,7 @@ class Planner {
       if (groups_of[kind] > 0) continue;
       PerfGroup canary = open_canary(cores_[kind]);
       if (canary.size() == 0) continue;
-      plan_.groups.push_back({std::move(canary), true, false, static_cast<int>(kind)});
+      append({.group = std::move(canary), .core_kind = static_cast<int>(kind)});
       groups_of[kind] = 1;
     }
     plan_.watches_all_core_kinds = std::count(groups_of.begin(), groups_of.end(), 0) == 0;
@@ -254,59 +307,6 @@ class Planner {
                                "; permit ioctl on perf events";
         }
       }
-    }
-  }
-
-  /// getrusage cannot tell threads that were started after the open from those before.
-  bool usage_fits() const {
-    return !has(flags_, Flags::kChildren) || read_status(root_, "Threads") == "1";
-  }
-
-  /// Every process has taken faults by now, unless a sandbox leaves them out of getrusage.
-  bool is_kept(Fallback fallback) const {
-    if (fallback == Fallback::kNone) return false;
-    if (fallback == Fallback::kCpuTime || fallback == Fallback::kSwitches) return true;
-    const std::optional<Usage> usage = system_.usage(true);
-    return usage && usage->minor_faults > 0;
-  }
-
-  void fall_back(std::size_t index) {
-    const EventSpec& spec = specs_[index];
-    PlannedEvent& event = plan_.events[index];
-    if (!event.parts.empty()) return event.blank.reason.clear();
-    event.blank.note.clear();
-    const bool is_clock = spec.fallback == Fallback::kCpuTime;
-    const bool needs_split = spec.scope.value_or(Scope::kAll) != Scope::kAll && !is_clock;
-    if (!is_kept(spec.fallback) || (needs_split && !spec.in_kernel) || !usage_fits()) return;
-    event.fallback = spec.fallback;
-    event.blank.scope = Scope::kAll;
-    event.blank.note =
-        (is_clock ? "from the CPU clock: " : "from getrusage: ") + event.blank.reason;
-    event.blank.reason.clear();
-  }
-
-  void estimate_cycles() {
-    const auto clock =
-        std::find_if(plan_.events.begin(), plan_.events.end(), [](const auto& event) {
-          return event.blank.event == "task-clock" && !event.parts.empty();
-        });
-    for (std::size_t index = 0; index < specs_.size(); ++index) {
-      PlannedEvent& event = plan_.events[index];
-      if (event.blank.event != "cycles" || !event.parts.empty() ||
-          specs_[index].scope.value_or(Scope::kAll) != Scope::kAll) {
-        continue;
-      }
-      if (clock != plan_.events.end()) {
-        event.parts = clock->parts;
-      } else if (usage_fits()) {
-        event.fallback = Fallback::kCpuTime;
-      } else {
-        continue;
-      }
-      event.is_estimate = true;
-      event.blank.scope = Scope::kAll;
-      event.blank.note = "CPU time times the probed clock speed: " + event.blank.reason;
-      event.blank.reason.clear();
     }
   }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "counters/group.hpp"
-#include "generic_events.hpp"
+#include "event_spec.hpp"
 #include "perf_group.hpp"
 
 namespace counters::detail {
@@ -16,14 +16,16 @@ inline bool has(Flags flags, Flags flag) {
 
 struct PlannedGroup {
   PerfGroup group;
-  bool is_hardware = false;
+  Counted counted = Counted::kByCore;
   bool allows_user_reads = false;
-  int core_kind = -1;  ///< On a hybrid CPU, which core PMU it is on.
+  int core_kind = -1;           ///< On a hybrid CPU, which core PMU it is on.
+  std::size_t first_count = 0;  ///< Its leader's place among the members of all groups.
 };
 
 /// A member of a group.
 struct Part {
-  std::size_t group = 0, member = 0;
+  std::size_t group = 0;
+  std::size_t count = 0;  ///< Its place among the members of all groups.
 };
 
 /// Counted by its parts, else by its fallback, else not at all.
@@ -33,10 +35,19 @@ struct PlannedEvent {
   Fallback fallback = Fallback::kNone;
   double scale = 1;
   bool is_estimate = false;  ///< Its parts or fallback give CPU time, from which cycles follow.
+  /// A hardware event that has not been seen to count, so that a 0 from it says nothing.
+  bool may_be_dead = false;
 };
 
+/// Whether even an empty span adds to the event, so that a 0 is never a count.
+inline bool counts_any_work(const Value& value) {
+  return value.scope != Scope::kKernel &&
+         (value.event == "cycles" || value.event == "instructions");
+}
+
 struct Plan {
-  std::vector<PlannedGroup> groups;  ///< Enabled; software before hardware.
+  std::vector<PlannedGroup> groups;  ///< Enabled. Those of the core PMUs come last.
+  std::size_t members = 0;           ///< Of all groups.
   std::vector<PlannedEvent> events;
   /// Every kind of core has a group, so the times show which kinds the thread ran on.
   bool watches_all_core_kinds = false;

@@ -1,10 +1,16 @@
 #include "probe.hpp"
 
+#include <algorithm>
+
 namespace counters::detail {
+namespace {
+
+/// Groups take turns at the scheduler's tick, which is 10 ms at its slowest.
+constexpr std::uint64_t kPatienceNs = 25'000'000;
+
+}  // namespace
 
 Probe probe(PerfGroup& group) {
-  // Groups take turns at the scheduler's tick, which is 10 ms at its slowest.
-  constexpr std::uint64_t kPatienceNs = 25'000'000;
   constexpr int kMaxReads = 200'000;
   constexpr int kReadsWhileRunning = 3;
   if (group.set_enabled(true) != 0) return Probe::kNeverRuns;
@@ -27,6 +33,32 @@ Probe probe(PerfGroup& group) {
   group.set_enabled(false);
   if (count.raw > 0) return Probe::kCounts;
   return count.running > 0 ? Probe::kCountsNothing : Probe::kNeverRuns;
+}
+
+std::vector<bool> find_counting_members(PerfGroup& group, System& system) {
+  std::vector<bool> counts(group.size());
+  if (group.set_enabled(true) != 0) return counts;
+  GroupSnapshot snapshot(group.size());
+  const auto do_all_count = [&] {
+    group.read(snapshot);
+    for (std::size_t member = 0; member < counts.size(); ++member) {
+      if (snapshot.decode(member).value > 0) counts[member] = true;
+    }
+    return std::ranges::count(counts, false) == 0;
+  };
+  // Common events count the first read. The rest need a whole provocation on a counter.
+  bool is_done = do_all_count();
+  for (std::uint64_t missed_ns = 0; !is_done && missed_ns < kPatienceNs;) {
+    const Position before = snapshot.decode(0);
+    system.provoke_events();
+    is_done = do_all_count();
+    Count round;
+    round.add(before, snapshot.decode(0));
+    is_done = is_done || round.missed == 0;
+    missed_ns += round.missed;
+  }
+  group.set_enabled(false);
+  return counts;
 }
 
 }  // namespace counters::detail

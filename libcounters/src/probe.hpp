@@ -11,4 +11,8 @@ enum class Probe { kCounts, kCountsNothing, kNeverRuns };
 /// have rotated it in, and disables it again.
 Probe probe(PerfGroup& group);
 
+/// For each member of the disabled `group`, whether it counts when it is provoked. A hypervisor's
+/// filter and a lack of PEBS both leave an event that opens, runs and stays at 0.
+std::vector<bool> find_counting_members(PerfGroup& group, System& system);
+
 }  // namespace counters::detail

@@ -44,12 +44,15 @@ struct ProcessCounter::Impl {
     // The plan's own events stay open, as the first event of a system is slow to open each time.
     plan.watches_all_core_kinds = false;
     pass_of.resize(plan.groups.size(), kEveryPass);
-    std::map<int, std::size_t> groups_of_kind;
+    // Only groups of one PMU compete for counters.
+    std::map<std::pair<int, std::uint32_t>, std::size_t> groups_of_pmu;
     for (std::size_t group = 0; group < plan.groups.size(); ++group) {
       detail::PlannedGroup& planned = plan.groups[group];
       planned.group.set_enabled(false);
-      if (!planned.is_hardware) continue;
-      pass_of[group] = groups_of_kind[planned.core_kind]++;
+      if (planned.counted == detail::Counted::kBySoftware) continue;
+      const bool is_core = planned.counted == detail::Counted::kByCore;
+      const std::uint32_t other_pmu = is_core ? 0 : planned.group.attributes().front().type;
+      pass_of[group] = groups_of_pmu[{planned.core_kind, other_pmu}]++;
       passes = std::max(passes, pass_of[group] + 1);
     }
   }
@@ -58,7 +61,9 @@ struct ProcessCounter::Impl {
   std::optional<detail::Nanoseconds> read(detail::Totals& totals) const {
     std::optional<detail::Nanoseconds> enabled;
     for (std::size_t group = 0; group < opened.size(); ++group) {
-      std::vector<detail::Count>& counts = totals.counts[group];
+      const detail::PlannedGroup& planned = plan.groups[group];
+      const auto counts =
+          std::span(totals.counts).subspan(planned.first_count, planned.group.size());
       detail::GroupSnapshot snapshot(counts.size());
       snapshot.result = -errors[group];
       if (errors[group] == 0) opened[group].read(snapshot);
@@ -135,6 +140,7 @@ Reading ProcessCounter::detach(const ProcessUsage& usage) {
   totals.usage = {usage.minor_faults, usage.major_faults, usage.context_switches};
   const std::optional<detail::Nanoseconds> enabled = self.read(totals);
   self.opened.clear();
+  detail::note_counting_events(self.plan, totals);
   std::vector<Value> values = detail::values_of(self.plan, totals, std::nullopt);
   const std::size_t asked = self.plan.events.size() - 1;
   self.is_lost = enabled && misses_much(*enabled, values[asked].value, usage);

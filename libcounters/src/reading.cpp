@@ -6,65 +6,57 @@
 
 #include "access.hpp"
 #include "counters/error.hpp"
-#include "event_spec.hpp"
+#include "diagnosis.hpp"
+#include "same_name.hpp"
 
 namespace counters {
 namespace {
 
 Source weaker(Source a, Source b) {
+  if (a == b) return a;
   if (a == Source::kUnavailable || b == Source::kUnavailable) return Source::kUnavailable;
   if (a == Source::kEstimated || b == Source::kEstimated) return Source::kEstimated;
   if (a == Source::kScaled || b == Source::kScaled) return Source::kScaled;
   return std::max(a, b);
 }
 
-Value ratio(const Value& instructions, const Value& cycles) {
+/// Why the two give no IPC; null if they give one.
+const char* ipc_obstacle(const Value& instructions, const Value& cycles) {
   constexpr double kMostInstructionsPerCycle = 20;
-  constexpr std::uint64_t kFewestToJudge =
-      1000;  // A few cycles may be lost to the overhead's subtraction.
-  Value ipc{.name = std::string(detail::kIpc), .event = std::string(detail::kIpc)};
-  if (!instructions.value || !cycles.value) {
-    ipc.reason = instructions.value ? cycles.reason : instructions.reason;
-  } else if (instructions.scope != cycles.scope) {
-    ipc.reason = "cycles and instructions have different scopes; give both the same modifier";
-  } else if (*cycles.value == 0) {
-    ipc.reason = "no cycles were counted";
-  } else if (*instructions.value > kMostInstructionsPerCycle * *cycles.value &&
-             instructions.raw > kFewestToJudge) {
-    ipc.reason = "no processor executes so many instructions in a cycle, so a counter is wrong";
-  } else {
-    ipc.value = *instructions.value / *cycles.value;
-    ipc.source = weaker(instructions.source, cycles.source);
-    ipc.scope = cycles.scope;
+  // A few cycles may be lost to the overhead's subtraction.
+  constexpr std::uint64_t kFewestToJudge = 1000;
+  if (!instructions.value) return instructions.reason.c_str();
+  if (!cycles.value) return cycles.reason.c_str();
+  if (instructions.scope != cycles.scope) {
+    return "cycles and instructions have different scopes; give both the same modifier";
   }
-  return ipc;
+  if (*cycles.value == 0) return "no cycles were counted";
+  if (*instructions.value > kMostInstructionsPerCycle * *cycles.value &&
+      instructions.raw > kFewestToJudge) {
+    return "no processor executes so many instructions in a cycle, so a counter is wrong";
+  }
+  return nullptr;
 }
 
-/// From the first pair that gives a value, else from the first pair.
-std::optional<Value> derive_ipc(const std::vector<Value>& values) {
-  std::optional<Value> first;
-  for (const Value& cycles : values) {
-    for (const Value& instructions : values) {
-      if (cycles.event != "cycles" || instructions.event != "instructions") continue;
-      Value ipc = ratio(instructions, cycles);
-      if (ipc.value) return ipc;
-      if (!first) first = std::move(ipc);
-    }
-  }
-  return first;
+[[gnu::noinline]] const Value* find_event(const std::vector<Value>& values, std::string_view name) {
+  if (const detail::GenericEvent* generic = detail::find_generic_event(name)) name = generic->name;
+  const auto found = std::ranges::find(values, name, &Value::event);
+  return found != values.end() ? &*found : nullptr;
 }
 
 Value sum(const Value& a, const Value& b) {
-  if (!a.value) return a;
-  if (!b.value) return b;
+  if (!a.value && b.value) return sum(b, a);
+  if (!a.value) return a.reason == detail::kNeverCounted ? b : a;
+  // An event that counted in one part is not dead, so the other part's 0 is true.
+  if (!b.value && b.reason != detail::kNeverCounted) return b;
   Value total = a;
   total.raw += b.raw;
   total.enabled += b.enabled;
   total.running += b.running;
   if (total.note.empty()) total.note = b.note;
   if (a.scope == b.scope) {
-    total.value = *a.value + *b.value;
-    total.source = weaker(a.source, b.source);
+    total.value = *a.value + b.value.value_or(0);
+    if (b.value) total.source = weaker(a.source, b.source);
   } else {
     total.value.reset();
     total.source = Source::kUnavailable;
@@ -83,12 +75,40 @@ Reading::Reading(const Reading&) noexcept = default;
 Reading& Reading::operator=(const Reading&) noexcept = default;
 Reading::~Reading() = default;
 
+void Reading::Impl::derive_ipc() {
+  if (ipc_inputs.empty()) return;
+  Value& ipc = values.back();
+  for (const IpcInputs& inputs : ipc_inputs) {
+    const Value& instructions = values[inputs.instructions];
+    const Value& cycles = values[inputs.cycles];
+    if (ipc_obstacle(instructions, cycles) != nullptr) continue;
+    ipc.value = *instructions.value / *cycles.value;
+    ipc.source = weaker(instructions.source, cycles.source);
+    ipc.scope = cycles.scope;
+    return ipc.reason.clear();
+  }
+  ipc.value.reset();
+  ipc.source = Source::kUnavailable;
+  ipc.scope = Scope::kAll;
+  const IpcInputs& first = ipc_inputs.front();
+  ipc.reason = ipc_obstacle(values[first.instructions], values[first.cycles]);
+}
+
 Reading detail::Access::make_reading(std::vector<Value> values, std::uint64_t spans,
                                      bool overhead_subtracted) {
-  const std::size_t measured = values.size();
-  if (std::optional<Value> ipc = derive_ipc(values)) values.push_back(std::move(*ipc));
-  return Reading(std::make_shared<const Reading::Impl>(
-      Reading::Impl{std::move(values), measured, spans, overhead_subtracted}));
+  Reading::Impl made{
+      .measured = values.size(), .spans = spans, .overhead_subtracted = overhead_subtracted};
+  for (std::size_t cycles = 0; cycles < values.size(); ++cycles) {
+    if (values[cycles].event != "cycles") continue;
+    for (std::size_t other = 0; other < values.size(); ++other) {
+      if (values[other].event == "instructions") made.ipc_inputs.push_back({other, cycles});
+    }
+  }
+  if (!made.ipc_inputs.empty())
+    values.push_back({.name = std::string(kIpc), .event = std::string(kIpc)});
+  made.values = std::move(values);
+  made.derive_ipc();
+  return Reading(std::make_shared<Reading::Impl>(std::move(made)));
 }
 
 std::size_t Reading::size() const noexcept { return impl_->values.size(); }
@@ -101,13 +121,9 @@ const Value& Reading::operator[](std::size_t index) const noexcept {
 
 const Value* Reading::find(std::string_view name) const noexcept {
   for (const Value& value : impl_->values) {
-    if (value.name == name) return &value;
+    if (detail::is_same_name(value.name, name)) return &value;
   }
-  if (const detail::GenericEvent* generic = detail::find_generic_event(name)) name = generic->name;
-  for (const Value& value : impl_->values) {
-    if (value.event == name) return &value;
-  }
-  return nullptr;
+  return find_event(impl_->values, name);
 }
 
 std::optional<double> Reading::value(std::string_view name) const noexcept {

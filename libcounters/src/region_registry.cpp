@@ -19,7 +19,7 @@ namespace {
 using detail::ThreadRegions;
 using TotalsByPath = std::map<std::string, RegionTotal>;
 
-void merge(const ThreadRegions& thread, TotalsByPath& merged) {
+void merge(ThreadRegions& thread, TotalsByPath& merged) {
   std::set<std::string> seen;  // A name with a slash can share its path with a nested region.
   for (RegionTotal& part : thread.totals()) {
     if (!seen.insert(part.path).second) part.threads = 0;
@@ -36,6 +36,7 @@ void merge(const ThreadRegions& thread, TotalsByPath& merged) {
 }
 
 __thread ThreadRegions* own_regions __attribute__((tls_model("initial-exec"))) = nullptr;
+std::atomic<std::uint64_t> dropped_calls = 0;
 
 std::string_view default_region_events() {
   const char* chosen = secure_getenv("COUNTERS_REGIONS_EVENTS");
@@ -79,13 +80,11 @@ class Registry {
     return *own_regions;
   }
 
-  void count_dropped() noexcept { ++dropped_; }
-
   detail::RegionReport report() {
     const std::lock_guard lock(mutex_);
     TotalsByPath merged = ended_;
-    for (const ThreadRegions& thread : threads_) merge(thread, merged);
-    detail::RegionReport report{.dropped = dropped_};
+    for (ThreadRegions& thread : threads_) merge(thread, merged);
+    detail::RegionReport report{.dropped = dropped_calls};
     for (const auto& [path, total] : merged) report.regions.push_back(total);
     return report;
   }
@@ -120,7 +119,7 @@ class Registry {
     Registry& self = get();
     self.of_parents_.splice(self.of_parents_.end(), self.threads_);
     self.ended_.clear();
-    self.dropped_ = 0;
+    dropped_calls = 0;
     if (own_regions != nullptr) own_regions->leave_simulation();
     own_regions = nullptr;
     pthread_setspecific(self.key_, nullptr);
@@ -134,8 +133,21 @@ class Registry {
   bool is_in_use_ = false;
   std::list<ThreadRegions> threads_, of_parents_;
   TotalsByPath ended_;
-  std::atomic<std::uint64_t> dropped_ = 0;
 };
+
+[[gnu::noinline]] ThreadRegions& adopt_thread() { return Registry::get().adopt_thread(); }
+
+[[gnu::always_inline]] inline const detail::RegionNode* enter_region(
+    std::string_view name) noexcept {
+  try {
+    ThreadRegions& regions = own_regions != nullptr ? *own_regions : adopt_thread();
+    if (const detail::RegionNode* region = regions.begin(name)) return region;
+  } catch (const std::exception&) {
+    // Out of memory. The call is reported as dropped.
+  }
+  ++dropped_calls;
+  return nullptr;
+}
 
 }  // namespace
 
@@ -145,19 +157,23 @@ void configure_regions(std::string_view events, Flags flags) {
   Registry::get().configure(events, flags);
 }
 
-bool begin_region(std::string_view name) noexcept {
-  Registry* registry = nullptr;
-  try {
-    registry = &Registry::get();
-    if ((own_regions != nullptr ? *own_regions : registry->adopt_thread()).begin(name)) return true;
-  } catch (const std::exception&) {
-    // Out of memory. The call is reported as dropped.
-  }
-  if (registry != nullptr) registry->count_dropped();
-  return false;
+const detail::RegionNode* Region::enter(std::string_view name) noexcept {
+  return enter_region(name);
 }
 
+void Region::leave(const detail::RegionNode* region) noexcept {
+  if (own_regions != nullptr) own_regions->end(region);
+}
+
+bool begin_region(std::string_view name) noexcept { return enter_region(name) != nullptr; }
+
 bool end_region(std::string_view name) noexcept {
+  return own_regions != nullptr && own_regions->end(name);
+}
+
+bool detail::begin_c_region(const char* name) noexcept { return enter_region(name) != nullptr; }
+
+bool detail::end_c_region(const char* name) noexcept {
   return own_regions != nullptr && own_regions->end(name);
 }
 

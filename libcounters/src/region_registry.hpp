@@ -15,4 +15,8 @@ struct RegionReport {
 
 RegionReport report_regions();
 
+// As begin_region and end_region, for the C API.
+bool begin_c_region(const char* name) noexcept;
+bool end_c_region(const char* name) noexcept;
+
 }  // namespace counters::detail

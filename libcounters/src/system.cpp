@@ -10,6 +10,8 @@
 #include <cerrno>
 #include <ctime>
 
+#include "provocation.hpp"
+
 namespace counters::detail {
 namespace {
 
@@ -74,6 +76,8 @@ class LinuxSystem final : public System {
   }
 
   Registers* registers() noexcept override { return nullptr; }
+
+  void provoke_events() noexcept override { provoke_hardware_events(); }
 
   Nanoseconds now() noexcept override {
     timespec time;

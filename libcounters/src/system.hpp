@@ -43,6 +43,9 @@ class System {
   /// Null for the CPU's own registers, which are read inline.
   virtual Registers* registers() noexcept = 0;
 
+  /// Runs provoke_hardware_events() on the calling thread.
+  virtual void provoke_events() noexcept = 0;
+
   virtual Nanoseconds now() noexcept = 0;
   virtual std::optional<Nanoseconds> cpu_time(bool children) noexcept = 0;
   virtual std::optional<Usage> usage(bool children) noexcept = 0;

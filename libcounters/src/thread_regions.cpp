@@ -1,11 +1,33 @@
 #include "thread_regions.hpp"
 
+#include <pthread.h>
+#include <mutex>
+#include <thread>
+
 #include "access.hpp"
 #include "counters/machine.hpp"
+#include "same_name.hpp"
 #include "simulated_region.hpp"
 #include "values.hpp"
 
 namespace counters::detail {
+
+RegionNode::RegionNode(std::string_view own_name, RegionNode* outer, const Plan& plan)
+    : name(own_name),
+      path(outer == nullptr ? name : outer->path + "/" + name),
+      parent(outer),
+      is_simulated(simulated_region() != nullptr && path == simulated_region()),
+      totals(plan) {}
+
+[[gnu::noinline]] void RarelyContendedLock::wait_and_lock() noexcept {
+  // Sleeping is a cancellation point, and a cancellation would unwind through noexcept.
+  int was_cancellable = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &was_cancellable);
+  while (is_held_.exchange(true, std::memory_order_acquire)) {
+    std::this_thread::sleep_for(std::chrono::microseconds(1));
+  }
+  pthread_setcancelstate(was_cancellable, nullptr);
+}
 
 ThreadRegions::ThreadRegions(std::string_view events, Flags flags, System& system)
     : meter_(events, flags, system),
@@ -20,75 +42,94 @@ void ThreadRegions::measure_overhead() {
   constexpr int kEmptySpans = 9;
   std::vector<std::vector<Value>> spans;
   for (int span = 0; span < kEmptySpans; ++span) {
-    begin("");
-    end("");
+    end(begin(""));
     spans.push_back(values_of(meter_.plan(), nodes_.front().totals, clock_hz_));
     nodes_.front().totals.clear();
   }
   overhead_ = median_values(spans);
   nodes_.clear();
-  roots_.clear();
+  outermost_.clear();
+  last_begun_ = nullptr;
 }
 
-ThreadRegions::Node& ThreadRegions::find_child(std::string_view name) {
-  Node* parent = depth_ == 0 ? nullptr : frames_[depth_ - 1].node;
-  Children& children = parent == nullptr ? roots_ : parent->children;
-  if (const auto found = children.find(name); found != children.end()) return nodes_[found->second];
-  const std::string own(name);
-  const std::string path = parent == nullptr ? own : parent->path + "/" + own;
-  const char* simulated = simulated_region();
-  nodes_.push_back({own, path, Totals(meter_.plan()), simulated != nullptr && path == simulated});
-  children.emplace(own, nodes_.size() - 1);
-  return nodes_.back();
-}
-
-bool ThreadRegions::begin(std::string_view name) {
-  if (depth_ == kMaxDepth) return false;
-  if (depth_ == frames_.size()) frames_.push_back({nullptr, Snapshot(meter_.plan())});
-  Frame& frame = frames_[depth_];
-  {
-    const std::lock_guard lock(mutex_);
-    frame.node = &find_child(name);
-    ++frame.node->open;
+[[gnu::noinline]] RegionNode* ThreadRegions::find_child(std::string_view name) {
+  RegionNode::Children& children = innermost_ == nullptr ? outermost_ : innermost_->children;
+  auto found = children.find(name);
+  if (found == children.end()) {
+    if (depth_ == kMaxDepth) return nullptr;
+    if (depth_ == begins_.size()) begins_.emplace_back(meter_.plan());
+    const std::lock_guard lock(lock_);
+    found = children.emplace(name, &nodes_.emplace_back(name, innermost_, meter_.plan())).first;
   }
-  ++depth_;
-  meter_.begin(frame.begin);
-  if (frame.node->is_simulated) toggle_simulation();
-  return true;
+  if (last_begun_ != nullptr) last_begun_->follower = found->second;
+  return found->second;
 }
 
-bool ThreadRegions::end(std::string_view name) noexcept {
-  const bool was_simulated = depth_ > 0 && frames_[depth_ - 1].node->is_simulated;
-  if (was_simulated) toggle_simulation();
+[[gnu::noinline]] const RegionNode* ThreadRegions::begin(std::string_view name) {
+  RegionNode* node = last_begun_ != nullptr ? last_begun_->follower : nullptr;
+  if (node == nullptr || node->parent != innermost_ || !is_same_name(node->name, name))
+      [[unlikely]] {
+    node = find_child(name);
+    if (node == nullptr) return node;
+  }
+  innermost_ = last_begun_ = node;
+  node->begun.store(node->begun.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  meter_.begin(begins_[depth_++]);
+  if (node->is_simulated) toggle_simulation();
+  return node;
+}
+
+// The snapshot comes first, so that measuring and comparing a name are not counted.
+template <typename IsMeant>
+[[gnu::always_inline]] inline bool ThreadRegions::end_if(const IsMeant& is_meant) noexcept {
+  RegionNode* const node = innermost_;
+  if (node == nullptr) return false;
+  if (node->is_simulated) toggle_simulation();
   meter_.end(end_);
-  if (depth_ == 0 || frames_[depth_ - 1].node->name != name) {
-    if (was_simulated) toggle_simulation();
+  if (!is_meant(*node)) {
+    if (node->is_simulated) toggle_simulation();
     return false;
   }
-  const Frame& frame = frames_[--depth_];
-  const std::lock_guard lock(mutex_);
-  meter_.add_span(frame.begin, end_, frame.node->totals);
-  --frame.node->open;
+  innermost_ = node->parent;
+  const std::lock_guard lock(lock_);
+  meter_.add_span(begins_[--depth_], end_, node->totals);
   return true;
+}
+
+[[gnu::noinline]] bool ThreadRegions::end(std::string_view name) noexcept {
+  return end_if([&](const RegionNode& node) { return is_same_name(node.name, name); });
+}
+
+[[gnu::noinline]] bool ThreadRegions::end(const char* name) noexcept {
+  return end_if([&](const RegionNode& node) { return is_same_name(node.name, name); });
+}
+
+[[gnu::noinline]] bool ThreadRegions::end(const RegionNode* region) noexcept {
+  return end_if([&](const RegionNode& node) { return &node == region; });
 }
 
 void ThreadRegions::leave_simulation() const noexcept {
-  for (std::size_t depth = 0; depth < depth_; ++depth) {
-    if (frames_[depth].node->is_simulated) toggle_simulation();
+  for (const RegionNode* node = innermost_; node != nullptr; node = node->parent) {
+    if (node->is_simulated) toggle_simulation();
   }
 }
 
-std::vector<RegionTotal> ThreadRegions::totals() const {
-  const std::lock_guard lock(mutex_);
+std::vector<RegionTotal> ThreadRegions::totals() {
+  const std::lock_guard lock(lock_);
+  Plan& plan = meter_.plan();
+  for (const RegionNode& node : nodes_) note_counting_events(plan, node.totals);
   std::vector<RegionTotal> totals;
-  for (const Node& node : nodes_) {
+  for (const RegionNode& node : nodes_) {
     const std::uint64_t calls = node.totals.spans;
-    std::vector<Value> values =
-        calls == 0 ? missing_values(meter_.plan(), "no call of the region has ended")
-                   : values_of(meter_.plan(), node.totals, clock_hz_);
+    std::vector<Value> values = blank_values(plan);
+    if (calls == 0) {
+      set_missing(plan, "no call of the region has ended", values);
+    } else {
+      set_values(plan, node.totals, clock_hz_, values);
+    }
     if (subtracts_) subtract_overhead(values, overhead_, calls);
     totals.push_back({node.path, Access::make_reading(std::move(values), calls, subtracts_), calls,
-                      1, node.open});
+                      1, node.begun - calls});
   }
   return totals;
 }

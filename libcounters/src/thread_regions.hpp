@@ -1,9 +1,9 @@
 // One thread's regions: a meter, a stack of open regions and a tree of totals.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,37 +13,63 @@
 
 namespace counters::detail {
 
+/// A region at one path.
+struct RegionNode {
+  using Children = std::map<std::string, RegionNode*, std::less<>>;
+
+  RegionNode(std::string_view own_name, RegionNode* outer, const Plan& plan);
+
+  std::string name, path;
+  RegionNode* parent;
+  bool is_simulated;
+  Totals totals;
+  std::atomic<std::uint64_t> begun = 0;  ///< Calls, ended or not.
+  Children children;
+  /// The region that began after this one's last call did. In a loop it will do so again, which
+  /// saves looking for it.
+  RegionNode* follower = nullptr;
+};
+
+/// Cheaper than a mutex for the thread that nearly always finds it free. A waiter sleeps, so that a
+/// holder of lower priority can finish.
+class RarelyContendedLock {
+ public:
+  void lock() noexcept {
+    if (is_held_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
+      wait_and_lock();
+    }
+  }
+  void unlock() noexcept { is_held_.store(false, std::memory_order_release); }
+
+ private:
+  void wait_and_lock() noexcept;
+
+  std::atomic<bool> is_held_ = false;
+};
+
 class ThreadRegions {
  public:
   static constexpr std::size_t kMaxDepth = 64;
 
-  /// Counts the calling thread, which alone may call begin() and end().
+  /// Counts the calling thread, which alone may call anything but totals().
   ThreadRegions(std::string_view events, Flags flags, System& system);
 
-  /// False past kMaxDepth. Allocates only the first time that a path or a depth is reached.
-  bool begin(std::string_view name);
+  /// Null past kMaxDepth. Allocates only the first time that a path or a depth is reached.
+  const RegionNode* begin(std::string_view name);
+  // False, with no effect, unless that is the innermost region.
   bool end(std::string_view name) noexcept;
+  bool end(const char* name) noexcept;
+  bool end(const RegionNode* region) noexcept;
   /// For a forked child, whose work is not in its parent's open regions.
   void leave_simulation() const noexcept;
 
   /// Safe from any thread.
-  std::vector<RegionTotal> totals() const;
+  std::vector<RegionTotal> totals();
 
  private:
-  using Children = std::map<std::string, std::size_t, std::less<>>;
-  struct Node {
-    std::string name, path;
-    Totals totals;
-    bool is_simulated = false;
-    Children children;
-    std::uint64_t open = 0;
-  };
-  struct Frame {
-    Node* node;
-    Snapshot begin;
-  };
-
-  Node& find_child(std::string_view name);
+  RegionNode* find_child(std::string_view name);
+  template <typename IsMeant>
+  bool end_if(const IsMeant& is_meant) noexcept;
   void measure_overhead();
 
   Meter meter_;
@@ -51,12 +77,14 @@ class ThreadRegions {
   std::optional<double> clock_hz_;
   std::vector<Value> overhead_;
   Snapshot end_;
-  std::vector<Frame> frames_;
+  std::vector<Snapshot> begins_;  ///< For each depth.
   std::size_t depth_ = 0;
+  RegionNode* innermost_ = nullptr;
+  RegionNode* last_begun_ = nullptr;
+  RegionNode::Children outermost_;
 
-  mutable std::mutex mutex_;  ///< Guards the nodes against totals().
-  std::deque<Node> nodes_;
-  Children roots_;
+  RarelyContendedLock lock_;  ///< Guards the list of nodes and their totals against totals().
+  std::deque<RegionNode> nodes_;
 };
 
 }  // namespace counters::detail

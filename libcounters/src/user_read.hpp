@@ -32,10 +32,32 @@ class PageCopy {
   /// The kernel's scheduler clock at `timer`. Requires a page with `cap_user_time_zero`.
   std::chrono::nanoseconds clock(std::uint64_t timer) const noexcept;
 
+  // For two snapshots between which the page did not change.
+  /// What the event counted while its register went from `from` to `to`.
+  std::uint64_t counted(std::uint64_t from, std::uint64_t to) const noexcept {
+    const unsigned undefined_bits = -unsigned{field<std::uint16_t>(kWidth)} % 64;
+    return (to - from) << undefined_bits >> undefined_bits;
+  }
+  /// The time of `ticks` of the timer, to the nearest nanosecond. Requires `cap_user_time`.
+  std::uint64_t duration(std::uint32_t ticks) const noexcept {
+    const unsigned shift = field<std::uint16_t>(kShift) % 64;
+    const std::uint64_t half = std::uint64_t{1} << shift >> 1;
+    return (std::uint64_t{ticks} * field<std::uint32_t>(kFactor) + half) >> shift;
+  }
+
  private:
   static constexpr std::size_t kFirst = offsetof(perf_event_mmap_page, offset);
   static constexpr std::size_t kEnd = offsetof(perf_event_mmap_page, time_mask) + 8;
+  static constexpr std::size_t kWidth = offsetof(perf_event_mmap_page, pmc_width);
+  static constexpr std::size_t kShift = offsetof(perf_event_mmap_page, time_shift);
+  static constexpr std::size_t kFactor = offsetof(perf_event_mmap_page, time_mult);
 
+  template <typename T>
+  T field(std::size_t offset) const noexcept {
+    T value;
+    std::memcpy(&value, &bytes_[offset - kFirst], sizeof value);
+    return value;
+  }
   void restore(perf_event_mmap_page& page) const noexcept;
 
   std::array<std::byte, kEnd - kFirst> bytes_{};
@@ -49,7 +71,23 @@ struct UserSnapshot {
 
   std::array<std::uint64_t, kMaxUserReads> registers{};
   std::uint64_t timer = 0;
+  /// The sum of the pages' sequence numbers, which only rise: it changes if any page does.
+  std::uint32_t updates = 0;
   std::array<PageCopy, kMaxUserReads> pages{};
+};
+
+/// The common case: the kernel left the group on its counters and its pages alone, so the registers
+/// and the timer have advanced by just what the span took.
+struct UndisturbedSpan {
+  std::uint64_t ns() const noexcept {
+    return end.pages.front().duration(static_cast<std::uint32_t>(end.timer - begin.timer));
+  }
+  std::uint64_t count(std::size_t member) const noexcept {
+    return end.pages[member].counted(begin.registers[member], end.registers[member]);
+  }
+
+  const UserSnapshot& begin;
+  const UserSnapshot& end;
 };
 
 enum class Pass {
@@ -68,8 +106,13 @@ template <std::size_t N, Edge kEdge, typename Cpu>
   std::array<std::uint32_t, N> locks;
   std::array<std::uint64_t, N> values;
   const auto copy_pages = [&]() __attribute__((always_inline)) {
+    std::uint32_t updates = 0;
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < N; ++i) snapshot.pages[i].take(*pages[i]);
+    for (std::size_t i = 0; i < N; ++i) {
+      snapshot.pages[i].take(*pages[i]);
+      updates += locks[i];
+    }
+    snapshot.updates = updates;
   };
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < N; ++i) pages[i] = all_pages[i];

@@ -9,8 +9,26 @@
 namespace counters::detail {
 namespace {
 
-Value wall_time_blank() {
-  return {.name = std::string(kWallTime), .event = std::string(kWallTime), .unit = "ns"};
+bool is_countable(const PlannedEvent& event) {
+  return !event.parts.empty() || event.fallback != Fallback::kNone;
+}
+
+void set_number(double number, Source source, Value& value) {
+  value.value = number;
+  value.source = source;
+  if (!value.reason.empty()) value.reason.clear();
+}
+
+[[gnu::noinline]] void set_reason(std::string_view reason, Value& value) {
+  value.value.reset();
+  value.source = Source::kUnavailable;
+  value.reason = reason;
+}
+
+void set_raw(const Count& count, Value& value) {
+  value.raw = count.raw;
+  value.running = Nanoseconds(count.times_known ? count.running : 0);
+  value.enabled = Nanoseconds(count.times_known ? count.running + count.missed : 0);
 }
 
 /// The one kind of core that the thread is known to have stayed on.
@@ -19,7 +37,7 @@ std::optional<int> only_core_kind(const Plan& plan, const Totals& totals) {
   std::optional<int> only;
   for (std::size_t group = 0; group < plan.groups.size(); ++group) {
     const int kind = plan.groups[group].core_kind;
-    const Count& leader = totals.counts[group].front();
+    const Count& leader = totals.counts[plan.groups[group].first_count];
     if (kind < 0) continue;
     if (leader.error != 0 || (leader.running > 0 && only.value_or(kind) != kind)) return {};
     if (leader.running > 0) only = kind;
@@ -27,31 +45,38 @@ std::optional<int> only_core_kind(const Plan& plan, const Totals& totals) {
   return only;
 }
 
-Outcome evaluate_parts(const Plan& plan, const PlannedEvent& event, const Totals& totals) {
+[[gnu::noinline]] Outcome evaluate_on_hybrid(const Plan& plan, const PlannedEvent& event,
+                                             const Totals& totals) {
   const std::optional<int> only_kind = only_core_kind(plan, totals);
-  std::vector<Count> counts;
+  HybridCount sum;
   for (const Part& part : event.parts) {
-    const Count& count = totals.counts[part.group][part.member];
-    const int kind = plan.groups[part.group].core_kind;
-    if (kind < 0 || kind == only_kind) return evaluate(count);
-    counts.push_back(count);
+    const Count& count = totals.counts[part.count];
+    if (plan.groups[part.group].core_kind == only_kind) return evaluate(count);
+    sum.add(count);
   }
-  return evaluate_hybrid(counts);
+  return sum.evaluate();
 }
 
-std::string explain(const Outcome& outcome) {
-  switch (outcome.coverage) {
+constexpr std::string_view kNeverRan =
+    "it was never on a counter during the span; measure for longer, count fewer events, or free a "
+    "counter (stop other profilers; sysctl kernel.nmi_watchdog=0)";
+
+[[gnu::noinline]] void explain(Coverage coverage, int error, Value& value) {
+  switch (coverage) {
     case Coverage::kNeverRan:
-      return "it was never on a counter during the span; measure for longer, count fewer events, "
-             "or free a counter (stop other profilers; sysctl kernel.nmi_watchdog=0)";
+      return set_reason(kNeverRan, value);
     case Coverage::kTimesUnknown:
-      return "it shared its counter during the span, for a time that user space cannot read; "
-             "measure again, which uses read()";
+      return set_reason(
+          "it shared its counter during the span, for a time that user space cannot read; measure "
+          "again, which uses read()",
+          value);
     case Coverage::kOtherCores:
-      return "it was not counted for part of the span, which may have run on another kind of "
-             "core; pin the thread to one kind before opening the group";
+      return set_reason(
+          "it was not counted for part of the span, which may have run on another kind of core; "
+          "pin the thread to one kind before opening the group",
+          value);
     default:
-      return "reading it failed: " + std::generic_category().message(outcome.count.error);
+      return set_reason("reading it failed: " + std::generic_category().message(error), value);
   }
 }
 
@@ -59,39 +84,49 @@ std::string explain(const Outcome& outcome) {
 /// short span, so there the span must have lasted for longer than any such clock's tick.
 bool was_disabled(const PlannedGroup& group, const Count& count, const Totals& totals) {
   constexpr Nanoseconds kCoarsestTick(1000);
-  return count.times_known && count.raw == 0 && count.running + count.missed == 0 &&
+  return count.times_known && count.running + count.missed == 0 &&
          (!group.allows_user_reads || totals.wall > kCoarsestTick * totals.spans);
+}
+
+/// Why a count of 0 does not mean that the event did not happen; empty if it does mean that.
+[[gnu::noinline]] std::string_view doubt_zero(const PlannedGroup& group, const PlannedEvent& event,
+                                              Outcome outcome, const Totals& totals) {
+  if (was_disabled(group, outcome.count, totals)) {
+    return "it was disabled for the whole span; undo prctl(PR_TASK_PERF_EVENTS_DISABLE)";
+  }
+  if (group.counted != Counted::kBySoftware && counts_any_work(event.blank)) {
+    return outcome.coverage == Coverage::kExact ? kDeadPmu : kNeverRan;
+  }
+  return event.may_be_dead ? kNeverCounted : "";
+}
+
+[[gnu::always_inline]] inline void set_from_outcome(const Outcome& outcome,
+                                                    const PlannedGroup& group,
+                                                    const PlannedEvent& event, const Totals& totals,
+                                                    Value& value) {
+  set_raw(outcome.count, value);
+  if (outcome.coverage != Coverage::kExact && outcome.coverage != Coverage::kScaled) {
+    return explain(outcome.coverage, outcome.count.error, value);
+  }
+  if (outcome.count.raw == 0) {
+    const std::string_view doubt = doubt_zero(group, event, outcome, totals);
+    if (!doubt.empty()) return set_reason(doubt, value);
+  }
+  const Source exact =
+      group.counted == Counted::kBySoftware ? Source::kSoftware : Source::kHardware;
+  set_number(outcome.value * event.scale,
+             outcome.coverage == Coverage::kScaled ? Source::kScaled : exact, value);
 }
 
 void set_from_parts(const Plan& plan, const PlannedEvent& event, const Totals& totals,
                     Value& value) {
-  const Outcome outcome = evaluate_parts(plan, event, totals);
-  value.raw = outcome.count.raw;
-  if (outcome.count.times_known) {
-    value.running = Nanoseconds(outcome.count.running);
-    value.enabled = Nanoseconds(outcome.count.running + outcome.count.missed);
+  const Part& part = event.parts.front();
+  const PlannedGroup& group = plan.groups[part.group];
+  if (group.core_kind < 0) {
+    set_from_outcome(evaluate(totals.counts[part.count]), group, event, totals, value);
+  } else {
+    set_from_outcome(evaluate_on_hybrid(plan, event, totals), group, event, totals, value);
   }
-  if (outcome.coverage != Coverage::kExact && outcome.coverage != Coverage::kScaled) {
-    value.reason = explain(outcome);
-    return;
-  }
-  const PlannedGroup& group = plan.groups[event.parts.front().group];
-  if (was_disabled(group, outcome.count, totals)) {
-    value.reason = "it was disabled for the whole span; undo prctl(PR_TASK_PERF_EVENTS_DISABLE)";
-    return;
-  }
-  const bool is_hardware = group.is_hardware;
-  // Even an empty span executes instructions, unless it is the kernel's that are counted.
-  if (is_hardware && value.raw == 0 && value.scope != Scope::kKernel &&
-      (value.event == "cycles" || value.event == "instructions")) {
-    value.reason = outcome.coverage == Coverage::kExact
-                       ? std::string(kDeadPmu)
-                       : explain({.coverage = Coverage::kNeverRan});
-    return;
-  }
-  value.value = outcome.value * event.scale;
-  value.source = is_hardware ? Source::kHardware : Source::kSoftware;
-  if (outcome.coverage == Coverage::kScaled) value.source = Source::kScaled;
 }
 
 std::optional<std::uint64_t> fallback_count(Fallback fallback, const Totals& totals) {
@@ -107,50 +142,72 @@ std::optional<std::uint64_t> fallback_count(Fallback fallback, const Totals& tot
 
 void set_count(std::uint64_t count, Value& value) {
   value.raw = count;
-  value.value = static_cast<double>(count);
-  value.source = Source::kSoftware;
+  set_number(static_cast<double>(count), Source::kSoftware, value);
+}
+
+[[gnu::noinline]] void set_from_fallback(const PlannedEvent& event, const Totals& totals,
+                                         Value& value) {
+  if (const auto count = fallback_count(event.fallback, totals)) return set_count(*count, value);
+  value.raw = 0;
+  set_reason("the fallback failed too (" + event.blank.note + ")", value);
 }
 
 void turn_into_cycles(std::optional<double> clock_hz, Value& value) {
   if (!value.value) return;
   value.raw = 0;
-  if (clock_hz) {
-    *value.value *= *clock_hz / 1e9;
-    value.source = Source::kEstimated;
-  } else {
-    value.value.reset();
-    value.source = Source::kUnavailable;
-    value.reason = "it cannot be counted here, and the clock speed cannot be probed";
-  }
+  if (clock_hz) return set_number(*value.value * (*clock_hz / 1e9), Source::kEstimated, value);
+  set_reason("it cannot be counted here, and the clock speed cannot be probed", value);
 }
 
 }  // namespace
 
-std::vector<Value> values_of(const Plan& plan, const Totals& totals,
-                             std::optional<double> clock_hz) {
+std::vector<Value> blank_values(const Plan& plan) {
   std::vector<Value> values;
-  for (const PlannedEvent& event : plan.events) {
-    Value& value = values.emplace_back(event.blank);
-    if (!event.parts.empty()) {
-      set_from_parts(plan, event, totals, value);
-    } else if (event.fallback != Fallback::kNone) {
-      const std::optional<std::uint64_t> count = fallback_count(event.fallback, totals);
-      if (count) set_count(*count, value);
-      if (!count) value.reason = "the fallback failed too (" + value.note + ")";
-    }
-    if (event.is_estimate) turn_into_cycles(clock_hz, value);
-  }
-  set_count(totals.wall.count(), values.emplace_back(wall_time_blank()));
+  for (const PlannedEvent& event : plan.events) values.push_back(event.blank);
+  values.push_back({.name = std::string(kWallTime), .event = std::string(kWallTime), .unit = "ns"});
   return values;
 }
 
-std::vector<Value> missing_values(const Plan& plan, std::string_view reason) {
-  std::vector<Value> values;
-  for (const PlannedEvent& event : plan.events) values.push_back(event.blank);
-  values.push_back(wall_time_blank());
-  for (Value& value : values) {
-    if (value.reason.empty()) value.reason = reason;
+void set_values(const Plan& plan, const Totals& totals, std::optional<double> clock_hz,
+                std::vector<Value>& values) {
+  auto value = values.begin();
+  for (const PlannedEvent& event : plan.events) {
+    if (!event.parts.empty()) {
+      set_from_parts(plan, event, totals, *value);
+    } else if (event.fallback != Fallback::kNone) {
+      set_from_fallback(event, totals, *value);
+    }
+    if (event.is_estimate) turn_into_cycles(clock_hz, *value);
+    ++value;
   }
+  set_count(totals.wall.count(), *value);
+}
+
+bool set_undisturbed_values(const Plan& plan, UndisturbedSpan span, std::vector<Value>& values) {
+  const std::uint64_t ns = span.ns();
+  auto value = values.begin();
+  for (const PlannedEvent& event : plan.events) {
+    const std::uint64_t count = span.count(event.parts.front().count);
+    if (count == 0) return false;
+    set_raw({.raw = count, .running = ns}, *value);
+    set_number(static_cast<double>(count) * event.scale, Source::kHardware, *value++);
+  }
+  set_count(ns, *value);
+  return true;
+}
+
+void set_missing(const Plan& plan, std::string_view reason, std::vector<Value>& values) {
+  for (std::size_t index = 0; index <= plan.events.size(); ++index) {
+    if (index < plan.events.size() && !is_countable(plan.events[index])) continue;
+    set_raw({}, values[index]);
+    set_reason(reason, values[index]);
+  }
+}
+
+std::vector<Value> values_of(const Plan& plan, const Totals& totals,
+                             std::optional<double> clock_hz) {
+  std::vector<Value> values = blank_values(plan);
+  set_values(plan, totals, clock_hz, values);
   return values;
 }
 
@@ -186,14 +243,15 @@ std::vector<Value> median_values(const std::vector<std::vector<Value>>& spans) {
 
 void subtract_overhead(std::vector<Value>& values, const std::vector<Value>& overhead,
                        std::uint64_t spans) {
-  for (std::size_t index = 0; index < values.size(); ++index) {
+  constexpr std::string_view kIncluded = "the overhead is included, as it could not be measured";
+  for (std::size_t index = 0; index < overhead.size(); ++index) {
     Value& value = values[index];
     if (!value.value) continue;
     if (const std::optional<double> cost = overhead[index].value) {
       value.value = std::max(0.0, *value.value - *cost * static_cast<double>(spans));
-    } else {
+    } else if (overhead[index].reason != kNeverCounted && !value.note.ends_with(kIncluded)) {
       if (!value.note.empty()) value.note += "; ";
-      value.note += "the overhead is included, as it could not be measured";
+      value.note += kIncluded;
     }
   }
 }

@@ -15,6 +15,7 @@ counters_program(regions_program DIRECTORY test-bin
 counters_test(libcounters_test
   SOURCES
     benchmark_test.cpp
+    dead_events_test.cpp
     event_names_test.cpp
     fallback_test.cpp
     group_test.cpp
@@ -23,7 +24,9 @@ counters_test(libcounters_test
     real_kernel_test.cpp
     region_export_test.cpp
     regions_test.cpp
+    same_name_test.cpp
     scheduling_test.cpp
+    topdown_test.cpp
     user_read_test.cpp
   LINK libcounters_fakes benchmark::benchmark nlohmann_json::nlohmann_json)
 target_compile_definitions(libcounters_test PRIVATE

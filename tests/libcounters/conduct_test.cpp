@@ -60,7 +60,8 @@ void expect_no_footprint(Group group) {
   });
   EXPECT_EQ(spans.allocations, 0);
   EXPECT_EQ(spans.locks, 0);
-  EXPECT_GT(footprint_of([&] { group.reading(); }).allocations, 0) << "allocations go unseen";
+  EXPECT_GT(footprint_of([&] { group.reading().per(2); }).allocations, 0)
+      << "allocations go unseen";
 }
 
 TEST(Conduct, SpansNeitherAllocateNorLockWhateverTheirSource) {
@@ -74,6 +75,29 @@ TEST(Conduct, SpansNeitherAllocateNorLockWhateverTheirSource) {
   }
 }
 
+TEST(Conduct, MeasuringAllocatesOnlyWhileFourReadingsAreHeld) {
+  for (const FakeMachine& machine :
+       {FakeMachine{}, FakeMachine{.allows_user_reads = true}, FakeMachine{.paranoid = 3},
+        FakeMachine{.pmus = {}}, intel_hybrid()}) {
+    FakeKernel kernel(machine);
+    Group group = kernel.open_group(kDefaultEvents, Flags::kEstimateCycles);
+    std::vector<Reading> held;
+    held.reserve(10);
+    const auto hold_one = [&] { held.push_back(measure(kernel, group, 1us * (held.size() + 1))); };
+    const Footprint few = footprint_of([&] {
+      for (int count = 0; count < 3; ++count) hold_one();
+      for (int count = 0; count < 100; ++count) measure(kernel, group, 1us).value("cycles");
+      hold_one();
+    });
+    EXPECT_EQ(few.allocations + few.locks, 0);
+    EXPECT_GT(footprint_of(hold_one).allocations, 0);
+    hold_one();
+    for (std::size_t index = 0; index < held.size(); ++index) {
+      EXPECT_EQ(number(held[index], "wall-time"), 1000 * (index + 1)) << "it was overwritten";
+    }
+  }
+}
+
 TEST(Conduct, SpansInCNeitherAllocateNorLock) {
   counters_group* group = counters_open(nullptr, nullptr);
   const Footprint spans = footprint_of([&] {
@@ -81,8 +105,8 @@ TEST(Conduct, SpansInCNeitherAllocateNorLock) {
     counters_pause(group);
     counters_resume(group);
     counters_stop(group);
+    EXPECT_TRUE(counters_value(group, "wall-time", nullptr));
   });
-  EXPECT_TRUE(counters_value(group, "wall-time", nullptr));
   counters_close(group);
   EXPECT_EQ(spans.allocations + spans.locks, 0);
 }
@@ -90,6 +114,7 @@ TEST(Conduct, SpansInCNeitherAllocateNorLock) {
 TEST(Conduct, ARegionAllocatesOnlyOnItsFirstCall) {
   const auto call = [] {
     begin_region("a name too long for a small string");
+    { const Region inner("another name too long for a small string"); }
     end_region("a name too long for a small string");
   };
   const Footprint first = footprint_of(call);

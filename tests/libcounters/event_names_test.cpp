@@ -109,7 +109,7 @@ TEST(EventNames, WrongNamesGetTheNearestChoices) {
   EXPECT_TRUE(is_unknown("ipc", "comes with cycles,instructions"));
   EXPECT_TRUE(is_unknown("cycles:x", "cycles:x"));
   EXPECT_TRUE(is_unknown(":u", "unknown event"));
-  EXPECT_TRUE(is_unknown("gpu/event=1/", "it has: cpu, software, uncore"));
+  EXPECT_TRUE(is_unknown("gpu/event=1/", "it has: cpu, msr, software, uncore"));
 }
 
 TEST(EventNames, WrongTermsAreExplained) {
@@ -194,11 +194,11 @@ TEST(NativeEvents, WithAWrongUnitMaskAreRefused) {
 TEST(NativeEvents, OnACpuNewerThanLibpfmPointToRawCodesAndCostNoOtherEvent) {
   expect_with_table(kTableOfUnknownCpus, [] {
     FakeKernel kernel;
-    const Reading reading = measure(kernel, "UOPS_ISSUED:ANY,cycles,r00c0,mem-loads", 100ns);
+    const Reading reading = measure(kernel, "UOPS_ISSUED:ANY,cycles,r00c0,slots", 100ns);
     return verdict(lacks(reading, "UOPS_ISSUED:ANY", "newer than libpfm4") &&
                        reads(reading, "cycles", 300, Source::kHardware) &&
                        reads(reading, "r00c0", 600, Source::kHardware) &&
-                       reads(reading, "mem-loads", 100, Source::kHardware),
+                       reads(reading, "slots", 1200, Source::kHardware),
                    reading.text());
   });
 }

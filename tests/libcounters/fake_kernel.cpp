@@ -10,7 +10,8 @@
 namespace counters::test {
 namespace {
 
-constexpr std::uint32_t kUncoreType = 20;
+constexpr std::uint64_t kSlots = 0x400;
+constexpr std::uint64_t kLoadLatency = 0x1cd;
 constexpr std::uint32_t kTimerTicksPerNs = 2;
 constexpr std::uint64_t kShortTimerMask = 0xffffffff;
 /// A register starts this far below zero, so a short span sees it negative and a long one sees it
@@ -30,18 +31,9 @@ bool excludes(const perf_event_attr& attr, Scope mode) {
   return !is_clock(attr) && (mode == Scope::kUser ? attr.exclude_user : attr.exclude_kernel);
 }
 
-std::uint64_t rate_of(const perf_event_attr& attr, const FakePmu* pmu) {
-  if (pmu == nullptr) return is_clock(attr) ? 1 : 0;
-  const auto code = static_cast<std::uint32_t>(attr.config);
-  if (attr.type == PERF_TYPE_HW_CACHE) return 1;
-  const bool generic = is_generic(attr);
-  if (generic ? code == PERF_COUNT_HW_CPU_CYCLES : code == 0x3c || code == 0x11) {
-    return pmu->cycles_per_ns;
-  }
-  if (generic ? code == PERF_COUNT_HW_INSTRUCTIONS : code == 0xc0 || code == 0x08) {
-    return pmu->instructions_per_ns;
-  }
-  return 1;
+bool is_among(const perf_event_attr& attr, const std::vector<FakeEvent>& events) {
+  return std::ranges::count(events, FakeEvent{attr.type, static_cast<std::uint32_t>(attr.config)}) >
+         0;
 }
 
 bool has_cpu(const FakePmu& pmu, int cpu) {
@@ -90,6 +82,45 @@ const FakePmu* FakeKernel::find_pmu(const perf_event_attr& attr) const {
   return nullptr;
 }
 
+bool FakeKernel::is_topdown(const perf_event_attr& attr, const FakePmu* pmu) const {
+  const bool is_metric = attr.config >= 0x8000 && attr.config <= 0x8700 && attr.config % 256 == 0;
+  return pmu != nullptr && pmu->has_topdown && !machine.is_arm && !is_generic(attr) &&
+         (attr.config == kSlots || is_metric);
+}
+
+std::uint64_t FakeKernel::rate_of(const perf_event_attr& attr, const FakePmu* pmu) const {
+  if (attr.type == kMsrType) return kTimerTicksPerNs;
+  if (pmu == nullptr) return is_clock(attr) ? 1 : 0;
+  if (is_among(attr, machine.filtered) || is_among(attr, machine.rare) ||
+      is_among(attr, machine.exotic)) {
+    return 0;
+  }
+  const auto code = static_cast<std::uint32_t>(attr.config);
+  if (attr.type == PERF_TYPE_HW_CACHE) return 1;
+  const bool generic = is_generic(attr);
+  if (generic ? code == PERF_COUNT_HW_CPU_CYCLES : code == 0x3c || code == 0x11) {
+    return pmu->cycles_per_ns;
+  }
+  if (generic ? code == PERF_COUNT_HW_INSTRUCTIONS : code == 0xc0 || code == 0x08) {
+    return pmu->instructions_per_ns;
+  }
+  if (is_topdown(attr, pmu)) return (code == kSlots ? 4 : 2) * pmu->cycles_per_ns;
+  return code == kLoadLatency && attr.precise_ip == 0 ? 0 : 1;  // It needs PEBS.
+}
+
+// Top-down events have registers of their own.
+int FakeKernel::counters_of(const EventGroup& group) const {
+  return static_cast<int>(std::ranges::count_if(
+      group.events, [&](const Event& event) { return !is_topdown(event.attr, group.pmu); }));
+}
+
+bool FakeKernel::fits(const perf_event_attr& attr, const EventGroup& group) const {
+  if (!is_topdown(attr, group.pmu)) return counters_of(group) < group.pmu->counters;
+  const auto is_same = [&](const Event& event) { return event.attr.config == attr.config; };
+  const bool is_led = !group.events.empty() && group.events.front().attr.config == kSlots;
+  return std::ranges::none_of(group.events, is_same) && (is_led || attr.config == kSlots);
+}
+
 FakeKernel::EventGroup& FakeKernel::group_of(int descriptor) {
   for (EventGroup& group : groups_) {
     for (const Event& event : group.events) {
@@ -102,17 +133,18 @@ FakeKernel::EventGroup& FakeKernel::group_of(int descriptor) {
 int FakeKernel::open(const perf_event_attr& attr, int /*task*/, int leader) noexcept {
   if (const int error = check_permission(attr)) return -error;
   if (attr.type == kUncoreType) return -EINVAL;
+  const bool filters = attr.exclude_guest || attr.exclude_kernel || attr.exclude_user;
+  if (attr.type == kMsrType && filters) return -EINVAL;
   const FakePmu* pmu = nullptr;
-  if (attr.type != PERF_TYPE_SOFTWARE) {
+  if (attr.type != PERF_TYPE_SOFTWARE && attr.type != kMsrType) {
     pmu = find_pmu(attr);
     if (pmu == nullptr || attr.config == kBadCode) return -ENOENT;
-    const bool filters = attr.exclude_guest || attr.exclude_kernel || attr.exclude_user;
     if (filters && !machine.has_filters) return -EINVAL;
+    const EventGroup alone{pmu};
+    const EventGroup& joined = leader < 0 ? alone : group_of(leader);
+    if (pmu != joined.pmu || !fits(attr, joined)) return -EINVAL;
   }
   EventGroup& group = leader < 0 ? groups_.emplace_back(EventGroup{pmu}) : group_of(leader);
-  if (pmu != nullptr && (pmu != group.pmu || std::ssize(group.events) == pmu->counters)) {
-    return -EINVAL;
-  }
   if (leader < 0) group.is_enabled = !attr.disabled;
   group.events.push_back({next_descriptor_, attr, rate_of(attr, pmu)});
   ++open_descriptors_;
@@ -142,7 +174,7 @@ long FakeKernel::read(int leader, std::span<std::uint64_t> words) noexcept {
     --failing_reads;
     return failed_read;
   }
-  const EventGroup& group = group_of(leader);
+  EventGroup& group = group_of(leader);
   const std::uint64_t format = group.events.front().attr.read_format;
   const bool is_grouped = (format & PERF_FORMAT_GROUP) != 0;
   std::size_t size = 0;
@@ -153,7 +185,8 @@ long FakeKernel::read(int leader, std::span<std::uint64_t> words) noexcept {
   put(is_grouped ? group.events.size() : group.events.front().count);
   if ((format & PERF_FORMAT_TOTAL_TIME_ENABLED) != 0) put(group.enabled_ns);
   if ((format & PERF_FORMAT_TOTAL_TIME_RUNNING) != 0) put(group.running_ns);
-  for (const Event& event : group.events) {
+  for (Event& event : group.events) {
+    event.was_read = true;
     if (is_grouped) put(event.count);
   }
   return size <= words.size() ? static_cast<long>(size * sizeof(std::uint64_t)) : -ENOSPC;
@@ -167,8 +200,12 @@ void FakeKernel::close(int descriptor) noexcept {
 }
 
 const perf_event_mmap_page* FakeKernel::map(int descriptor) noexcept {
-  for (const Event& event : group_of(descriptor).events) {
+  for (Event& event : group_of(descriptor).events) {
     if (event.descriptor != descriptor || event.attr.inherit || !machine.allows_mapping) continue;
+    // After a read() the kernel holds the register's last value without its sign.
+    if (event.was_read && machine.counter_width < 64) {
+      event.page.offset -= std::int64_t{1} << machine.counter_width;
+    }
     ++mapped_pages;
     return &event.page;
   }
@@ -205,6 +242,7 @@ std::uint64_t FakeKernel::counter(std::uint32_t number) noexcept {
   for (const EventGroup& group : groups_) {
     for (const Event& event : group.events) {
       if (event.page.index == 0 || event.page.index - 1 != number) continue;
+      if (is_topdown(event.attr, group.pmu)) return kUndefined;  // Packed fractions.
       return ((event.count - event.page.offset) & mask) | (kUndefined & ~mask);
     }
   }
@@ -223,6 +261,7 @@ void FakeKernel::publish(const EventGroup& group, Event& event, std::uint32_t sl
   // x86 marks its fixed counters with bit 30, and publishes an index even where rdpmc is forbidden.
   const bool has_index = group.pmu != nullptr && group.is_running;
   const std::uint32_t fixed = !machine.is_arm && event.per_ns > 1 ? 1U << 30 : 0;
+  event.was_read = false;
   page.lock += 2;
   page.index = has_index ? fixed + (slot + schedules_) % 32 + 1 : 0;
   page.offset = static_cast<std::int64_t>(event.count + (has_index ? kRegisterStart : 0));
@@ -249,7 +288,7 @@ void FakeKernel::reschedule() {
   for (EventGroup& group : groups_) {
     group.is_running = group.is_enabled && (group.pmu == nullptr || has_cpu(*group.pmu, cpu_));
     if (group.is_running && group.pmu != nullptr) {
-      used += static_cast<int>(group.events.size());
+      used += counters_of(group);
       group.is_running = used <= group.pmu->counters;
     }
     for (Event& event : group.events) publish(group, event, slot++);
@@ -265,7 +304,9 @@ void FakeKernel::advance(std::uint64_t ns, Scope mode) {
     group.running_ns += ns;
     if (group.pmu != nullptr && machine.counts_nothing) continue;
     for (Event& event : group.events) {
-      if (!excludes(event.attr, mode)) event.count += event.per_ns * ns;
+      // A top-down metric is a share of its leader's count.
+      const Event& filter = is_topdown(event.attr, group.pmu) ? group.events.front() : event;
+      if (!excludes(filter.attr, mode)) event.count += event.per_ns * ns;
     }
   }
 }
@@ -298,6 +339,20 @@ void FakeKernel::fault(std::uint64_t pages, Scope mode) {
   count_software(PERF_COUNT_SW_PAGE_FAULTS, pages, mode);
   count_software(PERF_COUNT_SW_PAGE_FAULTS_MIN, pages, mode);
   run(Nanoseconds(pages), Scope::kKernel);
+}
+
+void FakeKernel::cause(FakeEvent event, std::uint64_t times) {
+  for (EventGroup& group : groups_) {
+    for (Event& open : group.events) {
+      if (group.is_running && is_among(open.attr, {event})) open.count += times;
+    }
+  }
+}
+
+void FakeKernel::provoke_events() noexcept {
+  ++provocations;
+  for (const FakeEvent event : machine.rare) cause(event, 64);
+  run(std::chrono::microseconds(200));
 }
 
 void FakeKernel::sleep(Nanoseconds time) {

@@ -30,6 +30,8 @@ class FakeKernel final : public detail::System, public detail::Registers {
   // What the thread does.
   void run(Nanoseconds time, Scope mode = Scope::kUser);
   void fault(std::uint64_t pages, Scope mode = Scope::kUser);
+  /// Makes a rare or exotic event happen.
+  void cause(FakeEvent event, std::uint64_t times);
   /// One context switch.
   void sleep(Nanoseconds time);
   void migrate(int cpu);
@@ -49,7 +51,7 @@ class FakeKernel final : public detail::System, public detail::Registers {
   long failed_read = 0;
   bool has_usage = true;
 
-  int reads = 0, register_reads = 0, mapped_pages = 0;
+  int reads = 0, register_reads = 0, mapped_pages = 0, provocations = 0;
   /// Register reads that a real CPU would answer with a signal.
   int forbidden_register_reads = 0;
   /// The attributes of the events that are open, oldest first.
@@ -62,6 +64,7 @@ class FakeKernel final : public detail::System, public detail::Registers {
   const perf_event_mmap_page* map(int descriptor) noexcept override;
   void unmap(const perf_event_mmap_page*) noexcept override { --mapped_pages; }
   Registers* registers() noexcept override { return this; }
+  void provoke_events() noexcept override;
   Nanoseconds now() noexcept override { return wall_; }
   std::optional<Nanoseconds> cpu_time(bool children) noexcept override;
   std::optional<detail::Usage> usage(bool children) noexcept override;
@@ -78,9 +81,10 @@ class FakeKernel final : public detail::System, public detail::Registers {
     std::uint64_t per_ns;
     std::uint64_t count = 0;
     perf_event_mmap_page page{};
+    bool was_read = false;  ///< Since it was last put on a counter.
   };
   struct EventGroup {
-    const FakePmu* pmu;  ///< Null for software events.
+    const FakePmu* pmu;  ///< Null for software events and those of the msr PMU.
     std::list<Event> events;
     bool is_enabled = false, is_running = false;
     std::uint64_t enabled_ns = 0, running_ns = 0;
@@ -88,6 +92,10 @@ class FakeKernel final : public detail::System, public detail::Registers {
 
   int check_permission(const perf_event_attr& attr) const;
   const FakePmu* find_pmu(const perf_event_attr& attr) const;
+  std::uint64_t rate_of(const perf_event_attr& attr, const FakePmu* pmu) const;
+  bool fits(const perf_event_attr& attr, const EventGroup& group) const;
+  int counters_of(const EventGroup& group) const;
+  bool is_topdown(const perf_event_attr& attr, const FakePmu* pmu) const;
   EventGroup& group_of(int descriptor);
   void advance(std::uint64_t ns, Scope mode);
   void count_software(std::uint64_t config, std::uint64_t count, Scope mode);

@@ -31,14 +31,16 @@ void write_core_pmu(const FakeMachine& machine, const FakePmu& pmu, const Tempor
   root.write(folder + "events/cpu-cycles", "event=0x3c");
   root.write(folder + "events/instructions", "event=0xc0");
   root.write(folder + "events/mem-loads", "event=0xcd,umask=0x1,ldlat=3");
+  if (!pmu.has_topdown) return root.write(folder + "events/topdown-retiring", "event=0xc2");
   root.write(folder + "events/slots", "event=0x00,umask=0x4");
   root.write(folder + "events/topdown-retiring", "event=0x00,umask=0x80");
+  root.write(folder + "events/topdown-bad-spec", "event=0x00,umask=0x81");
 }
 
 }  // namespace
 
 FakeMachine intel_hybrid() {
-  return {.pmus = {{"cpu_core", 4, {0, 1}, 4, 3, 6}, {"cpu_atom", 10, {2, 3}, 4, 2, 2}}};
+  return {.pmus = {{"cpu_core", 4, {0, 1}, 4, 3, 6}, {"cpu_atom", 10, {2, 3}, 4, 2, 2, false}}};
 }
 
 FakeMachine arm_big_little() {
@@ -74,8 +76,11 @@ void write_trees(const FakeMachine& machine, const TemporaryFolder& root) {
   }
   if (!machine.has_sysfs) return;
   root.write(kDevices + "software/type", "1");
-  root.write(kDevices + "uncore/type", "20");
+  root.write(kDevices + "uncore/type", std::to_string(kUncoreType));
   root.write(kDevices + "uncore/cpumask", "0");
+  root.write(kDevices + "msr/type", std::to_string(kMsrType));
+  root.write(kDevices + "msr/format/event", "config:0-63");
+  root.write(kDevices + "msr/events/tsc", "event=0x00");
   for (const FakePmu& pmu : machine.pmus) write_core_pmu(machine, pmu, root);
 }
 

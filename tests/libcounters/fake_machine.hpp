@@ -9,6 +9,9 @@
 
 namespace counters::test {
 
+inline constexpr std::uint32_t kUncoreType = 20;
+inline constexpr std::uint32_t kMsrType = 21;
+
 struct FakePmu {
   std::string name = "cpu";
   std::uint32_t type = 4;
@@ -16,6 +19,14 @@ struct FakePmu {
   int counters = 4;
   /// Rates while the thread runs. Every other event happens once a nanosecond.
   std::uint64_t cycles_per_ns = 3, instructions_per_ns = 6;
+  /// As Intel's big cores from Ice Lake on. Without it, the same codes are ordinary events.
+  bool has_topdown = true;
+};
+
+/// An event by its `type` and the lower half of its `config`.
+struct FakeEvent {
+  std::uint32_t type, code;
+  bool operator==(const FakeEvent&) const = default;
 };
 
 /// What a mapped page offers for telling the time.
@@ -31,8 +42,11 @@ struct FakeMachine {
   bool is_arm = false;  ///< Arm's sysfs layout and, as in Linux 6.1, no PMU type in `config`.
   bool has_sysfs = true;
   bool counts_nothing = false;
-  bool has_filters = true;  ///< Without them, every exclude bit is EINVAL.
-  int held_counters = 0;    ///< By the NMI watchdog; the open does not know of them.
+  std::vector<FakeEvent> filtered;  ///< By a hypervisor: they open and run, but stay at 0.
+  std::vector<FakeEvent> rare;      ///< They happen only when provoked, and by FakeKernel::cause().
+  std::vector<FakeEvent> exotic;    ///< They happen only by FakeKernel::cause().
+  bool has_filters = true;          ///< Without them, every exclude bit is EINVAL.
+  int held_counters = 0;            ///< By the NMI watchdog; the open does not know of them.
   std::vector<int> allowed_cpus = {0, 1, 2, 3};  ///< The thread starts on the first.
 
   int paranoid = 1;

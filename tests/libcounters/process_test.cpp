@@ -46,6 +46,14 @@ TEST_F(CountingAProcess, MoreEventsThanCountersTakePassesAndAreNotScaled) {
   EXPECT_TRUE(reads(second, "task-clock", 10e6, Source::kSoftware));
 }
 
+TEST_F(CountingAProcess, AnEventOfAnotherPmuTakesNoPassOfItsOwn) {
+  ProcessCounter counter = open("msr/tsc/,cycles,instructions");
+  ASSERT_EQ(counter.passes(), 1U);
+  const Reading reading = execute(counter, 0);
+  EXPECT_TRUE(reads(reading, "cycles", 30e6, Source::kHardware));
+  EXPECT_TRUE(reads(reading, "msr/tsc/", 20e6, Source::kHardware));
+}
+
 TEST_F(CountingAProcess, CountersThatMissedTheWorkGiveNoLowFigure) {
   ProcessCounter counter = open(kDefaultEvents);
   for (const Nanoseconds counted : {0ms, 1ms, 8ms}) {

@@ -157,11 +157,53 @@ TEST(UserReads, AreNotUsedForChildrenOrAgainstTheCallersWish) {
   EXPECT_TRUE(counts_by_system_call({.allows_user_reads = true}, Flags::kNoUserReads));
 }
 
-TEST(UserReads, AreNotUsedForTopdownEventsWhichSlotsLeads) {
-  FakeKernel kernel({.allows_user_reads = true});
-  const Group group = kernel.open_group("cycles,topdown-retiring,slots");
-  EXPECT_FALSE(group.uses_user_reads());
-  EXPECT_EQ(kernel.open_events().at(0).config, 0x400U);
+TEST(UserReads, AreKeptBesideAnEventOfAnotherPmu) {
+  FakeKernel kernel({.allows_user_reads = true, .keeps_costs = true});
+  Group group = kernel.open_group("msr/tsc/,cycles,instructions");
+  EXPECT_TRUE(group.uses_user_reads());
+  const Reading reading = measure(kernel, group, 100us);
+  EXPECT_TRUE(between(reading, "cycles", 300'000, 300'100)) << "the msr's read() is in the span";
+  EXPECT_TRUE(between(reading, "msr/tsc/", 200'000, 205'000));
+}
+
+TEST(UserReads, AddUpTheSameWhetherOrNotTheKernelTouchesThePages) {
+  for (const std::uint16_t width : std::array<std::uint16_t, 3>{32, 48, 64}) {
+    FakeKernel kernel({.allows_user_reads = true, .counter_width = width});
+    Group group = kernel.open_group(kPair);
+    for (int span = 0; span < 100; ++span) {
+      group.resume();
+      kernel.run(37us);  // The registers pass zero in some of these, and some meet a tick.
+      if (span % 7 == 0) kernel.reschedule();
+      group.pause();
+      kernel.run(1us);
+    }
+    EXPECT_TRUE(is_exact(group.reading(), 3700us));
+    EXPECT_EQ(group.reading().find("cycles")->running, 3700us);
+    EXPECT_TRUE(reads(group.reading(), "wall-time", 3.7e6, Source::kSoftware));
+  }
+}
+
+TEST(UserReads, GiveTheSameReadingOfAShortSpanAsReadDoes) {
+  const auto readings_with = [](Flags flags) {
+    constexpr FakeEvent kRare{PERF_TYPE_RAW, 1};
+    FakeKernel kernel({.rare = {kRare}, .allows_user_reads = true});
+    Group group = kernel.open_group("instructions,cycles,r01", flags);
+    const auto work = [&] {
+      kernel.run(50us);
+      kernel.cause(kRare, 5);
+    };
+    std::string all = group.reading().json();
+    all += group.measure(work).json();
+    all += group.reading().json();
+    group.resume();
+    all += group.reading().json();
+    kernel.run(7us);
+    group.pause();
+    all += group.reading().json();
+    all += measure(kernel, group, 2us).json();  // Without the rare event.
+    return all + group.measure(work).json();
+  };
+  EXPECT_EQ(readings_with(Flags::kNone), readings_with(Flags::kNoUserReads));
 }
 
 TEST(UserReads, OnArmAreAskedForEventByEvent) {

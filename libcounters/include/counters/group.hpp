@@ -70,7 +70,8 @@ class COUNTERS_API Group {
   /// Begins a span that adds to those since start(), unless one is open.
   void resume() noexcept;
 
-  /// The total of the spans since start(). It has no values while a span is open.
+  /// The total of the spans since start(). It has no values while a span is open. It allocates
+  /// only if the caller still holds four earlier readings, or for a new reason.
   Reading reading() const;
   /// What an empty span reads: the median of several, measured at the open.
   Reading overhead() const;

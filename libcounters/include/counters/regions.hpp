@@ -23,20 +23,27 @@ COUNTERS_API bool begin_region(std::string_view name) noexcept;
 /// Ends the calling thread's innermost region. False, with no effect, if that is not `name`.
 COUNTERS_API COUNTERS_BIND_NOW bool end_region(std::string_view name) noexcept;
 
+namespace detail {
+struct RegionNode;
+}
+
 /// Counts a scope as a region. It must end on the thread where it began.
 class Region {
  public:
-  explicit Region(std::string name) noexcept
-      : name_(std::move(name)), began_(begin_region(name_)) {}
+  explicit Region(const char* name) noexcept : region_(enter(name)) {}
+  explicit Region(const std::string& name) noexcept : region_(enter(name)) {}
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
   ~Region() {
-    if (began_) end_region(name_);
+    if (region_ != nullptr) leave(region_);
   }
 
  private:
-  std::string name_;
-  bool began_;
+  // As begin_region and end_region, but the result stands for the name, which need not be kept.
+  COUNTERS_API static const detail::RegionNode* enter(std::string_view name) noexcept;
+  COUNTERS_API COUNTERS_BIND_NOW static void leave(const detail::RegionNode* region) noexcept;
+
+  const detail::RegionNode* region_;
 };
 
 /// Later versions may append fields.

@@ -1,0 +1,71 @@
+#include "fallbacks.hpp"
+
+#include <algorithm>
+
+#include "text.hpp"
+
+namespace counters::detail {
+namespace {
+
+/// getrusage cannot tell threads that were started after the open from those before.
+bool usage_fits(Flags flags, System& system) {
+  return !has(flags, Flags::kChildren) || read_status(system.root(), "Threads") == "1";
+}
+
+/// Every process has taken faults by now, unless a sandbox leaves them out of getrusage.
+bool is_kept(Fallback fallback, System& system) {
+  if (fallback == Fallback::kNone) return false;
+  if (fallback == Fallback::kCpuTime || fallback == Fallback::kSwitches) return true;
+  const std::optional<Usage> usage = system.usage(true);
+  return usage && usage->minor_faults > 0;
+}
+
+bool is_narrowed(const EventSpec& spec) { return spec.scope.value_or(Scope::kAll) != Scope::kAll; }
+
+/// The reason why the event itself cannot be counted becomes part of the note.
+void note_fallback(const std::string& source, Value& blank) {
+  blank.scope = Scope::kAll;
+  blank.note = source + ": " + blank.reason;
+  blank.reason.clear();
+}
+
+void fall_back(PlannedEvent& event, const EventSpec& spec, Flags flags, System& system) {
+  if (!event.parts.empty()) return event.blank.reason.clear();
+  event.blank.note.clear();
+  const bool is_clock = spec.fallback == Fallback::kCpuTime;
+  const bool needs_split = is_narrowed(spec) && !is_clock && !spec.in_kernel;
+  if (!is_kept(spec.fallback, system) || needs_split || !usage_fits(flags, system)) return;
+  event.fallback = spec.fallback;
+  note_fallback(is_clock ? "from the CPU clock" : "from getrusage", event.blank);
+}
+
+void estimate_cycles(Plan& plan, const std::vector<EventSpec>& specs, bool can_use_cpu_clock) {
+  const auto clock = std::ranges::find_if(plan.events, [](const PlannedEvent& event) {
+    return event.blank.event == "task-clock" && !event.parts.empty();
+  });
+  for (std::size_t index = 0; index < specs.size(); ++index) {
+    PlannedEvent& event = plan.events[index];
+    if (event.blank.event != "cycles" || !event.parts.empty() || is_narrowed(specs[index]))
+      continue;
+    if (clock != plan.events.end()) {
+      event.parts = clock->parts;
+    } else if (can_use_cpu_clock) {
+      event.fallback = Fallback::kCpuTime;
+    } else {
+      continue;
+    }
+    event.is_estimate = true;
+    note_fallback("CPU time times the probed clock speed", event.blank);
+  }
+}
+
+}  // namespace
+
+void add_fallbacks(Plan& plan, const std::vector<EventSpec>& specs, Flags flags, System& system) {
+  for (std::size_t index = 0; index < specs.size(); ++index) {
+    fall_back(plan.events[index], specs[index], flags, system);
+  }
+  if (has(flags, Flags::kEstimateCycles)) estimate_cycles(plan, specs, usage_fits(flags, system));
+}
+
+}  // namespace counters::detail
