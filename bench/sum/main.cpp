@@ -1,5 +1,5 @@
 // bench-sum [TYPE...]: the throughput of `simd` beside its peers and a loads-only loop.
-// Exits with 1 if u8 misses a target, and with 2 if it cannot measure.
+// Exits with 1 if it misses a target, and with 2 if it cannot measure.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -40,14 +40,14 @@ struct Size {
 constexpr std::array<Size, 4> kSizes{{{"16K", 16 << 10, 8192, 201, 2.0},
                                       {"256K", 256 << 10, 256, 201},
                                       {"8M", 8 << 20, 16, 101},
-                                      {"1G", 1 << 30, 1, 15}}};
+                                      {"1G", 1 << 30, 1, 41}}};
 
-/// For u8: the least share of the loads-only loop's throughput.
-constexpr double kLoadsTarget = 0.85;
+/// The least share of the loads-only loop's throughput, aligned or not.
+constexpr double kLoadsTarget = 0.95;
 
-/// In GB/s. `misaligned` is `simd` starting one element into the buffer.
-struct Throughput {
-  double simd, misaligned, accumulate, eigen, loads_only;
+/// `misaligned` is `simd` starting one element into the buffer.
+struct Timings {
+  Seconds simd, misaligned, accumulate, eigen, loads_only;
 };
 
 void check(ElementType type, const Call& call, const kernels::Reference& expected) {
@@ -58,7 +58,7 @@ void check(ElementType type, const Call& call, const kernels::Reference& expecte
   }
 }
 
-Throughput measure(ElementType type, const Size& size) {
+Timings measure(ElementType type, const Size& size) {
   constexpr std::size_t kPage = 4096;
   const std::unique_ptr<char, void (*)(void*)> buffer(
       static_cast<char*>(std::aligned_alloc(kPage, size.bytes + kPage)), std::free);
@@ -82,27 +82,25 @@ Throughput measure(ElementType type, const Size& size) {
     check(type, calls[3], expected);
   }
 
-  const std::vector<double> seconds = median_seconds(calls, size.repeats, size.rounds);
-  const auto rate = [&](std::size_t i) {
-    return static_cast<double>(size.bytes) / seconds[i] / 1e9;
-  };
-  return {rate(0), rate(1), rate(2), rate(3), rate(4)};
+  const std::vector<Seconds> seconds = time_rounds(calls, size.repeats, size.rounds);
+  return {seconds[0], seconds[1], seconds[2], seconds[3], seconds[4]};
 }
 
 /// Prints one row, and returns false if it misses a target.
-bool report(const Type& type, const Size& size, const Throughput& rate) {
-  const double of_loads = rate.simd / rate.loads_only;
-  const double of_peer = rate.simd / std::max(rate.accumulate, rate.eigen);
-  fmt::print("{:<4} {:>4} {:6.1f} {:10.1f} {:10.1f} {:6.1f} {:6.1f} {:10.2f} {:9.2f}", type.name,
-             size.name, rate.simd, rate.misaligned, rate.accumulate, rate.eigen, rate.loads_only,
-             of_loads, of_peer);
-  bool met = true;
-  if (type.element == ElementType::kU8) {
-    met = of_loads >= kLoadsTarget && of_peer >= size.peer_target;
-    fmt::print("  {} {}", met ? "meets" : "MISSES", kLoadsTarget);
-    if (size.peer_target > 0) fmt::print(" and {}x", size.peer_target);
-  }
-  fmt::print("\n");
+bool report(const Type& type, const Size& size, const Timings& times) {
+  const auto rate = [&](const Seconds& seconds) {
+    return static_cast<double>(size.bytes) / median(seconds) / 1e9;
+  };
+  const double of_loads = speed_ratio(times.simd, times.loads_only);
+  const double misaligned_of_loads = speed_ratio(times.misaligned, times.loads_only);
+  const double of_peer =
+      std::min(speed_ratio(times.simd, times.accumulate), speed_ratio(times.simd, times.eigen));
+  const bool met = std::min(of_loads, misaligned_of_loads) >= kLoadsTarget &&
+                   (type.element != ElementType::kU8 || of_peer >= size.peer_target);
+  fmt::print("{:<4} {:>4} {:6.1f} {:10.1f} {:10.1f} {:6.1f} {:6.1f} {:10.2f} {:16.2f} {:9.2f}{}\n",
+             type.name, size.name, rate(times.simd), rate(times.misaligned), rate(times.accumulate),
+             rate(times.eigen), rate(times.loads_only), of_loads, misaligned_of_loads, of_peer,
+             met ? "" : "  MISSED");
   return met;
 }
 
@@ -116,10 +114,12 @@ Type parse_type(std::string_view name) {
 bool run(const std::vector<std::string_view>& names) {
   std::vector<Type> types(names.size());
   std::transform(names.begin(), names.end(), types.begin(), parse_type);
-  if (types.empty()) types.push_back(parse_type("u8"));
+  if (types.empty()) types.assign(kTypes.begin(), kTypes.end());
   pin_to_current_core();
   fmt::print("Median GB/s on one core; simd is {}\n", kernels::best_variant());
-  fmt::print("type size   simd misaligned accumulate  Eigen  loads simd/loads simd/peer\n");
+  fmt::print(
+      "type size   simd misaligned accumulate  Eigen  loads simd/loads misaligned/loads "
+      "simd/peer\n");
   bool met = true;
   for (const Type& type : types) {
     for (const Size& size : kSizes) met &= report(type, size, measure(type.element, size));

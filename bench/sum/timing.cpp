@@ -31,9 +31,9 @@ void pin_to_current_core() {
   }
 }
 
-std::vector<double> median_seconds(std::span<const Call> calls, std::size_t repeats,
-                                   std::size_t rounds) {
-  std::vector<std::vector<double>> samples(calls.size());
+std::vector<Seconds> time_rounds(std::span<const Call> calls, std::size_t repeats,
+                                 std::size_t rounds) {
+  std::vector<Seconds> samples(calls.size());
   std::vector<std::size_t> order(calls.size());
   std::iota(order.begin(), order.end(), 0);
   std::mt19937 random(std::random_device{}());
@@ -44,12 +44,19 @@ std::vector<double> median_seconds(std::span<const Call> calls, std::size_t repe
       samples[i].push_back(time_calls(calls[i], repeats).count() / static_cast<double>(repeats));
     }
   }
-  std::vector<double> medians;
-  for (std::vector<double>& seconds : samples) {
-    std::sort(seconds.begin(), seconds.end());
-    medians.push_back(seconds[seconds.size() / 2]);
-  }
-  return medians;
+  return samples;
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+double speed_ratio(const Seconds& own, const Seconds& other) {
+  std::vector<double> ratios;
+  for (std::size_t round = 0; round < own.size(); ++round)
+    ratios.push_back(other[round] / own[round]);
+  return median(ratios);
 }
 
 }  // namespace counters::bench

@@ -18,9 +18,16 @@ struct Call {
 /// Keeps this thread on the core that it is running on. Throws std::system_error.
 void pin_to_current_core();
 
-/// The median seconds that each call takes, over `rounds` rounds in shuffled order. A sample
-/// times `repeats` calls, after an eighth as many to warm up.
-std::vector<double> median_seconds(std::span<const Call> calls, std::size_t repeats,
-                                   std::size_t rounds);
+/// What one call took in each round.
+using Seconds = std::vector<double>;
+
+/// Times each call in each of `rounds` rounds, in shuffled order. A sample times `repeats` calls,
+/// after an eighth as many to warm up.
+std::vector<Seconds> time_rounds(std::span<const Call> calls, std::size_t repeats,
+                                 std::size_t rounds);
+
+double median(std::vector<double> values);
+/// How many times faster `own` is: the median of the rounds' ratios.
+double speed_ratio(const Seconds& own, const Seconds& other);
 
 }  // namespace counters::bench

@@ -1,6 +1,7 @@
 // The tuned sum. tuned.cpp includes this file once for each Highway target, so it has no guard.
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -40,33 +41,52 @@ HWY_INLINE void accumulate(Vector<T>& total, const T* elements) {
 #endif
 }
 
-/// The lane totals of `steps` steps, at least one, from aligned `elements`.
-template <typename T>
-HWY_INLINE Vector<T> add_steps(const T* elements, std::size_t steps) {
-  static_assert(kAccumulators == 8);
-  const T* const end = elements + steps * kStep<T>;
-  Vector<T> totals[kAccumulators];
-#pragma GCC unroll 8
-  for (auto& total : totals) total = hn::Zero(Tag<T>());
-  do {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kAccumulators; ++i) accumulate(totals[i], elements + i * kLanes<T>);
-    elements += kStep<T>;
-  } while (elements != end);
-  return hn::Add(hn::Add(hn::Add(totals[0], totals[1]), hn::Add(totals[2], totals[3])),
-                 hn::Add(hn::Add(totals[4], totals[5]), hn::Add(totals[6], totals[7])));
+/// Adds one aligned vector to each of `totals`, and returns what follows them.
+template <typename T, typename... Vectors>
+HWY_INLINE const T* add_vectors(const T* elements, Vectors&... totals) {
+  ((accumulate(totals, elements), elements += kLanes<T>), ...);
+  return elements;
 }
 
-/// Adds `part` to the running lane totals, which for f32 are doubles.
+/// Adds two aligned vectors to `first` and `second` together.
 template <typename T>
-HWY_INLINE void gather(Vector<Total<T>>& total, Vector<T> part) {
-  if constexpr (std::is_same_v<T, float>) {
-    const hn::Half<Tag<T>> half;
-    total = hn::Add(total, hn::Add(hn::PromoteTo(Tag<double>(), hn::LowerHalf(half, part)),
-                                   hn::PromoteTo(Tag<double>(), hn::UpperHalf(half, part))));
-  } else {
-    total = hn::Add(total, part);
+HWY_INLINE const T* add_two(const T* elements, Vector<T>& first, Vector<T>& second) {
+#if HWY_ARCH_X86 && HWY_NATIVE_FMA
+  if constexpr (std::is_floating_point_v<T>) {
+    // Zen's two adders only just keep up with its loads, while its multipliers idle. x * 1 + y
+    // rounds as x + y does; the compiler must not see the 1, or it would make an add of that.
+    const Tag<T> tag;
+    auto one = hn::Set(tag, 1);
+    asm("" : "+v"(one.raw));
+    const auto both = hn::MulAdd(hn::Load(tag, elements), one, hn::Load(tag, elements + kLanes<T>));
+    second = hn::Add(second, both);
+    return elements + 2 * kLanes<T>;
   }
+#endif
+  return add_vectors(elements, first, second);
+}
+
+/// The lane totals of `extra` and of `vectors` aligned vectors at `elements`. Whatever does not
+/// fill a step goes to the same totals, so it costs no more than its share of one.
+template <typename T>
+HWY_INLINE Vector<T> add_block(const T* elements, std::size_t vectors, Vector<T> extra) {
+  static_assert(kAccumulators == 8);
+  // Not an array, which GCC may leave in memory.
+  Vector<T> a = hn::Zero(Tag<T>()), b = a, c = a, d = a, e = a, f = a, g = a, h = extra;
+  const T* const end = elements + vectors / kAccumulators * kStep<T>;
+  while (elements != end) elements = add_two(add_vectors(elements, a, b, c, d, e, f), g, h);
+  if (vectors & 4) elements = add_vectors(elements, a, b, c, d);
+  if (vectors & 2) elements = add_vectors(elements, e, f);
+  if (vectors & 1) add_vectors(elements, g);
+  // `h` has met the most roundings, so it joins late.
+  return hn::Add(hn::Add(hn::Add(a, b), hn::Add(c, d)), hn::Add(hn::Add(hn::Add(e, f), g), h));
+}
+
+/// Half as many lanes, each the sum of two in double.
+HWY_INLINE Vector<double> widen(Vector<float> lanes) {
+  const hn::Half<Tag<float>> half;
+  return hn::Add(hn::PromoteTo(Tag<double>(), hn::LowerHalf(half, lanes)),
+                 hn::PromoteTo(Tag<double>(), hn::UpperHalf(half, lanes)));
 }
 
 template <typename T>
@@ -88,34 +108,36 @@ HWY_NOINLINE void sum_tuned(const void* data, std::size_t count, Sum* result) {
 
   const Tag<T> tag;
   const T* next = static_cast<const T*>(data);
-  auto total = hn::Zero(Tag<Total<T>>());
+  auto edges = hn::Zero(tag);
 
   // A load that spans two cache lines costs double, so reach a vector boundary first. Head and
   // tail each load a whole vector that lies inside the input, and mask what others add.
   const std::size_t head = -reinterpret_cast<std::uintptr_t>(data) / sizeof(T) % kLanes<T>;
   if (head != 0) {
-    gather<T>(total, hn::IfThenElseZero(hn::FirstN(tag, head), hn::LoadU(tag, next)));
+    edges = hn::IfThenElseZero(hn::FirstN(tag, head), hn::LoadU(tag, next));
     next += head;
     count -= head;
   }
+  if (const std::size_t tail = count % kLanes<T>; tail != 0) {
+    const auto last = hn::LoadU(tag, next + count - kLanes<T>);
+    edges = hn::Add(edges, hn::IfThenZeroElse(hn::FirstN(tag, kLanes<T> - tail), last));
+  }
+  std::size_t vectors = count / kLanes<T>;
   if constexpr (std::is_same_v<T, float>) {
-    for (; count >= kPeriod<T>; count -= kPeriod<T>, next += kPeriod<T>) {
-      gather<T>(total, add_steps(next, kF32BlockSteps));
+    constexpr std::size_t kBlock = kF32BlockSteps * kAccumulators;
+    auto total = hn::Zero(Tag<double>());
+    for (;;) {
+      const std::size_t block = std::min(vectors, kBlock);
+      total = hn::Add(total, widen(add_block(next, block, edges)));
+      vectors -= block;
+      if (vectors == 0) break;
+      next += kPeriod<T>;
+      edges = hn::Zero(tag);
     }
+    *result = reduce<double>(total);
+  } else {
+    *result = reduce<T>(add_block(next, vectors, edges));
   }
-  if (const std::size_t steps = count / kStep<T>; HWY_LIKELY(steps != 0)) {
-    gather<T>(total, add_steps(next, steps));
-    next += steps * kStep<T>;
-    count %= kStep<T>;
-  }
-  for (; count >= kLanes<T>; count -= kLanes<T>, next += kLanes<T>) {
-    gather<T>(total, hn::Load(tag, next));
-  }
-  if (count != 0) {
-    const std::size_t overlap = kLanes<T> - count;
-    gather<T>(total, hn::IfThenZeroElse(hn::FirstN(tag, overlap), hn::LoadU(tag, next - overlap)));
-  }
-  *result = reduce<Total<T>>(total);
 }
 
 }  // namespace counters::kernels::HWY_NAMESPACE
