@@ -6,6 +6,7 @@ counters_library(counters_service
     src/client_job.cpp
     src/connection.cpp
     src/context.cpp
+    src/core_kinds.cpp
     src/core_pool.cpp
     src/database.cpp
     src/embedded.cpp

@@ -30,7 +30,8 @@ counters_test(engine_test
     engine/span_figures_test.cpp engine/sum_test.cpp experiments/templates_test.cpp
   LINK counters_experiments)
 counters_test(daemon_test
-  SOURCES daemon/scheduler_property_test.cpp daemon/scheduler_test.cpp daemon/store_test.cpp
+  SOURCES daemon/core_kinds_test.cpp daemon/scheduler_property_test.cpp daemon/scheduler_test.cpp
+    daemon/store_test.cpp
   LINK counters_engine counters_service)
 target_include_directories(parts_test PRIVATE .)
 target_include_directories(engine_test PRIVATE . ../engine/src)

@@ -60,7 +60,6 @@ std::vector<Core> cores_of(hwloc_topology* topology, const std::vector<int>& usa
     Core core{.cpus = bitmap_cpus(object->cpuset)};
     if (core.cpus.empty()) continue;
     core.usable = common_cpus(core.cpus, usable);
-    core.kind = std::max(0, hwloc_cpukinds_get_by_cpuset(topology, object->cpuset, 0));
     const hwloc_obj* package = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_PACKAGE, object);
     core.package = package != nullptr ? static_cast<int>(package->logical_index) : 0;
     core.isolated = !core.usable.empty() && std::ranges::includes(isolated, core.usable);
@@ -85,7 +84,9 @@ std::vector<Core> read_cores(const std::vector<int>& wanted) {
     // The default mask leaves out the isolated CPUs. Any narrower one is somebody's choice.
     if (usable.empty() || usable == cpus_without(cpuset, isolated)) usable = cpuset;
   }
-  return cores_of(topology.get(), usable, isolated);
+  std::vector<Core> cores = cores_of(topology.get(), usable, isolated);
+  classify_cores(cores, "/");
+  return cores;
 }
 
 std::vector<Core> synthetic_cores(const std::string& description) {
