@@ -63,16 +63,18 @@ Figure traced_instructions(const Figure& uncounted, v1::Scope scope, const SpanW
   return instructions;
 }
 
-Figure frequency(const Figure* counted_cycles, const SpanTotals& span) {
+// The source must not depend on the sample. A short command shows system time only if a tick fell
+// in the kernel, and without one its user-space cycles over all its CPU time would read low.
+Figure frequency(const Figure* counted_cycles, const SpanTotals& span, const SpanWork& work) {
   Figure hz{.name = kFrequency, .unit = "Hz"};
-  // Cycles of user space alone, over all the CPU time, would read low.
   const bool cycles_cover_time =
-      counted_cycles != nullptr && counted_cycles->value && span.cpu_ns > 0 &&
-      (counted_cycles->scope == v1::ALL ||
-       (counted_cycles->scope == v1::USER && stayed_in_user_space(span)));
-  if (cycles_cover_time) {
+      counted_cycles != nullptr && (counted_cycles->scope == v1::ALL ||
+                                    (counted_cycles->scope == v1::USER && work.is_all_user_space));
+  if (cycles_cover_time && counted_cycles->value && span.cpu_ns > 0) {
     hz.value = *counted_cycles->value / span.cpu_ns * 1e9;
     hz.source = counted_cycles->source;
+  } else if (cycles_cover_time) {
+    hz.reason = counted_cycles->value ? "no CPU time was counted" : counted_cycles->reason;
   } else if (span.probed_hz) {
     hz.value = span.probed_hz;
     hz.source = v1::ESTIMATED;
@@ -148,7 +150,7 @@ std::vector<Figure> span_figures(const SpanTotals& span, const std::vector<Event
   const auto cycles = first_of(roles, EventRole::kCycles);
   const auto instructions = first_of(roles, EventRole::kInstructions);
   const bool counts_cycles = cycles && roles[*cycles].is_counted;
-  const Figure hz = frequency(counts_cycles ? &events[*cycles] : nullptr, span);
+  const Figure hz = frequency(counts_cycles ? &events[*cycles] : nullptr, span, work);
   std::optional<Figure> ipc;
   if (cycles && instructions) {
     const Figure& executed = events[*instructions];

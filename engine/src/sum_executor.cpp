@@ -133,9 +133,10 @@ Measurement SumExecutor::sample(std::size_t index) {
       });
   for (Part& part : parts_) part.fresh = {};
   check(index);
-  Measurement measurement{calls,
-                          span_figures(span.totals, team_.roles(), {calls, bytes_, traced_[index]}),
-                          span.evidence};
+  Measurement measurement{
+      calls,
+      span_figures(span.totals, team_.roles(), {calls, bytes_, traced_[index], !is_untouched}),
+      span.evidence};
   if (const auto hz = measurement.figures.back().value) measurement.evidence.set_frequency_hz(*hz);
   return measurement;
 }

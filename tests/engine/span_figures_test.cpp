@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "analysis/disturbance.hpp"
+
 namespace counters::engine {
 namespace {
 
@@ -56,12 +58,34 @@ TEST_F(SpanFigures, ACounterThatMissesOneSampleIsNotReplacedByAnEstimate) {
   span_.events[0] = {.name = "cycles", .reason = "never on a counter"};
   EXPECT_THAT(figure("cycles"), Is(std::nullopt, v1::UNAVAILABLE));
   EXPECT_EQ(figure("ipc").reason, "never on a counter");
+  EXPECT_EQ(figure("frequency").reason, "never on a counter");
 }
 
-TEST_F(SpanFigures, UserCyclesGiveNoFrequencyWhenTheKernelHasAShare) {
+TEST_F(SpanFigures, UserCyclesGiveTheClockSpeedOnlyForWorkThatCannotEnterTheKernel) {
   count_in_hardware(v1::USER);
-  span_.faults = 500;
   EXPECT_THAT(figure("frequency"), Is(3e9, v1::ESTIMATED));
+  work_.is_all_user_space = true;
+  EXPECT_THAT(figure("frequency"), Is(4e9, v1::HARDWARE));
+}
+
+// 40 ms at 3 GHz with a tenth in the kernel. At 250 Hz a third of such executions show no system
+// time, as the kernel then takes all CPU time for user time.
+TEST_F(SpanFigures, ACommandWhoseTicksMissedTheKernelIsNotSetAsideAsSlow) {
+  count_in_hardware(v1::USER);
+  span_.cpu_ns = 40e6;
+  span_.events[0].value = 0.9 * 40e6 * 3;
+  std::vector<v1::Evidence> samples(30);
+  std::vector<const v1::Evidence*> all;
+  for (v1::Evidence& evidence : samples) {
+    span_.system_ns = all.size() % 3 == 0 ? 0 : 4e6;
+    evidence.set_frequency_hz(figure("frequency").value.value());
+    all.push_back(&evidence);
+  }
+  const analysis::NoiseLimits limits(all);
+  for (const v1::Evidence& evidence : samples) {
+    EXPECT_EQ(evidence.frequency_hz(), 3e9);
+    EXPECT_EQ(limits.disturbance(evidence), std::nullopt);
+  }
 }
 
 TEST_F(SpanFigures, TracedInstructionsAreNeverSetAgainstKernelTime) {

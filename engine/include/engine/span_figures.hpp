@@ -52,8 +52,9 @@ void add_coverage(const Reading& reading, v1::Evidence& evidence);
 
 struct SpanWork {
   std::uint32_t calls = 1;
-  std::uint64_t bytes = 0;  ///< Of one call; 0 gives no throughput.
-  analysis::Figure traced;  ///< The instructions of one call, or why they were not traced.
+  std::uint64_t bytes = 0;         ///< Of one call; 0 gives no throughput.
+  analysis::Figure traced;         ///< The instructions of one call, or why they were not traced.
+  bool is_all_user_space = false;  ///< By its nature, it makes no system call and takes no fault.
 };
 
 /// Per call, in display order. The last is the frequency.
