@@ -7,6 +7,7 @@
 #include "option_values.hpp"
 #include "output.hpp"
 #include "proto/failure.hpp"
+#include "proto/help_layout.hpp"
 #include "result_commands.hpp"
 #include "why_commands.hpp"
 
@@ -27,29 +28,21 @@ void add_list_options(CLI::App& app, v1::ListRequest& list) {
             [&](const std::string& page) { list.set_page(as_text(page)); });
 }
 
-/// Commands are no declared positionals, so CLI11 would leave them out of the usage line.
-class Usage : public CLI::Formatter {
- public:
-  std::string make_usage(const CLI::App* app, std::string name) const override {
-    static const std::map<std::string, const char*> operands{
-        {"run", "sum | --suite FILE | -- COMMAND [ARG...]"},
-        {"compare", "'COMMAND' 'COMMAND'... | --suite FILE"},
-        {"matrix", "--set NAME=A,B --build TEMPLATE 'COMMAND'"},
-        {"flags", "--try FLAGS --build TEMPLATE 'COMMAND'"},
-        {"explain", "'COMMAND' ['COMMAND']"}};
-    const auto found = operands.find(app->get_name());
-    return found == operands.end() ? Formatter::make_usage(app, name)
-                                   : fmt::format("Usage: {} [OPTIONS] {}\n", name, found->second);
-  }
-};
+/// Commands are no declared positionals, so the usage lines would leave them out.
+std::map<std::string, std::string> usage_operands() {
+  return {{"run", "sum | --suite FILE | -- COMMAND [ARG...]"},
+          {"compare", "'COMMAND' 'COMMAND'... | --suite FILE"},
+          {"matrix", "--set NAME=A,B --build TEMPLATE 'COMMAND'"},
+          {"flags", "--try FLAGS --build TEMPLATE 'COMMAND'"},
+          {"explain", "'COMMAND' ['COMMAND']"}};
+}
 
 class Parser {
  public:
   Parser() {
     app_.set_version_flag("--version", "counterctl " COUNTERS_VERSION);
     app_.require_subcommand(0, 1);
-    app_.formatter(std::make_shared<Usage>());
-    app_.get_formatter()->column_width(26);
+    app_.formatter(std::make_shared<HelpLayout>(26, usage_operands()));
     add_shared_options(app_);
     add_measuring();
     add_defined("diff", "Judge results of different times against the first", define_diff);
@@ -75,8 +68,7 @@ class Parser {
     add_command("status", "Show the service, its store and its queue", status_command,
                 [](v1::Request& r) { r.mutable_status(); });
     add_events();
-    add_command("doctor", "Say what this machine can count, and what disturbs it", doctor_command,
-                [](v1::Request& r) { r.mutable_doctor(); });
+    add_doctor();
   }
 
   std::variant<Arguments, int> parse(int argc, char** argv) {
@@ -162,6 +154,12 @@ class Parser {
     measure_.add_to_compare(compare);
   }
 
+  void add_doctor() {
+    add_command("doctor", "Say what this machine can count, and what disturbs it", doctor_command,
+                [this](v1::Request& r) { verifies_ ? r.mutable_verify() : r.mutable_doctor(); })
+        .add_flag("--verify", verifies_, "Check the counters against loops of known length");
+  }
+
   void add_events() {
     CLI::App& app =
         add_command("events", "List events, and whether each can be counted", events_command,
@@ -178,6 +176,7 @@ class Parser {
   MeasureOptions measure_;
   AfterDashes after_dashes_;
   v1::ListRequest list_;
+  bool verifies_ = false;
   v1::EventsRequest events_;
   std::string run_name_;
   std::string help_flag_ = "--help";

@@ -1,4 +1,6 @@
 // The commands that describe the service and its machine.
+#include <algorithm>
+
 #include "commands.hpp"
 #include "link.hpp"
 #include "output.hpp"
@@ -17,8 +19,11 @@ int events_command(const Arguments& arguments, Link& link) {
 }
 
 int doctor_command(const Arguments& arguments, Link& link) {
-  print_result(link.ask(arguments.request).diagnosis(), arguments.format);
-  return 0;
+  const v1::Diagnosis diagnosis = link.ask(arguments.request).diagnosis();
+  print_result(diagnosis, arguments.format);
+  using Check = v1::Diagnosis::Check;
+  return std::ranges::count(diagnosis.checks(), Check::FAILED, &Check::outcome) > 0 ? kExitFailed
+                                                                                    : 0;
 }
 
 }  // namespace counters::client

@@ -16,6 +16,7 @@ counters_library(counters_engine
     src/fingerprint.cpp
     src/fixture.cpp
     src/host.cpp
+    src/known_loops.cpp
     src/launcher.cpp
     src/memory.cpp
     src/output_pipes.cpp
@@ -42,6 +43,7 @@ counters_library(counters_engine
     src/temporary_folder.cpp
     src/tool.cpp
     src/trace.cpp
+    src/verification.cpp
     src/worker_process.cpp
   PUBLIC counters_analysis counters_kernels counters::static Threads::Threads
   PRIVATE Boost::headers nlohmann_json::nlohmann_json)

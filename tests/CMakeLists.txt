@@ -27,7 +27,8 @@ counters_test(parts_test
   LINK counters_analysis counters_formats)
 counters_test(engine_test
   SOURCES engine/command_test.cpp engine/machine_test.cpp engine/sampler_test.cpp
-    engine/span_figures_test.cpp engine/sum_test.cpp experiments/templates_test.cpp
+    engine/span_figures_test.cpp engine/sum_test.cpp engine/verification_test.cpp
+    experiments/templates_test.cpp
   LINK counters_experiments)
 counters_test(daemon_test
   SOURCES daemon/core_kinds_test.cpp daemon/scheduler_property_test.cpp daemon/scheduler_test.cpp

@@ -4,6 +4,7 @@
 
 #include "daemon/locations.hpp"
 #include "proto/failure.hpp"
+#include "proto/help_layout.hpp"
 
 namespace counters::service {
 namespace {
@@ -64,6 +65,7 @@ std::variant<DaemonArguments, int> parse_daemon_arguments(int argc, char** argv)
   std::string state_dir = default_state_dir();
   arguments.options.socket = user_socket();
   CLI::App app("Queues runs, executes them on pinned cores and stores the results.", "countersd");
+  app.formatter(std::make_shared<HelpLayout>(30));
   app.set_version_flag("--version", "countersd " COUNTERS_VERSION);
   app.add_option("--socket", arguments.options.socket, "Where to listen")
       ->envname("COUNTERS_SOCKET")

@@ -107,12 +107,13 @@ class Service::Impl {
     if (request.has_list()) return runs.list(client, request.list());
     if (request.has_lease()) return leases.request(client, request.lease());
     if (request.has_import_runs()) return imports.take(client, request.import_runs());
-    if (!request.has_events() && !request.has_doctor()) {
+    if (!request.has_events() && !request.has_doctor() && !request.has_verify()) {
       return client.finish(look_up(request, client.user()));
     }
     worker::Job job;
     if (request.has_events()) *job.mutable_events() = request.events();
     if (request.has_doctor()) job.mutable_doctor();
+    if (request.has_verify()) job.mutable_verify();
     inspections.request(client, std::move(job));
   }
 

@@ -19,14 +19,6 @@
 namespace counters::engine {
 namespace {
 
-/// Reasons have the form "finding; remedy".
-void add_limit(v1::Diagnosis& diagnosis, const std::string& name, const std::string& reason,
-               const std::string& consequence = "") {
-  const std::size_t end = std::min(reason.find("; "), reason.size());
-  add_check(diagnosis, name, Check::LIMITED, printable(reason.substr(0, end) + consequence),
-            printable(reason.substr(std::min(end + 2, reason.size()))));
-}
-
 void check_counting(v1::Diagnosis& diagnosis) {
   Group group;
   const Reading reading = group.measure([] { return probe_clock_speed(); });
@@ -37,22 +29,25 @@ void check_counting(v1::Diagnosis& diagnosis) {
               fmt::format("cycles and instructions are counted, and read {}",
                           group.uses_user_reads() ? "in user space" : "by system call"));
   } else {
-    add_limit(diagnosis, "hardware counters", cycles.value ? instructions.reason : cycles.reason,
-              ", so cycles are estimated; instructions are traced for the sum, and need --simulate "
-              "for a command");
+    add_reason(
+        diagnosis, "hardware counters", Check::LIMITED,
+        cycles.value ? instructions.reason : cycles.reason,
+        ", so cycles are estimated; instructions are traced for the sum, and need --simulate "
+        "for a command");
   }
   const Value& clock = *reading.find("task-clock");
   if (clock.value && clock.note.empty()) {
     add_check(diagnosis, "software events", Check::OK,
               "page faults, context switches and CPU time are counted");
   } else {
-    add_limit(diagnosis, "software events", clock.value ? clock.note : clock.reason);
+    add_reason(diagnosis, "software events", Check::LIMITED,
+               clock.value ? clock.note : clock.reason);
   }
   const Reading in_kernel = Group("page-faults:k").measure([] {});
   if (in_kernel[0].value) {
     add_check(diagnosis, "kernel counting", Check::OK, "counts include time spent in the kernel");
   } else {
-    add_limit(diagnosis, "kernel counting", in_kernel[0].reason);
+    add_reason(diagnosis, "kernel counting", Check::LIMITED, in_kernel[0].reason);
   }
 }
 
@@ -61,7 +56,7 @@ void check_tracing(v1::Diagnosis& diagnosis) {
     const Tracer tracer;
     add_check(diagnosis, "tracing", Check::OK, "single-stepping counts a known function exactly");
   } catch (const Failure& failure) {
-    add_limit(diagnosis, "tracing", failure.what());
+    add_reason(diagnosis, "tracing", Check::LIMITED, failure.what());
   }
 }
 

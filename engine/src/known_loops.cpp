@@ -1,4 +1,4 @@
-#include "known_loop.hpp"
+#include "engine/known_loops.hpp"
 
 __asm__(
     ".pushsection .text\n"
@@ -32,15 +32,3 @@ __asm__(
     "   ret\n"
     ".size known_strides, . - known_strides\n"
     ".popsection");
-
-namespace known_answers {
-
-[[gnu::noinline]] counters::Reading count_loop(counters::Group& group, std::uint64_t turns) {
-  counters::do_not_optimize(turns);
-  group.start();
-  known_loop(turns);
-  group.stop();
-  return group.reading();
-}
-
-}  // namespace known_answers

@@ -10,7 +10,9 @@
 #include "engine/command_run.hpp"
 #include "engine/doctor.hpp"
 #include "engine/event_list.hpp"
+#include "engine/known_loops.hpp"
 #include "engine/sum_run.hpp"
+#include "engine/verification.hpp"
 #include "engine/worker_process.hpp"
 #include "proto/failure.hpp"
 #include "proto/framing.hpp"
@@ -95,6 +97,12 @@ v1::Response execute(const worker::Job& job) {
       *response.mutable_run() = measure(job.measure());
     } else if (job.has_events()) {
       *response.mutable_events() = list_events(job.events());
+    } else if (job.has_verify()) {
+      if (!free_cpu)
+        throw Failure(
+            v1::Error::BUSY,
+            "runs hold every core, and verifying would disturb them; try again when one is free");
+      *response.mutable_diagnosis() = verify_counters();
     } else {
       *response.mutable_diagnosis() =
           diagnose(free_cpu, {job.leased_cpus().begin(), job.leased_cpus().end()});
@@ -108,7 +116,11 @@ v1::Response execute(const worker::Job& job) {
 }  // namespace
 }  // namespace counters::engine
 
-int main() {
+int main(int argc, char** argv) {
+  if (argc == 3 && argv[1] == counters::engine::kKnownLoopOption) {
+    counters::engine::known_loop(std::max(std::strtoull(argv[2], nullptr, 10), 1ULL));
+    return 0;
+  }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::ofstream("/proc/self/oom_score_adj") << 1000;  // If memory runs out, this goes first.
   const auto job = counters::engine::receive_job();

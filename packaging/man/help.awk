@@ -1,4 +1,4 @@
-# Reads the --help of a CLI11 program and prints one part of it:
+# Reads a --help in the layout of proto/help_layout.hpp, and prints one part of it:
 #   commands  the names of its subcommands
 #   usage     its usage line and its prose, as roff
 #   options   its arguments and options, as roff, less those that the help in $KNOWN has too
@@ -41,7 +41,7 @@ function continues(number) { return line[number] ~ /^        / }
 function read_entry(number,    text, end) {
   text = substr(line[number], 3)
   end = index(text, "  ")
-  if (!end) end = continues(number + 1) ? length(text) + 1 : column - 3
+  if (!end) end = length(text) + 1
   term = squeeze(substr(text, 1, end))
   meaning = substr(text, end)
   while (continues(++number)) meaning = meaning " " line[number]
@@ -49,12 +49,11 @@ function read_entry(number,    text, end) {
 }
 
 { line[NR] = $0 }
-/^  -h,--help / { match($0, /^  -h,--help +/); column = RLENGTH + 1 }
 /^Usage: / { usage = substr($0, 8) }
 
 END {
-  if (!column || usage == "") {
-    print "help.awk: this is not the help of a CLI11 program" >"/dev/stderr"
+  if (usage == "") {
+    print "help.awk: this is not the help of one of our programs" >"/dev/stderr"
     exit 1
   }
   if (part == "usage") print "\\fB" roff(usage) "\\fR"

@@ -134,6 +134,28 @@ def test_doctor_gives_a_remedy_for_every_problem(either):
     assert max(map(len, either.ctl("doctor").stdout.splitlines())) <= 100
 
 
+def test_verifying_holds_or_skips_each_check(either):
+    checks = {check["name"]: check for check in either.json("doctor", "--verify")["checks"]}
+    assert checks["page faults"]["outcome"] == "OK"
+    counting, = (check for check in either.json("doctor")["checks"]
+                 if check["name"] == "hardware counters")
+    for name in ("read()", "child threads", "child process", "command"):
+        assert checks[name]["outcome"] == ("OK" if counting["outcome"] == "OK" else "SKIPPED")
+    text = either.ctl("doctor", "--verify").stdout
+    assert " 0 failed, " in text and "perf_event_paranoid" in text
+    assert max(map(len, text.splitlines())) <= 100
+
+
+def test_an_event_of_the_msr_pmu_is_counted_in_the_same_execution(site):
+    if site.json("events", "msr/tsc/").get("events", [{"reason": ""}])[0].get("reason") is not None:
+        pytest.skip("this machine or user has no msr/tsc/")
+    run = site.json("run", "-r", 3, "--warmup", 0, "--cores", 1, "-e", "msr/tsc/,cycles",
+                    "--shell", "--", "echo >>executions")
+    assert run["cases"][0]["metrics"]["msr/tsc/"]["median"] > 0
+    executions = (site.folder / "executions").read_text().count("\n")
+    assert executions == len(run["cases"][0]["samples"])
+
+
 def test_output_that_cannot_be_written_is_an_error_and_the_run_is_kept(site):
     with open("/dev/full", "w") as full:
         assert "standard output" in site.ctl(*QUICK, stdout=full, status=1).stderr

@@ -159,6 +159,7 @@ def test_the_doctor_keeps_off_leased_cores(served):
     holder.lease("exclusive: true")
     clock, = (check for check in served.json("doctor")["checks"] if check["name"] == "clock")
     assert clock["outcome"] == "UNKNOWN" and "would disturb" in clock["finding"]
+    assert "would disturb" in served.ctl("doctor", "--verify", status=1).stderr
 
 
 @needs_root

@@ -92,6 +92,18 @@ TEST(RunTable, ManyEventsGoOnBelow) {
   EXPECT_LE(widest_line(text), 100);
 }
 
+TEST(Verification, SaysWhatFailedAndOnWhatButNotWhere) {
+  const std::string text = to_text(describe(from_text<v1::Diagnosis>(R"(
+      verified_by: '1.2.3'
+      host { name: 'build-7' architecture: 'x86_64' core_pmus: 'cpu' virtual_machine: false }
+      checks { name: 'read()' outcome: OK }
+      checks { name: 'multiplexing' outcome: FAILED finding: '0 instructions' })")));
+  EXPECT_THAT(text, HasSubstr("counters 1.2.3, x86_64, bare metal, PMU cpu"));
+  EXPECT_THAT(text, ContainsRegex("multiplexing +failed +0 instructions"));
+  EXPECT_THAT(text, HasSubstr("1 ok, 0 limited, 1 failed, 0 skipped. Do not trust"));
+  EXPECT_THAT(text, Not(HasSubstr("build-7")));
+}
+
 TEST(Json, PrintsATrueZeroAndLeavesOutAMissingValue) {
   EXPECT_THAT(to_json(from_text<v1::Metric>("median: 0")), HasSubstr("\"median\": 0"));
   EXPECT_THAT(to_json(from_text<v1::Metric>("reason: 'x'")), Not(HasSubstr("median")));

@@ -56,6 +56,9 @@ check_hardware_counts() {
     and any(.checks[]; .name == "load" and .outcome != "UNKNOWN")
     and any(.checks[]; .name == "clock") and .host.memory_bytes != null' \
     as member counterctl doctor --json
+  gives '["multiplexing", "child process", "command"]
+      - [.checks[] | select(.outcome == "OK") | .name] == []' \
+    as member counterctl doctor --verify --json
 }
 
 check_confinement() {

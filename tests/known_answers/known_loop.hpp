@@ -1,21 +1,17 @@
-// Work whose instruction count is known from its machine code.
+// Spans around work whose instruction count is known.
 #pragma once
 
 #include <cstdint>
 
 #include "counters/counters.hpp"
+#include "engine/known_loops.hpp"
 
 namespace known_answers {
 
-/// Executes two instructions a turn, and returns. Requires `turns > 0`.
-extern "C" void known_loop(std::uint64_t turns) noexcept;
-
-/// As many instructions as known_loop(turns), but mostly no-ops, which an emulator runs far
-/// faster. Requires a positive multiple of kTurnsPerStride.
-extern "C" void known_strides(std::uint64_t turns) noexcept;
-inline constexpr std::uint64_t kTurnsPerStride = 128;
-
-constexpr double instructions_of(std::uint64_t turns) { return 2 * static_cast<double>(turns); }
+using counters::engine::instructions_of;
+using counters::engine::known_loop;
+using counters::engine::known_strides;
+using counters::engine::kTurnsPerStride;
 
 /// A span around the loop. Every call runs the same instructions outside the loop, so two spans
 /// differ by their turns alone.
