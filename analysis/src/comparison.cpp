@@ -201,6 +201,9 @@ bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& s
     if (row.verdict() == v1::INCOMPARABLE) {
       const bool fails_sometimes =
           exit_statuses(base).size() > 1 || exit_statuses(*changed).size() > 1;
+      // Without a PMU, one tick in the kernel among very few samples leaves no IPC.
+      constexpr int kPairsToMissIpc = 12;
+      if (spec.metric() == kIpc && changed->samples_size() < kPairsToMissIpc) return false;
       return metric_of(base, kWallTime).has_median() &&
              metric_of(*changed, kWallTime).has_median() && (has_many || !fails_sometimes);
     }
