@@ -14,7 +14,7 @@ namespace counters {
 
 struct Reading::Impl {
   /// Sets `ipc` from the first pair that gives a value, else from the first pair.
-  void derive_ipc();
+  [[gnu::visibility("hidden")]] void derive_ipc();
 
   struct IpcInputs {
     std::size_t instructions, cycles;

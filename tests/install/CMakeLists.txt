@@ -18,7 +18,8 @@ foreach(scenario
     exports_only_the_api
     is_found_by_cmake
     is_found_by_pkg_config
-    builds_alone
+    is_used_as_its_page_says
+    names_all_that_is_missing
     builds_as_a_subdirectory
     is_fetched_from_git)
   add_test(NAME Library.${scenario} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/embed.sh ${scenario})

@@ -127,12 +127,28 @@ is_found_by_pkg_config() {
   counts_faults ./measure_static
 }
 
-builds_alone() {
-  build "$SOURCE_DIR/libcounters" out
-  install_from out
-  cp "$SOURCE_DIR/examples/embedding/measure.c" .
-  "$CC" measure.c -Iprefix/include -L"$libdir" -lcounters -o measure_c
-  LD_LIBRARY_PATH=$libdir counts_faults ./measure_c
+# Runs every shell command of the page, with nothing else in the environment to find the library by.
+is_used_as_its_page_says() {
+  cp -R "$SOURCE_DIR"/{cmake,examples,libcounters} .
+  unset CMAKE_PREFIX_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH
+  # shellcheck disable=SC2016  # These are the page's own backquotes and variable.
+  sed -n '/^```sh$/,/^```$/{/^```/d; s|\$HOME|$PWD|; s/ && /\n/; p}' \
+    "$SOURCE_DIR/docs/embedding.md" >page.sh
+  bash -eu page.sh >page.log
+  expect '^2$' grep -Ec '^page-faults +[1-9][0-9,]* +software' page.log
+  expect '^2$' grep -Ec '^page-faults in fill: [1-9]' page.log
+
+  export LD_LIBRARY_PATH=$work/.local/lib
+  runs_from_another_language ./measure-rust
+  runs_from_another_language python3 examples/embedding/measure.py
+}
+
+runs_from_another_language() {
+  expect '^page-faults: [1-9][0-9]*$' "$@"
+  expect '^cs:u: [0-9]+$' "$@" cs:u
+  expect '^migrations:u: none, as it happens in the kernel' "$@" migrations:u
+  expect 'nearest: cycles.* 2$' output_and_status "$@" cylces
+  expect '^ *"name": ".*sort"' "$BUILD_DIR/bin/counterctl" run --state-dir state -r 1 --json -- "$@"
 }
 
 builds_as_a_subdirectory() {
@@ -142,6 +158,13 @@ builds_as_a_subdirectory() {
   counts_faults out/measure_static
   "$CMAKE" --install out --prefix "$work/prefix"
   [[ ! -e prefix ]] || fail "libcounters added itself to its parent's install"
+}
+
+names_all_that_is_missing() {
+  local said
+  said=$(output_and_status "$CMAKE" -S "$SOURCE_DIR" -B out -DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON \
+    -DCMAKE_DISABLE_FIND_PACKAGE_spdlog=ON -DCMAKE_DISABLE_FIND_PACKAGE_Protobuf=ON)
+  expect 'missing.*CLI11.*spdlog.*protobuf.*docs/install.md.* 1$' tr -d '\n' <<<"$said"
 }
 
 is_fetched_from_git() {
