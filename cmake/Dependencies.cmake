@@ -10,8 +10,11 @@ macro(counters_need found description)
 endmacro()
 
 find_package(Threads REQUIRED)
-find_package(Boost 1.74 QUIET)
-counters_need(Boost_FOUND "Boost 1.74, its headers")
+# CMake has given up its own search for Boost, and packages of the headers alone may bring none.
+find_path(COUNTERS_BOOST_INCLUDE_DIR boost/asio.hpp)
+counters_need(COUNTERS_BOOST_INCLUDE_DIR "Boost 1.74, its headers")
+add_library(Boost::headers INTERFACE IMPORTED)
+target_include_directories(Boost::headers INTERFACE ${COUNTERS_BOOST_INCLUDE_DIR})
 find_package(CLI11 2.1 QUIET)
 counters_need(CLI11_FOUND "CLI11 2.1")
 find_package(fmt QUIET)

@@ -34,7 +34,7 @@ is_installed() {
 
 # Installs those of the named packages that are missing. If none is, it needs no privilege.
 install_packages() {
-  if ! command -v dpkg-query >/dev/null; then
+  if ! command -v apt-get >/dev/null; then
     echo "This system has no apt. Install its own packages for these, by the names in" \
       "docs/install.md; the build then lists what is still missing: $*" >&2
     return

@@ -55,6 +55,16 @@ def ratios_from_top(chart):
     return [point["x"] for point in sorted(all_points(chart), key=lambda point: point["y"])]
 
 
+def test_without_chart_js_a_report_lacks_only_its_plots(site, browser):
+    site.ctl(*QUICK)
+    page = report(site)
+    page.write_text(re.sub(r"(?s)(</footer>\n<script>).*?(</script>)", r"\1\2", page.read_text()))
+    browser.complaints()  # Those of earlier pages.
+    browser.driver.get(page.as_uri())
+    assert browser.complaints() == []
+    assert "built without Chart.js" in browser.text() and "throughput" in browser.text()
+
+
 def test_sum_has_throughput_against_size_with_caches_and_gaps(site, browser):
     run = site.json("run", "sum", "--variant", "scalar,auto", "--size", "4K,64K,1M", "-r", 5)
     run["host"]["caches"] = [{"level": 1, "bytes": 32 << 10}, {"level": 2, "bytes": 2 << 20},
