@@ -7,5 +7,5 @@ counters_program(bench-sum DIRECTORY bench-bin
 # The peers get every advantage that this machine offers; the kernels stay portable.
 # GCC 12 warns about its own AVX-512 intrinsics once Eigen inlines them.
 set_source_files_properties(peers.cpp PROPERTIES
-  COMPILE_OPTIONS "-O3;-march=native;-falign-loops=64;-Wno-maybe-uninitialized"
+  COMPILE_OPTIONS "-O3;-march=native;-falign-loops=64;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>"
   COMPILE_DEFINITIONS NDEBUG)
