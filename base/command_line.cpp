@@ -1,10 +1,10 @@
-#include "proto/command_line.hpp"
+#include "base/command_line.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <optional>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
 namespace counters {
 namespace {
@@ -32,7 +32,7 @@ class Splitter {
 
  private:
   [[noreturn]] void refuse(char c) const {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "'{}' in the command \"{}\" is shell syntax; add --shell to run it with /bin/sh, "
                   "or quote it{}",
                   c, line_, c == '=' ? ", or set the variable with --env" : "");
@@ -40,7 +40,7 @@ class Splitter {
 
   char next_or_refuse(const char* missing) {
     if (at_ == line_.size()) {
-      throw Failure(v1::Error::INVALID, "the command \"{}\" lacks {}", line_, missing);
+      throw Failure(Failure::kInvalid, "the command \"{}\" lacks {}", line_, missing);
     }
     return line_[at_++];
   }
@@ -86,17 +86,9 @@ class Splitter {
 
 std::vector<std::string> split_command(std::string_view line) {
   if (line.find_first_not_of(" \t\r\n") == std::string_view::npos) {
-    throw Failure(v1::Error::INVALID, "the command is empty");
+    throw Failure(Failure::kInvalid, "the command is empty");
   }
   return Splitter(line).split();
-}
-
-std::string quote_command(const v1::Command& command) {
-  std::string line;
-  for (const std::string& argument : command.arguments()) {
-    line += (line.empty() ? "" : " ") + quote_argument(argument);
-  }
-  return line;
 }
 
 std::string quote_argument(std::string_view argument) {

@@ -5,8 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "counters/v1/spec.pb.h"
-
 namespace counters {
 
 /// Takes quotes and backslashes. Throws an INVALID Failure for anything else that a shell would
@@ -15,6 +13,14 @@ std::vector<std::string> split_command(std::string_view line);
 
 /// Printable, and read back by bash as the same bytes.
 std::string quote_argument(std::string_view argument);
-std::string quote_command(const v1::Command& command);
+
+/// Any range of arguments, as one line.
+std::string quote_command(const auto& arguments) {
+  std::string line;
+  for (const std::string& argument : arguments) {
+    line += (line.empty() ? "" : " ") + quote_argument(argument);
+  }
+  return line;
+}
 
 }  // namespace counters

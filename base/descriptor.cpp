@@ -1,9 +1,9 @@
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
 namespace counters {
 
@@ -14,7 +14,7 @@ Descriptor::~Descriptor() {
 std::pair<Descriptor, Descriptor> socket_pair() {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-    throw Failure(v1::Error::INTERNAL, "cannot make a socket pair: {}", errno_text());
+    throw Failure(Failure::kInternal, "cannot make a socket pair: {}", errno_text());
   }
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }

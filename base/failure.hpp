@@ -8,32 +8,34 @@
 #include <string>
 #include <system_error>
 
-#include "counters/v1/run.pb.h"
-#include "proto/text.hpp"
+#include "base/text.hpp"
 
 namespace counters {
 
 class Failure : public std::runtime_error {
  public:
-  template <typename... Args>
-  Failure(v1::Error::Code code, fmt::format_string<Args...> format, Args&&... args)
-      : runtime_error(fmt::format(format, std::forward<Args>(args)...)), code_(code) {}
-  explicit Failure(const v1::Error& error) : runtime_error(error.message()), code_(error.code()) {}
+  /// Named and numbered as the protocol's Error.Code, which says what each means.
+  enum Code : int {
+    kInvalid = 1,
+    kNotFound,
+    kBusy,
+    kStore,
+    kWorkload,
+    kTimeout,
+    kUnsteady,
+    kStopped,
+    kInternal
+  };
 
-  v1::Error::Code code() const { return code_; }
+  template <typename... Args>
+  Failure(Code code, fmt::format_string<Args...> format, Args&&... args)
+      : runtime_error(fmt::format(format, std::forward<Args>(args)...)), code_(code) {}
+
+  Code code() const { return code_; }
 
  private:
-  v1::Error::Code code_;
+  Code code_;
 };
-
-/// Anything but a Failure is INTERNAL.
-inline v1::Error to_error(const std::exception& exception) {
-  const auto* failure = dynamic_cast<const Failure*>(&exception);
-  v1::Error error;
-  error.set_code(failure != nullptr ? failure->code() : v1::Error::INTERNAL);
-  error.set_message(printable(exception.what()));
-  return error;
-}
 
 inline std::string errno_text(int error = errno) {
   return std::generic_category().message(error) +

@@ -1,4 +1,4 @@
-#include "proto/process.hpp"
+#include "base/process.hpp"
 
 #include <fcntl.h>
 #include <google/protobuf/stubs/common.h>
@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 #if GOOGLE_PROTOBUF_VERSION >= 4022000
 #include <absl/log/globals.h>

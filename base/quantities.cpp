@@ -1,17 +1,13 @@
-#include "proto/quantities.hpp"
-
-#include <google/protobuf/util/time_util.h>
+#include "base/quantities.hpp"
 
 #include <algorithm>
 #include <regex>
 #include <set>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
 namespace counters {
 namespace {
-
-using google::protobuf::util::TimeUtil;
 
 struct Unit {
   std::string_view name;
@@ -28,7 +24,6 @@ constexpr Unit kDurationUnits[] = {{"d", 86400 * kSecond},
                                    {"ms", 1'000'000},
                                    {"us", 1000},
                                    {"ns", 1}};
-constexpr std::int64_t kCenturySeconds = 100LL * 365 * 86400;
 
 /// A decimal number times a unit, as an exact fraction.
 struct Product {
@@ -73,17 +68,17 @@ std::uint64_t parse_size(std::string_view text) {
   std::smatch parts;
   if (!matches(subject, parts, form)) {
     throw Failure(
-        v1::Error::INVALID,
+        Failure::kInvalid,
         "'{}' is not a size; give bytes, or K, M, G or T as powers of 1024: 1000, 16K, 1G", text);
   }
   std::string unit = parts[3];
   if (!unit.empty()) unit[0] = static_cast<char>(std::toupper(unit[0]));
   const Product bytes = multiply(parts[1], parts[2], factor_of(unit, kSizeUnits));
   if (bytes.numerator / bytes.denominator > UINT64_MAX) {
-    throw Failure(v1::Error::INVALID, "size '{}' does not fit in 64 bits", text);
+    throw Failure(Failure::kInvalid, "size '{}' does not fit in 64 bits", text);
   }
   if (bytes.numerator % bytes.denominator != 0) {
-    throw Failure(v1::Error::INVALID, "size '{}' is not a whole number of bytes", text);
+    throw Failure(Failure::kInvalid, "size '{}' is not a whole number of bytes", text);
   }
   return static_cast<std::uint64_t>(bytes.numerator / bytes.denominator);
 }
@@ -108,13 +103,13 @@ Nanoseconds parse_duration(std::string_view text) {
   const std::string subject(text);
   std::smatch parts;
   if (!matches(subject, parts, form)) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "'{}' is not a duration; give a number and ns, us, ms, s, m, h or d: 500ms, 2m",
                   text);
   }
   const Product time = multiply(parts[1], parts[2], factor_of(parts.str(3), kDurationUnits));
   if (time.numerator / time.denominator > kCenturySeconds * kSecond) {
-    throw Failure(v1::Error::INVALID, "duration '{}' is longer than a century", text);
+    throw Failure(Failure::kInvalid, "duration '{}' is longer than a century", text);
   }
   return Nanoseconds(static_cast<std::int64_t>(time.numerator / time.denominator));
 }
@@ -128,7 +123,7 @@ double parse_percent(std::string_view text) {
   const std::string subject(text);
   std::smatch parts;
   if (!matches(subject, parts, form)) {
-    throw Failure(v1::Error::INVALID, "'{}' is not a percentage with its sign, such as 2% or 0.5%",
+    throw Failure(Failure::kInvalid, "'{}' is not a percentage with its sign, such as 2% or 0.5%",
                   text);
   }
   return std::stod(parts[1]) / 100;
@@ -146,7 +141,7 @@ std::vector<int> parse_cpu_list(std::string_view text) {
     const int first = is_range ? std::stoi(parts[1]) : 0;
     const int last = is_range && parts[2].matched ? std::stoi(parts[2]) : first;
     if (!is_range || last < first || last >= kMaxCpus) {
-      throw Failure(v1::Error::INVALID, "'{}' is not a list of CPUs such as 3 or 0,2-5", text);
+      throw Failure(Failure::kInvalid, "'{}' is not a list of CPUs such as 3 or 0,2-5", text);
     }
     for (int cpu = first; cpu <= last; ++cpu) cpus.insert(cpu);
     begin = end + 1;
@@ -162,29 +157,6 @@ std::string format_cpu_list(const std::vector<int>& cpus) {
     if (last > first) text += fmt::format("-{}", cpus[last]);
   }
   return text;
-}
-
-Nanoseconds from_proto(const google::protobuf::Duration& duration) {
-  return std::chrono::seconds(
-             std::clamp<std::int64_t>(duration.seconds(), -kCenturySeconds, kCenturySeconds)) +
-         Nanoseconds(duration.nanos());
-}
-
-google::protobuf::Duration to_proto(Nanoseconds duration) {
-  return TimeUtil::NanosecondsToDuration(duration.count());
-}
-
-std::int64_t to_microseconds(const google::protobuf::Timestamp& time) {
-  constexpr std::int64_t kEarliest = TimeUtil::kTimestampMinSeconds;
-  constexpr std::int64_t kLatest = TimeUtil::kTimestampMaxSeconds;
-  return std::clamp<std::int64_t>(time.seconds(), kEarliest, kLatest) * 1'000'000 +
-         time.nanos() / 1000;
-}
-
-google::protobuf::Timestamp current_time() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return TimeUtil::MicrosecondsToTimestamp(
-      std::chrono::duration_cast<std::chrono::microseconds>(now).count());
 }
 
 }  // namespace counters

@@ -2,9 +2,6 @@
 // Each parser throws an INVALID Failure that shows the right form.
 #pragma once
 
-#include <google/protobuf/duration.pb.h>
-#include <google/protobuf/timestamp.pb.h>
-
 #include <chrono>
 #include <cstdint>
 #include <string>
@@ -14,6 +11,9 @@
 namespace counters {
 
 using Nanoseconds = std::chrono::nanoseconds;
+
+/// No duration is longer.
+inline constexpr std::int64_t kCenturySeconds = 100LL * 365 * 86400;
 
 /// Bytes, with K, M, G and T as powers of 1024: `4096`, `16K`, `1.5G`.
 std::uint64_t parse_size(std::string_view text);
@@ -34,12 +34,5 @@ double parse_percent(std::string_view text);
 std::vector<int> parse_cpu_list(std::string_view text);
 /// Requires sorted CPUs.
 std::string format_cpu_list(const std::vector<int>& cpus);
-
-/// Saturates at a century either way, as a message may hold any number.
-Nanoseconds from_proto(const google::protobuf::Duration& duration);
-google::protobuf::Duration to_proto(Nanoseconds duration);
-/// Saturates at years 1 and 9999.
-std::int64_t to_microseconds(const google::protobuf::Timestamp& time);
-google::protobuf::Timestamp current_time();
 
 }  // namespace counters

@@ -1,11 +1,10 @@
-// counterctl's command line.
+// What counterctl's command line asked for.
 #pragma once
 
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "counters/v1/service.pb.h"
@@ -27,13 +26,11 @@ struct Arguments {
   Command command;
   Destination destination;
   Format format = Format::kTable;
-  v1::Request request;
+  /// What followed `--`, until a command takes it.
+  std::optional<std::vector<std::string>> after_dashes;
   std::vector<std::string> environment;  ///< Of the commands to measure.
   bool show_output = false;
   std::shared_ptr<void> parser;  ///< A command's options live in it.
 };
-
-/// An exit status if there is nothing to do, having printed the help or the mistake.
-std::variant<Arguments, int> parse_arguments(int argc, char** argv);
 
 }  // namespace counters::client

@@ -1,8 +1,9 @@
-#include "interruption.hpp"
-#include "link.hpp"
-#include "output.hpp"
-#include "proto/failure.hpp"
-#include "proto/process.hpp"
+#include "base/process.hpp"
+#include "client/connection/interruption.hpp"
+#include "client/connection/link.hpp"
+#include "client/output/output.hpp"
+#include "client/parser.hpp"
+#include "proto/errors.hpp"
 
 int main(int argc, char** argv) {
   using namespace counters;

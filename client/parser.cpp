@@ -1,40 +1,55 @@
-#include "arguments.hpp"
+#include "client/parser.hpp"
 
 #include <fmt/format.h>
 
-#include "commands.hpp"
-#include "measure_options.hpp"
-#include "option_values.hpp"
-#include "output.hpp"
-#include "proto/failure.hpp"
-#include "proto/help_layout.hpp"
-#include "result_commands.hpp"
-#include "why_commands.hpp"
+#include "base/failure.hpp"
+#include "base/help_layout.hpp"
+#include "client/commands/commands.hpp"
+#include "client/options/option_values.hpp"
+#include "client/output/output.hpp"
 
 namespace counters::client {
 namespace {
 
-void add_list_options(CLI::App& app, v1::ListRequest& list) {
-  add_value(app, "--label", "TEXT", "With exactly this label",
-            [&](const std::string& label) { list.set_label(as_text(label)); });
-  add_value(app, "--case", "TEXT", "With a case whose name has this in it",
-            [&](const std::string& part) { list.set_case_name(as_text(part)); });
-  add_list(app, "--state", "LIST", "queued, running, done, failed, cancelled or interrupted",
-           [&](const std::string& name) { list.add_states(parse_state(name)); });
-  add_time_options(app, list);
-  add_value(app, "--limit", "N", "At most this many (default: 20)",
-            [&](const std::string& count) { list.set_limit(parse_count(count, 1)); });
-  add_value(app, "--page", "TOKEN", "Go on where an earlier list ended",
-            [&](const std::string& page) { list.set_page(as_text(page)); });
-}
+struct Subcommand {
+  const char* name;
+  const char* help;
+  DefineCommand* define;
+  /// The end of the usage line, for one that takes commands. Those are no declared positionals.
+  const char* operands = nullptr;
+};
 
-/// Commands are no declared positionals, so the usage lines would leave them out.
-std::map<std::string, std::string> usage_operands() {
-  return {{"run", "sum | --suite FILE | -- COMMAND [ARG...]"},
-          {"compare", "'COMMAND' 'COMMAND'... | --suite FILE"},
-          {"matrix", "--set NAME=A,B --build TEMPLATE 'COMMAND'"},
-          {"flags", "--try FLAGS --build TEMPLATE 'COMMAND'"},
-          {"explain", "'COMMAND' ['COMMAND']"}};
+constexpr Subcommand kSubcommands[] = {
+    {"run", "Measure a command, a suite or the built-in sum", define_run,
+     "sum | --suite FILE | -- COMMAND [ARG...]"},
+    {"compare", "Measure commands together, and judge them against the first", define_compare,
+     "'COMMAND' 'COMMAND'... | --suite FILE"},
+    {"diff", "Judge results of different times against the first", define_diff},
+    {"history", "Follow a case across labels and commits", define_history},
+    {"report", "Write a page with plots: of a run, a diff or a history", define_report},
+    {"matrix", "Build with each combination of settings, and rank the builds", define_matrix,
+     "--set NAME=A,B --build TEMPLATE 'COMMAND'"},
+    {"flags", "Find the few compiler flags that make the difference", define_flags,
+     "--try FLAGS --build TEMPLATE 'COMMAND'"},
+    {"explain", "Show the cost of each function, or what differs between two commands",
+     define_explain, "'COMMAND' ['COMMAND']"},
+    {"list", "List runs, newest first", define_list},
+    {"show", "Print a run", define_show},
+    {"wait", "Wait for a run to end, and print it", define_wait},
+    {"cancel", "Stop a queued or running run", define_cancel},
+    {"delete", "Remove a run that has ended", define_delete},
+    {"import", "Store results from other tools or machines", define_import},
+    {"export", "Write stored runs to a file", define_export},
+    {"status", "Show the service, its store and its queue", define_status},
+    {"events", "List events, and whether each can be counted", define_events},
+    {"doctor", "Say what this machine can count, and what disturbs it", define_doctor}};
+
+std::shared_ptr<HelpLayout> make_help_layout() {
+  std::map<std::string, std::string> operands;
+  for (const Subcommand& each : kSubcommands) {
+    if (each.operands != nullptr) operands[each.name] = each.operands;
+  }
+  return std::make_shared<HelpLayout>(26, std::move(operands));
 }
 
 class Parser {
@@ -42,33 +57,13 @@ class Parser {
   Parser() {
     app_.set_version_flag("--version", "counterctl " COUNTERS_VERSION);
     app_.require_subcommand(0, 1);
-    app_.formatter(std::make_shared<HelpLayout>(26, usage_operands()));
+    app_.formatter(make_help_layout());
     add_shared_options(app_);
-    add_measuring();
-    add_defined("diff", "Judge results of different times against the first", define_diff);
-    add_defined("history", "Follow a case across labels and commits", define_history);
-    add_defined("report", "Write a page with plots: of a run, a diff or a history", define_report);
-    add_defined("matrix", "Build with each combination of settings, and rank the builds",
-                define_matrix);
-    add_defined("flags", "Find the few compiler flags that make the difference", define_flags);
-    add_defined("explain", "Show the cost of each function, or what differs between two commands",
-                define_explain);
-    add_list_options(add_command("list", "List runs, newest first", list_command,
-                                 [&](v1::Request& r) { *r.mutable_list() = list_; }),
-                     list_);
-    add_named("show", "Print a run", show_command, &v1::Request::mutable_get);
-    add_named("wait", "Wait for a run to end, and print it", wait_command,
-              &v1::Request::mutable_wait);
-    add_named("cancel", "Stop a queued or running run", cancel_command,
-              &v1::Request::mutable_cancel);
-    add_named("delete", "Remove a run that has ended", delete_command,
-              &v1::Request::mutable_remove);
-    add_defined("import", "Store results from other tools or machines", define_import);
-    add_defined("export", "Write stored runs to a file", define_export);
-    add_command("status", "Show the service, its store and its queue", status_command,
-                [](v1::Request& r) { r.mutable_status(); });
-    add_events();
-    add_doctor();
+    for (const Subcommand& each : kSubcommands) {
+      CLI::App* app = app_.add_subcommand(each.name, each.help);
+      add_shared_options(*app);
+      commands_[app] = each.define(*app, arguments_);
+    }
   }
 
   std::variant<Arguments, int> parse(int argc, char** argv) {
@@ -79,12 +74,12 @@ class Parser {
     }
     // What follows the dashes is the command's, byte for byte.
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
-    if (dashes != argv + argc) after_dashes_.emplace(dashes + 1, argv + argc);
+    if (dashes != argv + argc) arguments_.after_dashes.emplace(dashes + 1, argv + argc);
     try {
       app_.parse(static_cast<int>(dashes - argv), argv);
-      if (after_dashes_) throw Failure(v1::Error::INVALID, "only run and compare take --");
+      if (arguments_.after_dashes) throw Failure(Failure::kInvalid, "only run and compare take --");
       if (arguments_.format == Format::kGo && !app_.got_subcommand("export")) {
-        throw Failure(v1::Error::INVALID, "only export writes Go's format");
+        throw Failure(Failure::kInvalid, "only export writes Go's format");
       }
     } catch (const CLI::Success& request) {
       return app_.exit(request);
@@ -94,9 +89,12 @@ class Parser {
                               chosen.empty() ? "" : chosen.front()->get_name() + " "));
       return kExitUsage;
     }
-    if (arguments_.command != nullptr) return std::move(arguments_);
-    fmt::print(stderr, "{}", app_.help());
-    return kExitUsage;
+    if (app_.get_subcommands().empty()) {
+      fmt::print(stderr, "{}", app_.help());
+      return kExitUsage;
+    }
+    arguments_.command = commands_.at(app_.get_subcommands().front());
+    return std::move(arguments_);
   }
 
  private:
@@ -112,73 +110,10 @@ class Parser {
         "--json", [&] { arguments_.format = Format::kJson; }, "--format json");
   }
 
-  CLI::App& add_command(const char* name, const char* help, const Command& command,
-                        const std::function<void(v1::Request&)>& make_request) {
-    CLI::App& app = *app_.add_subcommand(name, help);
-    add_shared_options(app);
-    app.callback([this, command, make_request] {
-      arguments_.command = command;
-      make_request(arguments_.request);
-    });
-    return app;
-  }
-
-  void add_defined(const char* name, const char* help, Command (*define)(CLI::App&)) {
-    CLI::App& app = *app_.add_subcommand(name, help);
-    add_shared_options(app);
-    app.callback([this, command = define(app)] { arguments_.command = command; });
-  }
-
-  void add_named(const char* name, const char* help, const Command& command,
-                 v1::RunName* (v1::Request::*field)()) {
-    CLI::App& app = add_command(
-        name, help, command, [this, field](v1::Request& r) { (r.*field)()->set_name(run_name_); });
-    add_value(app, "RUN", "", "The start of its id, or last", [&](const std::string& text) {
-      run_name_ = as_text(text);
-    })->required();
-  }
-
-  void add_measuring() {
-    CLI::App& run = add_command("run", "Measure a command, a suite or the built-in sum",
-                                run_command, [&](v1::Request&) {
-                                  measure_.finish_run(*app_.get_subcommand("run"),
-                                                      std::exchange(after_dashes_, {}), arguments_);
-                                });
-    measure_.add_to_run(run);
-    CLI::App& compare =
-        add_command("compare", "Measure commands together, and judge them against the first",
-                    compare_command, [&](v1::Request&) {
-                      measure_.finish_compare(*app_.get_subcommand("compare"),
-                                              std::exchange(after_dashes_, {}), arguments_);
-                    });
-    measure_.add_to_compare(compare);
-  }
-
-  void add_doctor() {
-    add_command("doctor", "Say what this machine can count, and what disturbs it", doctor_command,
-                [this](v1::Request& r) { verifies_ ? r.mutable_verify() : r.mutable_doctor(); })
-        .add_flag("--verify", verifies_, "Check the counters against loops of known length");
-  }
-
-  void add_events() {
-    CLI::App& app =
-        add_command("events", "List events, and whether each can be counted", events_command,
-                    [&](v1::Request& r) { *r.mutable_events() = events_; });
-    add_value(app, "PATTERN", "", "Part of a name; also searches the CPU's native events",
-              [&](const std::string& pattern) { events_.set_pattern(as_text(pattern)); });
-    app.add_flag_callback(
-        "--native", [&] { events_.set_native(true); }, "Include all of the CPU's native events");
-  }
-
   CLI::App app_{"Measures, compares and explains what code costs in time, cycles and instructions.",
                 "counterctl"};
   Arguments arguments_;
-  MeasureOptions measure_;
-  AfterDashes after_dashes_;
-  v1::ListRequest list_;
-  bool verifies_ = false;
-  v1::EventsRequest events_;
-  std::string run_name_;
+  std::map<const CLI::App*, Command> commands_;
   std::string help_flag_ = "--help";
 };
 

@@ -1,11 +1,21 @@
 # The three shapes of target that this project builds.
 include_guard(GLOBAL)
 
-# An internal static library whose public headers are in ./include.
+# counters_sources(VARIABLE): the sources in the current folder and those below it.
+function(counters_sources variable)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# An internal static library of the current folder's sources, but for those whose path matches
+# EXCEPT. SOURCES adds others.
 function(counters_library target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
-  add_library(${target} STATIC ${arg_SOURCES})
-  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "SOURCES;PUBLIC;PRIVATE")
+  counters_sources(sources)
+  if(arg_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "${arg_EXCEPT}")
+  endif()
+  add_library(${target} STATIC ${sources} ${arg_SOURCES})
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   counters_build_options(${target})
 endfunction()

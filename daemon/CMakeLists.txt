@@ -1,32 +1,4 @@
-counters_library(counters_service
-  SOURCES
-    src/admission.cpp
-    src/case_index.cpp
-    src/channel.cpp
-    src/client_job.cpp
-    src/connection.cpp
-    src/context.cpp
-    src/core_kinds.cpp
-    src/core_pool.cpp
-    src/database.cpp
-    src/embedded.cpp
-    src/event_loop.cpp
-    src/held_run.cpp
-    src/import_batches.cpp
-    src/imports.cpp
-    src/inspections.cpp
-    src/leases.cpp
-    src/list_query.cpp
-    src/locations.cpp
-    src/runs.cpp
-    src/scheduler.cpp
-    src/service.cpp
-    src/socket.cpp
-    src/status.cpp
-    src/store.cpp
-    src/store_file.cpp
-    src/topology.cpp
-    src/worker_job.cpp
+counters_library(counters_service EXCEPT ^countersd/
   PUBLIC counters_proto Threads::Threads
   PRIVATE counters_engine Boost::headers PkgConfig::hwloc spdlog::spdlog SQLite::SQLite3)
 

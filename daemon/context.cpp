@@ -1,8 +1,8 @@
-#include "context.hpp"
+#include "daemon/context.hpp"
 
 #include <spdlog/logger.h>
 
-#include "proto/text.hpp"
+#include "base/text.hpp"
 
 namespace counters::service {
 

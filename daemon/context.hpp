@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "core_pool.hpp"
-#include "store.hpp"
+#include "daemon/scheduling/core_pool.hpp"
+#include "daemon/store/store.hpp"
 
 namespace counters::service {
 

@@ -6,8 +6,8 @@
 #include <csignal>
 
 #include "daemon/service.hpp"
-#include "engine/worker_process.hpp"
-#include "proto/failure.hpp"
+#include "engine/process/worker_process.hpp"
+#include "proto/errors.hpp"
 #include "proto/framing.hpp"
 #include "proto/runs.hpp"
 

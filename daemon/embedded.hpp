@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace counters::service {
 

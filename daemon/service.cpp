@@ -4,13 +4,13 @@
 
 #include <set>
 
-#include "daemon/socket.hpp"
-#include "imports.hpp"
-#include "inspections.hpp"
-#include "leases.hpp"
-#include "proto/failure.hpp"
-#include "runs.hpp"
-#include "status.hpp"
+#include "daemon/requests/imports.hpp"
+#include "daemon/requests/inspections.hpp"
+#include "daemon/requests/status.hpp"
+#include "daemon/runs/leases.hpp"
+#include "daemon/runs/runs.hpp"
+#include "daemon/transport/socket.hpp"
+#include "proto/errors.hpp"
 
 namespace counters::service {
 namespace {
@@ -23,7 +23,7 @@ void refuse_unknown_fields(const v1::Request& request) {
       request.request_case() != v1::Request::REQUEST_NOT_SET) {
     return;
   }
-  throw Failure(v1::Error::INVALID,
+  throw Failure(Failure::kInvalid,
                 "the request is empty, or has fields that version " COUNTERS_VERSION
                 " of the service does not know; upgrade and restart countersd");
 }
@@ -54,7 +54,7 @@ class Service::Impl {
     if (own.size() >= limits.connections_per_user) {
       v1::Response refusal;
       *refusal.mutable_error() = to_error(Failure(
-          v1::Error::BUSY, "you have {} connections, which is the limit; close some", own.size()));
+          Failure::kBusy, "you have {} connections, which is the limit; close some", own.size()));
       send_all(socket.get(), frame(refusal));  // A new socket has room, so this does not block.
       return;
     }
@@ -78,7 +78,7 @@ class Service::Impl {
     std::size_t unsent = 0;
     for (const auto& client : clients.at(user)) unsent += client->unsent_bytes();
     if (unsent <= context.options.limits.unsent_bytes_per_user) return;
-    throw Failure(v1::Error::BUSY,
+    throw Failure(Failure::kBusy,
                   "your other connections have {} of answers unread; read them first",
                   approximate_size(static_cast<double>(unsent)));
   }
@@ -179,7 +179,7 @@ void Service::shut_down() {
   for (const auto& [user, own] : impl_->clients) {
     for (const std::shared_ptr<Connection>& client : own) {
       impl_->leases.forget(*client);
-      client->close_with(to_error(Failure(v1::Error::STOPPED, "the service is stopping")));
+      client->close_with(to_error(Failure(Failure::kStopped, "the service is stopping")));
     }
   }
   // Answers on their way get a moment to arrive.

@@ -5,9 +5,9 @@
 #include <functional>
 #include <memory>
 
-#include "daemon/options.hpp"
-#include "daemon/scheduler.hpp"
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
+#include "daemon/scheduling/options.hpp"
+#include "daemon/scheduling/scheduler.hpp"
 
 namespace counters::service {
 

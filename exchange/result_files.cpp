@@ -2,11 +2,12 @@
 
 #include <set>
 
-#include "file_text.hpp"
-#include "json_results.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "exchange/go/go_runs.hpp"
+#include "exchange/importing/file_text.hpp"
+#include "exchange/json/json_results.hpp"
+#include "exchange/perf/perf_stat.hpp"
 #include "proto/foreign_runs.hpp"
-#include "readers.hpp"
 
 namespace counters::exchange {
 namespace {
@@ -60,7 +61,7 @@ void read_results(const std::string& path, const RunSink& sink) {
   try {
     read_any_format(read_file_text(path), shown, sink);
   } catch (const Malformed& error) {
-    throw Failure(v1::Error::INVALID, "{}:{} {}", shown,
+    throw Failure(Failure::kInvalid, "{}:{} {}", shown,
                   error.line() > 0 ? fmt::format("{}:", error.line()) : "", error.what());
   }
 }

@@ -6,10 +6,11 @@
 #include <map>
 #include <set>
 
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
 #include "exchange/result_files.hpp"
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
 
 namespace counters::experiments {
 namespace {
@@ -26,7 +27,7 @@ v1::Run fetch_run(const std::string& name, const Ask& ask) {
   request.mutable_get()->set_name(name);
   v1::Run run = std::move(*ask(request).mutable_run());
   if (is_finished(run.state())) return run;
-  throw Failure(v1::Error::INVALID, "run {0} has not ended; see counterctl wait {0}",
+  throw Failure(Failure::kInvalid, "run {0} has not ended; see counterctl wait {0}",
                 short_id(run.id()));
 }
 
@@ -42,11 +43,11 @@ bool by_id_or_label(const std::string& name, const std::function<void(const std:
       if (!is_marked) by_id(text);
       return !is_marked;
     } catch (const Failure& failure) {
-      if (failure.code() != v1::Error::NOT_FOUND || text == "last") throw;
+      if (failure.code() != Failure::kNotFound || text == "last") throw;
       return false;
     }
   };
-  if (text.empty()) throw Failure(v1::Error::INVALID, "the name of a result is empty");
+  if (text.empty()) throw Failure(Failure::kInvalid, "the name of a result is empty");
   if (text == "last" || text.size() >= 12) return try_id() || by_label(text);
   return by_label(text) || try_id();
 }
@@ -96,13 +97,13 @@ class StoredRuns {
     if (seen_.contains(name)) return;
     try {
       v1::Run run = fetch_run(name, ask_);
-      if (run.id().empty()) throw Failure(v1::Error::STORE, "its record is empty");
+      if (run.id().empty()) throw Failure(Failure::kStore, "its record is empty");
       if (!seen_.insert(run.id()).second) return;
       count_bytes(run);
       visitor_.visit(std::move(run));
     } catch (const Failure& failure) {
       // A record that does not parse spoils the service's answer, which is INTERNAL.
-      if (failure.code() != v1::Error::STORE && failure.code() != v1::Error::INTERNAL) throw;
+      if (failure.code() != Failure::kStore && failure.code() != Failure::kInternal) throw;
       has_stored_runs(ask_);  // Throws if the whole store is at fault, and not this run.
       seen_.insert(name);
       visitor_.skip(name, failure.what());
@@ -116,7 +117,7 @@ class StoredRuns {
       try {
         visit_one(id);
       } catch (const Failure& failure) {
-        if (failure.code() != v1::Error::NOT_FOUND) throw;  // Else it was deleted meanwhile.
+        if (failure.code() != Failure::kNotFound) throw;  // Else it was deleted meanwhile.
       }
     }
     return !ids.empty();
@@ -126,7 +127,7 @@ class StoredRuns {
   void count_bytes(const v1::Run& run) {
     bytes_ += run.ByteSizeLong();
     if (bytes_ <= exchange::kLargestFileBytes) return;
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "these runs are past the limit of {} for one file; take fewer with --since and "
                   "--until",
                   format_size(exchange::kLargestFileBytes));
@@ -167,7 +168,7 @@ void split_by(const std::string& parameter, analysis::Side whole, bool names_sou
     }
   }
   if (side_of_value.size() == 1 && side_of_value.contains("")) {
-    throw Failure(v1::Error::INVALID, "no benchmark in {} has a '{}'", whole.name, parameter);
+    throw Failure(Failure::kInvalid, "no benchmark in {} has a '{}'", whole.name, parameter);
   }
 }
 
@@ -188,7 +189,7 @@ v1::RunSet find_results(const std::string& name, const Ask& ask) {
       return !found.runs().empty();
     };
     if (by_id_or_label(name, by_id, by_label)) return found;
-    throw Failure(v1::Error::NOT_FOUND, "'{}' is no file, and no id or label of a finished run",
+    throw Failure(Failure::kNotFound, "'{}' is no file, and no id or label of a finished run",
                   name);
   }
   try {
@@ -213,7 +214,7 @@ void visit_stored(const std::vector<std::string>& names, const v1::ListRequest& 
   };
   for (const std::string& name : names) {
     if (by_id_or_label(name, by_id, by_label)) continue;
-    throw Failure(v1::Error::NOT_FOUND, "'{}' is no id or label of a finished run", name);
+    throw Failure(Failure::kNotFound, "'{}' is no id or label of a finished run", name);
   }
 }
 
@@ -248,7 +249,7 @@ void ConfigurationCheck::add(const v1::Run& run) {
         parameters_.try_emplace(each.key(), parameters.begin(), parameters.end()).first->second;
     for (const auto& [key, value] : parameters) {
       if (first[key] == value) continue;
-      throw Failure(v1::Error::INVALID,
+      throw Failure(Failure::kInvalid,
                     "{} has {} under both '{}: {}' and '{}'; split the file, or compare its "
                     "parts with diff --by {}",
                     file_, each.name(), key, first[key], value, key);
@@ -283,10 +284,10 @@ std::vector<analysis::Side> load_sides(const SideOptions& options, const Ask& as
     }
   }
   if (!has_case && !options.cases.empty()) {
-    throw Failure(v1::Error::INVALID, "no benchmark has '{}' in its name", options.cases.front());
+    throw Failure(Failure::kInvalid, "no benchmark has '{}' in its name", options.cases.front());
   }
   if (sides.size() < 2) {
-    throw Failure(v1::Error::INVALID, "give two or more results; the first is the baseline");
+    throw Failure(Failure::kInvalid, "give two or more results; the first is the baseline");
   }
   for (analysis::Side& side : sides) {
     refuse_mixed_configurations(side.name, side.runs);
@@ -307,7 +308,7 @@ analysis::HistoryOf stored_history(Ask ask) {
       if (!has_runs) has_runs = has_stored_runs(ask);
       if (*has_runs) return v1::CaseSummaries(std::move(*ask(request).mutable_history()));
     } catch (const Failure& failure) {
-      if (failure.code() != v1::Error::STORE) throw;
+      if (failure.code() != Failure::kStore) throw;
     }
     return v1::CaseSummaries();
   };

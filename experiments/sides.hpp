@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include "analysis/diff.hpp"
+#include "analysis/diff/diff.hpp"
 #include "counters/v1/service.pb.h"
 
 namespace counters::experiments {

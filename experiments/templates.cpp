@@ -7,8 +7,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <optional>
 
-#include "proto/command_line.hpp"
-#include "proto/failure.hpp"
+#include "base/command_line.hpp"
+#include "base/failure.hpp"
 
 namespace counters::experiments {
 namespace {
@@ -59,7 +59,7 @@ const std::string& value_of(const Piece& piece, const Values& values) {
   const auto found = values.find(piece.name);
   if (found != values.end()) return found->second;
   throw Failure(
-      v1::Error::INVALID,
+      Failure::kInvalid,
       "{{{0}}} has no value; give --set {0}=VALUE, or write {{{{{0}}}}} for the text itself",
       piece.name);
 }
@@ -136,12 +136,12 @@ std::string expand_for_shell(const std::string& line, const Values& values) {
 
 void add_value(Settings& settings, const std::string& name, const std::string& value) {
   if (!is_placeholder_name(name)) {
-    throw Failure(v1::Error::INVALID, "'{}' is no name of letters, digits, - and _", name);
+    throw Failure(Failure::kInvalid, "'{}' is no name of letters, digits, - and _", name);
   }
   auto known = std::ranges::find(settings, name, &Setting::name);
   if (known == settings.end()) known = settings.insert(known, {name});
   if (std::ranges::count(known->values, value) > 0) {
-    throw Failure(v1::Error::INVALID, "{} has the value '{}' twice", name, value);
+    throw Failure(Failure::kInvalid, "{} has the value '{}' twice", name, value);
   }
   known->values.push_back(value);
 }
@@ -149,7 +149,7 @@ void add_value(Settings& settings, const std::string& name, const std::string& v
 void add_setting(Settings& settings, const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos) {
-    throw Failure(v1::Error::INVALID, "'{}' is not NAME=VALUE or NAME=A,B", text);
+    throw Failure(Failure::kInvalid, "'{}' is not NAME=VALUE or NAME=A,B", text);
   }
   std::vector<std::string> values(1);
   for (std::size_t at = equals + 1; at < text.size(); ++at) {
@@ -166,7 +166,7 @@ std::vector<Values> combinations(const Settings& settings, std::size_t most) {
   std::vector<Values> all(1);
   for (const Setting& setting : settings) {
     if (all.size() * setting.values.size() > most) {
-      throw Failure(v1::Error::INVALID, "the values of --set make more than {} combinations", most);
+      throw Failure(Failure::kInvalid, "the values of --set make more than {} combinations", most);
     }
     for (const Values& before : std::exchange(all, {})) {
       for (const std::string& value : setting.values)
@@ -224,7 +224,7 @@ v1::Command CommandTemplate::expand(const Values& values) const {
       arguments.push_back(expand_text(word, values));
     }
   }
-  if (arguments.empty()) throw Failure(v1::Error::INVALID, "the command is empty");
+  if (arguments.empty()) throw Failure(Failure::kInvalid, "the command is empty");
   v1::Command command;
   command.mutable_arguments()->Add(arguments.begin(), arguments.end());
   return command;

@@ -4,24 +4,24 @@
 # The code under measurement. These flags follow the build type's and override them, so every
 # build runs the same instructions.
 add_library(counters_kernel_code OBJECT
-  src/auto.cpp src/checked.cpp src/scalar.cpp src/tuned.cpp src/unoptimized.cpp)
+  auto.cpp checked.cpp scalar.cpp tuned.cpp unoptimized.cpp)
 counters_build_options(counters_kernel_code UNSANITIZED)
-target_include_directories(counters_kernel_code PRIVATE include src)
 target_include_directories(counters_kernel_code SYSTEM PRIVATE ${COUNTERS_HIGHWAY_INCLUDE_DIR})
 target_compile_definitions(counters_kernel_code PRIVATE NDEBUG)
 target_compile_options(counters_kernel_code PRIVATE
   -fno-lto -fno-stack-protector -falign-functions=64)
 
 set(aligned_loops -falign-loops=32)
-set_source_files_properties(src/unoptimized.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(src/checked.cpp src/scalar.cpp src/tuned.cpp PROPERTIES
-  COMPILE_OPTIONS "-O2;-fno-tree-vectorize;-fno-tree-slp-vectorize;${aligned_loops}")
+set_source_files_properties(unoptimized.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Clang would unroll these, and their instructions would no longer repeat with their periods.
+set_source_files_properties(checked.cpp scalar.cpp tuned.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-fno-unroll-loops;-fno-tree-vectorize;-fno-tree-slp-vectorize;${aligned_loops}")
 # A float sum vectorises only if the compiler may reorder it, which takes all three flags.
-set_source_files_properties(src/auto.cpp PROPERTIES
+set_source_files_properties(auto.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-fassociative-math;-fno-signed-zeros;-fno-trapping-math;${aligned_loops}")
 
-counters_library(counters_kernels
-  SOURCES src/check.cpp src/input.cpp src/sum.cpp $<TARGET_OBJECTS:counters_kernel_code>
+counters_library(counters_kernels EXCEPT "^(auto|checked|scalar|tuned|unoptimized).cpp"
+  SOURCES $<TARGET_OBJECTS:counters_kernel_code>
   PRIVATE fmt::fmt)
 # Gigabytes pass through the generator, in debug builds too.
-set_source_files_properties(src/input.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(input.cpp PROPERTIES COMPILE_OPTIONS -O3)

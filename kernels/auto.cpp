@@ -1,5 +1,5 @@
 // The plain loop, vectorised by the compiler for the baseline instruction set.
-#include "plain_loop.hpp"
+#include "kernels/plain_loop.hpp"
 
 namespace counters::kernels {
 

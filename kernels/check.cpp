@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "element.hpp"
+#include "kernels/element.hpp"
 #include "kernels/input.hpp"
 
 namespace counters::kernels {

@@ -1,5 +1,5 @@
 // The integer loop that counts the adds that wrap.
-#include "plain.hpp"
+#include "kernels/plain.hpp"
 
 namespace counters::kernels {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/sum.hpp"
+#include "kernels/kernel.hpp"
 
 namespace counters::kernels {
 

@@ -5,8 +5,8 @@
 #include <limits>
 #include <type_traits>
 
-#include "element.hpp"
-#include "tuned.hpp"
+#include "kernels/element.hpp"
+#include "kernels/tuned_shape.hpp"
 
 namespace counters::kernels {
 namespace {

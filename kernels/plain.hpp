@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/sum.hpp"
+#include "kernels/kernel.hpp"
 
 namespace counters::kernels {
 
@@ -27,8 +27,8 @@ void sum_scalar(const void* data, std::size_t count, Sum* result);
 template <typename T>
 void sum_auto(const void* data, std::size_t count, Sum* result);
 
-/// A multiple of every baseline vector's lanes, and above the length at which the compiler
-/// bypasses its vector loop.
-inline constexpr std::size_t kAutoPeriod = 32;
+/// A multiple of what one turn of the compiler's loop adds: one vector with GCC, and with Clang up
+/// to sixteen.
+inline constexpr std::size_t kAutoPeriod = 256;
 
 }  // namespace counters::kernels

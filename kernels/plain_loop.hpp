@@ -1,7 +1,7 @@
 // The one loop behind `unoptimized`, `scalar` and `auto`, which differ in compiler flags alone.
 #pragma once
 
-#include "plain.hpp"
+#include "kernels/plain.hpp"
 
 namespace counters::kernels {
 

@@ -1,5 +1,5 @@
 // The plain loop, optimised with the vectoriser off.
-#include "plain_loop.hpp"
+#include "kernels/plain_loop.hpp"
 
 namespace counters::kernels {
 

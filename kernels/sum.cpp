@@ -2,9 +2,9 @@
 
 #include <type_traits>
 
-#include "element.hpp"
-#include "plain.hpp"
-#include "tuned.hpp"
+#include "kernels/element.hpp"
+#include "kernels/plain.hpp"
+#include "kernels/tuned.hpp"
 
 namespace counters::kernels {
 namespace {

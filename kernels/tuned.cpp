@@ -1,5 +1,5 @@
 // Compiles tuned_loop.hpp once for each instruction set, and picks the ones that the CPU has.
-#include "tuned.hpp"
+#include "kernels/tuned.hpp"
 
 #if defined(__x86_64__)
 #define HWY_COMPILE_ALL_ATTAINABLE
@@ -12,13 +12,13 @@
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #endif
 
-#define HWY_TARGET_INCLUDE "tuned_loop.hpp"
+#define HWY_TARGET_INCLUDE "kernels/tuned_loop.hpp"
 #include <hwy/foreach_target.h>
 
 // foreach_target.h leaves the baseline target to this inclusion.
-#include "tuned_loop.hpp"
+#include "kernels/tuned_loop.hpp"
 
-#include "element.hpp"
+#include "kernels/element.hpp"
 
 namespace counters::kernels {
 namespace {

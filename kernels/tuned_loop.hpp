@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "plain_loop.hpp"
-#include "tuned.hpp"
+#include "kernels/plain_loop.hpp"
+#include "kernels/tuned_shape.hpp"
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
 HWY_BEFORE_NAMESPACE();

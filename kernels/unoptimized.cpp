@@ -1,5 +1,5 @@
 // The plain loop, compiled at -O0 in every build type.
-#include "plain_loop.hpp"
+#include "kernels/plain_loop.hpp"
 
 namespace counters::kernels {
 

@@ -14,36 +14,9 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_library(COUNTERS_PFM_LIBRARY pfm REQUIRED)
 find_path(COUNTERS_PFM_INCLUDE_DIR perfmon/pfmlib.h REQUIRED)
 
-add_library(counters_objects OBJECT
-  src/c_api.cpp
-  src/clock_probe.cpp
-  src/count.cpp
-  src/diagnosis.cpp
-  src/event_spec.cpp
-  src/fallbacks.cpp
-  src/generic_events.cpp
-  src/group.cpp
-  src/json_output.cpp
-  src/machine.cpp
-  src/meter.cpp
-  src/native_events.cpp
-  src/owner.cpp
-  src/perf_group.cpp
-  src/plan.cpp
-  src/pmu.cpp
-  src/probe.cpp
-  src/process.cpp
-  src/provocation.cpp
-  src/reading.cpp
-  src/region_export.cpp
-  src/region_registry.cpp
-  src/system.cpp
-  src/text.cpp
-  src/text_output.cpp
-  src/thread_regions.cpp
-  src/topdown.cpp
-  src/user_read.cpp
-  src/values.cpp)
+file(GLOB sources CONFIGURE_DEPENDS
+  c_api.cpp counting/*.cpp events/*.cpp kernel/*.cpp output/*.cpp regions/*.cpp)
+add_library(counters_objects OBJECT ${sources})
 counters_build_options(counters_objects)
 set_target_properties(counters_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -51,7 +24,7 @@ target_include_directories(counters_objects PRIVATE include)
 target_include_directories(counters_objects SYSTEM PRIVATE ${COUNTERS_PFM_INCLUDE_DIR})
 target_link_libraries(counters_objects PRIVATE nlohmann_json::nlohmann_json)
 # What runs inside a span is optimised even when the embedding project's build is not.
-set_source_files_properties(src/c_api.cpp src/group.cpp src/meter.cpp src/system.cpp
+set_source_files_properties(c_api.cpp counting/group.cpp counting/meter.cpp kernel/system.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
 add_library(counters SHARED $<TARGET_OBJECTS:counters_objects>)

@@ -1,10 +1,10 @@
 // The C API forwards to the C++ one, and lets no exception out.
 #include <cstring>
 
-#include "access.hpp"
 #include "counters/counters.h"
 #include "counters/counters.hpp"
-#include "region_registry.hpp"
+#include "libcounters/counting/access.hpp"
+#include "libcounters/regions/region_registry.hpp"
 
 struct counters_group {
   counters::Group group;

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "assembly.hpp"
-#include "warnings.hpp"
+#include "profile/assembly/assembly.hpp"
+#include "profile/recording/warnings.hpp"
 
 namespace counters::profile {
 namespace {

@@ -11,17 +11,6 @@ add_custom_command(OUTPUT ${sources} ${headers}
   VERBATIM)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
 
-counters_library(counters_proto
-  SOURCES
-    ${sources}
-    src/command_line.cpp
-    src/descriptor.cpp
-    src/foreign_runs.cpp
-    src/framing.cpp
-    src/process.cpp
-    src/quantities.cpp
-    src/runs.cpp
-    src/text.cpp
-  PUBLIC protobuf::libprotobuf fmt::fmt)
+counters_library(counters_proto SOURCES ${sources} PUBLIC counters_base protobuf::libprotobuf)
 target_include_directories(counters_proto SYSTEM PUBLIC ${generated_dir})
 target_compile_definitions(counters_proto PUBLIC COUNTERS_VERSION="${PROJECT_VERSION}")

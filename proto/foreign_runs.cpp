@@ -9,14 +9,14 @@
 #include <set>
 #include <utility>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 #include "proto/runs.hpp"
 
 namespace counters {
 namespace {
 
 void require(bool holds, std::string_view what) {
-  if (!holds) throw Failure(v1::Error::INVALID, "{}", what);
+  if (!holds) throw Failure(Failure::kInvalid, "{}", what);
 }
 
 void check_time(const google::protobuf::Timestamp& time) {
@@ -78,10 +78,10 @@ class CaseCheck {
 
  private:
   void expect(bool holds, std::string_view fault) const {
-    if (!holds) throw Failure(v1::Error::INVALID, "the case {} {}", case_.name(), fault);
+    if (!holds) throw Failure(Failure::kInvalid, "the case {} {}", case_.name(), fault);
   }
   void expect(bool holds, const std::string& metric, std::string_view fault) const {
-    if (!holds) throw Failure(v1::Error::INVALID, "{} of {} {}", metric, case_.name(), fault);
+    if (!holds) throw Failure(Failure::kInvalid, "{} of {} {}", metric, case_.name(), fault);
   }
   void check_number(const std::string& metric, double value) const {
     expect(std::isfinite(value), metric, "is not a finite number");
@@ -143,7 +143,7 @@ class CaseCheck {
 
 void check_case(const v1::Run& run, const v1::Case& each) {
   if (each.name().empty() || each.name().size() > kLongestCaseName || each.key().empty()) {
-    throw Failure(v1::Error::INVALID, "a case needs a key, and a name of 1 to {} bytes",
+    throw Failure(Failure::kInvalid, "a case needs a key, and a name of 1 to {} bytes",
                   kLongestCaseName);
   }
   check_revision(each.revision());
@@ -176,7 +176,7 @@ void check_comparison(const v1::Run& run) {
 
 void check_label(const std::string& label) {
   if (label.size() <= kLongestLabel && is_plain_text(label)) return;
-  throw Failure(v1::Error::INVALID, "a label has at most {} bytes, and no control characters",
+  throw Failure(Failure::kInvalid, "a label has at most {} bytes, and no control characters",
                 kLongestLabel);
 }
 
@@ -195,7 +195,7 @@ void check_foreign_run(const v1::Run& run) {
   check_label(run.label());
   check_revision(run.revision());
   if (run.cases_size() > kMostImportedCases) {
-    throw Failure(v1::Error::INVALID, "{} benchmarks are past the limit of {} for one run",
+    throw Failure(Failure::kInvalid, "{} benchmarks are past the limit of {} for one run",
                   run.cases_size(), kMostImportedCases);
   }
   check_workload(run.spec());

@@ -3,7 +3,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <sys/socket.h>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
 namespace counters {
 namespace {
@@ -18,14 +18,14 @@ void append_with_length(std::string_view bytes, std::string& out) {
 }
 
 [[noreturn]] void refuse_size(std::uint64_t bytes) {
-  throw Failure(v1::Error::INVALID, "a frame of {} bytes is past the limit of {}", bytes,
+  throw Failure(Failure::kInvalid, "a frame of {} bytes is past the limit of {}", bytes,
                 kMaxFrameBytes);
 }
 
 v1::Response parse_response(const std::string& bytes) {
   v1::Response response;
   if (!response.ParseFromString(bytes)) {
-    throw Failure(v1::Error::INTERNAL,
+    throw Failure(Failure::kInternal,
                   "the peer sent bytes that are no counters.v1.Response; if you asked for a stored "
                   "run, it is damaged, and counterctl delete removes it");
   }
@@ -85,7 +85,7 @@ std::optional<std::string> FrameReader::next() {
   std::uint64_t length = 0;
   if (!input.ReadVarint64(&length)) {
     if (unread.size() < kMaxVarintBytes) return std::nullopt;
-    throw Failure(v1::Error::INVALID, "a frame does not start with its length as a varint");
+    throw Failure(Failure::kInvalid, "a frame does not start with its length as a varint");
   }
   if (length > kMaxFrameBytes) refuse_size(length);
   const std::size_t header = input.CurrentPosition();

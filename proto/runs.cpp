@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "proto/quantities.hpp"
-#include "proto/text.hpp"
+#include "base/quantities.hpp"
+#include "base/text.hpp"
 
 namespace counters {
 namespace {
@@ -22,18 +22,29 @@ std::string describe(const v1::SumSpec& sum) {
   return fmt::format("{}: {}", text, fmt::join(sum.variants(), ","));
 }
 
-std::string describe(const v1::RunSpec& spec) {
-  if (spec.has_imported()) {
-    return fmt::format("{} results from {}", spec.imported().tool(),
-                       shortened(spec.imported().file(), 60));
-  }
-  if (spec.has_suite()) return "suite " + shortened(spec.suite().file(), 60);
-  if (!spec.has_command()) return describe(spec.sum());
+std::string describe(const v1::CommandSpec& spec) {
   std::vector<std::string> names;
-  for (const v1::Command& command : spec.command().commands()) {
+  for (const v1::Command& command : spec.commands()) {
     names.push_back(shortened(command.name().empty() ? command.display() : command.name(), 60));
   }
   return fmt::format("{}", fmt::join(names, " vs "));
+}
+
+std::string describe(const v1::RunSpec& spec) {
+  switch (spec.workload_case()) {
+    case v1::RunSpec::kSum:
+      return describe(spec.sum());
+    case v1::RunSpec::kCommand:
+      return describe(spec.command());
+    case v1::RunSpec::kSuite:
+      return "suite " + shortened(spec.suite().file(), 60);
+    case v1::RunSpec::kImported:
+      return fmt::format("{} results from {}", spec.imported().tool(),
+                         shortened(spec.imported().file(), 60));
+    case v1::RunSpec::WORKLOAD_NOT_SET:
+      break;
+  }
+  return "an unknown workload";
 }
 
 /// The case's parameters as its history keeps them.

@@ -6,37 +6,22 @@ add_subdirectory(libcounters)
 add_subdirectory(known_answers)
 add_subdirectory(install)
 add_subdirectory(packaging)
-add_subdirectory(exchange)
-add_subdirectory(profile)
 
-counters_test(parts_test
-  SOURCES
-    analysis/change_points_test.cpp
-    analysis/comparison_test.cpp
-    analysis/diff_test.cpp
-    analysis/disturbance_test.cpp
-    analysis/median_test.cpp
-    analysis/rank_test_test.cpp
-    analysis/sequential_test.cpp
-    analysis/subsets_test.cpp
-    formats/history_view_test.cpp
-    formats/views_test.cpp
-    proto/command_line_test.cpp
-    proto/framing_test.cpp
-    proto/quantities_test.cpp
-  LINK counters_analysis counters_formats)
-counters_test(engine_test
-  SOURCES engine/command_test.cpp engine/machine_test.cpp engine/sampler_test.cpp
-    engine/span_figures_test.cpp engine/sum_test.cpp engine/verification_test.cpp
-    experiments/templates_test.cpp
-  LINK counters_experiments)
-counters_test(daemon_test
-  SOURCES daemon/core_kinds_test.cpp daemon/scheduler_property_test.cpp daemon/scheduler_test.cpp
-    daemon/store_test.cpp
-  LINK counters_engine counters_service)
-target_include_directories(parts_test PRIVATE .)
-target_include_directories(engine_test PRIVATE . ../engine/src)
-target_include_directories(daemon_test PRIVATE . ../daemon/src)
+# counters_tests_in(TARGET FOLDERS ... LINK ...): one program of all the tests in these folders.
+function(counters_tests_in target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINK")
+  list(TRANSFORM arg_FOLDERS APPEND /*_test.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  counters_test(${target} SOURCES ${sources} LINK ${arg_LINK})
+endfunction()
+
+counters_tests_in(parts_test FOLDERS analysis base proto views LINK counters_analysis counters_views)
+counters_tests_in(engine_test FOLDERS engine experiments LINK counters_experiments)
+counters_tests_in(daemon_test FOLDERS daemon LINK counters_engine counters_service)
+counters_tests_in(profile_test FOLDERS profile LINK counters_profile)
+counters_tests_in(exchange_test FOLDERS exchange LINK counters_exchange counters_views)
+target_compile_definitions(exchange_test PRIVATE
+  FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/exchange/fixtures/")
 
 # Compiled in every build, so that it is linted. scripts/fuzz links and runs it.
 add_library(service_fuzzer_code OBJECT fuzz/service_fuzzer.cpp)

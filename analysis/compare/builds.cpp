@@ -1,4 +1,4 @@
-#include "builds.hpp"
+#include "analysis/compare/builds.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
-#include "analysis/verdict.hpp"
+#include "analysis/compare/rows.hpp"
+#include "analysis/compare/verdict.hpp"
 #include "proto/runs.hpp"
-#include "rows.hpp"
 
 namespace counters::analysis {
 namespace {

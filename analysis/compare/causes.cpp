@@ -1,4 +1,4 @@
-#include "causes.hpp"
+#include "analysis/compare/causes.hpp"
 
 #include <algorithm>
 #include <cmath>

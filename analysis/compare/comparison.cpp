@@ -1,4 +1,4 @@
-#include "analysis/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,15 +7,15 @@
 #include <cmath>
 #include <map>
 
-#include "analysis/rank_test.hpp"
-#include "analysis/sequential.hpp"
-#include "analysis/verdict.hpp"
-#include "builds.hpp"
-#include "causes.hpp"
-#include "means.hpp"
+#include "analysis/compare/builds.hpp"
+#include "analysis/compare/causes.hpp"
+#include "analysis/compare/means.hpp"
+#include "analysis/compare/rows.hpp"
+#include "analysis/compare/verdict.hpp"
+#include "analysis/statistics/rank_test.hpp"
+#include "analysis/statistics/sequential.hpp"
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
-#include "rows.hpp"
 
 namespace counters::analysis {
 namespace {

@@ -1,4 +1,4 @@
-#include "means.hpp"
+#include "analysis/compare/means.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/evidence/tail.hpp"
 #include "proto/runs.hpp"
-#include "tail.hpp"
 
 namespace counters::analysis {
 namespace {

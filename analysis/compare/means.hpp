@@ -4,10 +4,14 @@
 
 #include <functional>
 
-#include "analysis/median.hpp"
-#include "analysis/verdict.hpp"
+#include "analysis/statistics/median.hpp"
+#include "counters/v1/run.pb.h"
 
 namespace counters::analysis {
+
+struct Pair {
+  double base = 0, changed = 0;
+};
 
 /// The values that a mean is taken over, by round: those of all samples, since a long execution is
 /// more likely to be disturbed. One that was set aside counts without the time that it lost.

@@ -1,13 +1,13 @@
-#include "rows.hpp"
+#include "analysis/compare/rows.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <map>
 
-#include "analysis/figure.hpp"
+#include "analysis/evidence/figure.hpp"
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
 
 namespace counters::analysis {
 namespace {

@@ -1,13 +1,13 @@
-#include "analysis/verdict.hpp"
+#include "analysis/compare/verdict.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/sequential.hpp"
-#include "means.hpp"
-#include "rows.hpp"
+#include "analysis/compare/means.hpp"
+#include "analysis/compare/rows.hpp"
+#include "analysis/statistics/sequential.hpp"
 
 namespace counters::analysis {
 namespace {

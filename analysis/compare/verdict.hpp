@@ -3,16 +3,12 @@
 
 #include <vector>
 
-#include "counters/v1/run.pb.h"
+#include "analysis/compare/means.hpp"
 
 namespace counters::analysis {
 
 /// The chance that a comparison's deciding intervals, taken together, ever miss.
 inline constexpr double kComparisonAlpha = 0.002;
-
-struct Pair {
-  double base = 0, changed = 0;
-};
 
 struct Rule {
   double alpha = kComparisonAlpha;

@@ -1,4 +1,4 @@
-#include "configurations.hpp"
+#include "analysis/diff/configurations.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

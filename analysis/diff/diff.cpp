@@ -1,4 +1,4 @@
-#include "analysis/diff.hpp"
+#include "analysis/diff/diff.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,13 +9,13 @@
 #include <set>
 #include <unordered_map>
 
-#include "analysis/drift.hpp"
-#include "analysis/verdict.hpp"
-#include "parameter_differences.hpp"
-#include "proto/failure.hpp"
+#include "analysis/compare/rows.hpp"
+#include "analysis/compare/verdict.hpp"
+#include "analysis/diff/drift.hpp"
+#include "analysis/diff/parameter_differences.hpp"
+#include "analysis/diff/separate_rows.hpp"
+#include "base/failure.hpp"
 #include "proto/runs.hpp"
-#include "rows.hpp"
-#include "separate_rows.hpp"
 
 namespace counters::analysis {
 namespace {
@@ -197,7 +197,7 @@ class Differ {
     result_.set_metric(asked.empty() ? default_metric(with_values.empty() ? metrics_ : with_values)
                                      : asked);
     if (matches_.empty() || by_metric_.contains(result_.metric())) return;
-    throw Failure(v1::Error::INVALID, "no benchmark has the metric {}; they have {}",
+    throw Failure(Failure::kInvalid, "no benchmark has the metric {}; they have {}",
                   result_.metric(), fmt::join(metrics_, ", "));
   }
 

@@ -1,11 +1,11 @@
-#include "analysis/drift.hpp"
+#include "analysis/diff/drift.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "analysis/change_points.hpp"
-#include "analysis/median.hpp"
+#include "analysis/statistics/change_points.hpp"
+#include "analysis/statistics/median.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::analysis {

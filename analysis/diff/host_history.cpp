@@ -1,11 +1,12 @@
-#include "host_history.hpp"
+#include "analysis/diff/host_history.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "configurations.hpp"
-#include "parameter_differences.hpp"
-#include "proto/quantities.hpp"
+#include "analysis/diff/configurations.hpp"
+#include "analysis/diff/parameter_differences.hpp"
+#include "base/quantities.hpp"
+#include "proto/times.hpp"
 
 namespace counters::analysis {
 namespace {

@@ -1,8 +1,9 @@
 // Picks the stored runs that show how far a case drifts between two of its runs.
 #pragma once
 
-#include "analysis/diff.hpp"
-#include "analysis/drift.hpp"
+#include <functional>
+#include "analysis/diff/drift.hpp"
+#include "counters/v1/history.pb.h"
 
 namespace counters::analysis {
 

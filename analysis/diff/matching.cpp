@@ -1,4 +1,4 @@
-#include "matching.hpp"
+#include "analysis/diff/matching.hpp"
 
 #include <fmt/format.h>
 

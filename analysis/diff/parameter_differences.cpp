@@ -1,12 +1,12 @@
-#include "parameter_differences.hpp"
+#include "analysis/diff/parameter_differences.hpp"
 
 #include <fmt/format.h>
 
 #include <optional>
 #include <set>
 
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
 
 namespace counters::analysis {
 namespace {

@@ -1,19 +1,19 @@
-#include "separate_rows.hpp"
+#include "analysis/diff/separate_rows.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/drift.hpp"
-#include "analysis/median.hpp"
-#include "analysis/rank_test.hpp"
-#include "analysis/verdict.hpp"
-#include "configurations.hpp"
-#include "means.hpp"
-#include "proto/quantities.hpp"
+#include "analysis/compare/means.hpp"
+#include "analysis/compare/rows.hpp"
+#include "analysis/compare/verdict.hpp"
+#include "analysis/diff/configurations.hpp"
+#include "analysis/diff/drift.hpp"
+#include "analysis/statistics/median.hpp"
+#include "analysis/statistics/rank_test.hpp"
+#include "base/quantities.hpp"
 #include "proto/runs.hpp"
-#include "rows.hpp"
 
 namespace counters::analysis {
 namespace {

@@ -1,8 +1,8 @@
 // The rows of one metric, for benchmarks whose sides were measured separately.
 #pragma once
 
-#include "host_history.hpp"
-#include "matching.hpp"
+#include "analysis/diff/host_history.hpp"
+#include "analysis/diff/matching.hpp"
 
 namespace counters::analysis {
 

@@ -1,4 +1,4 @@
-#include "analysis/disturbance.hpp"
+#include "analysis/evidence/disturbance.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <boost/math/distributions/binomial.hpp>
 #include <cmath>
 
-#include "analysis/median.hpp"
+#include "analysis/statistics/median.hpp"
 
 namespace counters::analysis {
 namespace {

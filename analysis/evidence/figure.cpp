@@ -1,4 +1,4 @@
-#include "analysis/figure.hpp"
+#include "analysis/evidence/figure.hpp"
 
 #include "proto/runs.hpp"
 

@@ -17,6 +17,9 @@ struct Figure {
   std::string reason;  ///< Why there is no value.
   std::string note;    ///< Why the value comes from a fallback.
   bool is_upper_bound = false;
+  /// It has no value as it read 0, and the event may be dead. It is 0 if the event counts
+  /// elsewhere.
+  bool is_doubtful_zero = false;
 };
 
 /// The source of a value that is derived from two others.

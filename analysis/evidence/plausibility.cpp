@@ -1,4 +1,4 @@
-#include "analysis/plausibility.hpp"
+#include "analysis/evidence/plausibility.hpp"
 
 #include <fmt/format.h>
 #include <algorithm>

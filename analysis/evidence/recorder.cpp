@@ -1,11 +1,11 @@
-#include "analysis/recorder.hpp"
+#include "analysis/evidence/recorder.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/median.hpp"
+#include "analysis/evidence/tail.hpp"
+#include "analysis/statistics/median.hpp"
 #include "proto/runs.hpp"
-#include "tail.hpp"
 
 namespace counters::analysis {
 namespace {
@@ -55,6 +55,7 @@ v1::Sample& Recorder::add(const std::vector<Figure>& figures) {
     Figure* const kind = &kinds_[place->second];
     if (!has_finite_value(figure)) {
       kind->reason = figure.reason;
+      if (figure.is_doubtful_zero) doubtful_zeros_[figure.name].push_back(&sample);
       continue;
     }
     if (kind->value && kind->scope != figure.scope) {
@@ -69,7 +70,22 @@ v1::Sample& Recorder::add(const std::vector<Figure>& figures) {
     }
     (*sample.mutable_values())[figure.name] = *figure.value;
   }
+  settle_zeros();
   return sample;
+}
+
+void Recorder::confirm_zeros(const std::string& name, const v1::Metric& counted) {
+  if (!counted.has_median() || !doubtful_zeros_.contains(name)) return;
+  kinds_[places_.at(name)] = {name, counted.unit(), 0, counted.source(), counted.scope()};
+  settle_zeros();
+}
+
+void Recorder::settle_zeros() {
+  std::erase_if(doubtful_zeros_, [&](const auto& entry) {
+    if (!kinds_[places_.at(entry.first)].value) return false;
+    for (v1::Sample* sample : entry.second) (*sample->mutable_values())[entry.first] = 0;
+    return true;
+  });
 }
 
 void Recorder::summarize() const {

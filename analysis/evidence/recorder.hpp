@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "analysis/figure.hpp"
+#include "analysis/evidence/figure.hpp"
 #include "counters/v1/run.pb.h"
 
 namespace counters::analysis {
@@ -22,14 +22,21 @@ class Recorder {
   /// Appends a sample with the values that `figures` have. It stays at its address.
   v1::Sample& add(const std::vector<Figure>& figures);
 
+  /// Takes the doubtful zeros of this metric as true, since `counted` shows that the event counts.
+  void confirm_zeros(const std::string& name, const v1::Metric& counted);
+
   /// Sets the case's metrics from the samples that are not set aside. Each takes the weakest source
   /// that any sample had.
   void summarize() const;
 
  private:
+  void settle_zeros();
+
   v1::Case* case_;
   std::vector<Figure> kinds_;  ///< What is known of each metric, in display order.
   std::unordered_map<std::string, std::size_t> places_;  ///< In `kinds_`, by name.
+  /// By metric, the samples whose 0 waits for the event to count.
+  std::unordered_map<std::string, std::vector<v1::Sample*>> doubtful_zeros_;
 };
 
 }  // namespace counters::analysis

@@ -1,4 +1,4 @@
-#include "analysis/steadiness.hpp"
+#include "analysis/evidence/steadiness.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 
-#include "analysis/median.hpp"
+#include "analysis/statistics/median.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::analysis {

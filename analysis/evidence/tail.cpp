@@ -1,10 +1,10 @@
-#include "tail.hpp"
+#include "analysis/evidence/tail.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "analysis/median.hpp"
+#include "analysis/statistics/median.hpp"
 
 namespace counters::analysis {
 

@@ -1,4 +1,4 @@
-#include "analysis/history.hpp"
+#include "analysis/history/history.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,15 +6,16 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/change_points.hpp"
-#include "analysis/drift.hpp"
-#include "analysis/figure.hpp"
-#include "analysis/median.hpp"
-#include "configurations.hpp"
-#include "parameter_differences.hpp"
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "analysis/diff/configurations.hpp"
+#include "analysis/diff/drift.hpp"
+#include "analysis/diff/parameter_differences.hpp"
+#include "analysis/evidence/figure.hpp"
+#include "analysis/statistics/change_points.hpp"
+#include "analysis/statistics/median.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
 
 namespace counters::analysis {
 namespace {
@@ -26,10 +27,10 @@ std::string choose_history_metric(const v1::CaseSummaries& all, const std::strin
   for (const v1::CaseSummary& summary : all.summaries()) {
     for (const auto& [name, metric] : summary.metrics()) known.insert(name);
   }
-  if (known.empty()) throw Failure(v1::Error::INVALID, "{} has failed in every run", all.name());
+  if (known.empty()) throw Failure(Failure::kInvalid, "{} has failed in every run", all.name());
   std::string chosen = asked.empty() ? default_metric({known.begin(), known.end()}) : asked;
   if (known.contains(chosen)) return chosen;
-  throw Failure(v1::Error::INVALID, "no run of {} has a value for {}; they have {}", all.name(),
+  throw Failure(Failure::kInvalid, "no run of {} has a value for {}; they have {}", all.name(),
                 chosen, fmt::join(known, ", "));
 }
 

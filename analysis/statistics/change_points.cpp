@@ -1,10 +1,10 @@
-#include "analysis/change_points.hpp"
+#include "analysis/statistics/change_points.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/median.hpp"
-#include "reshuffling.hpp"
+#include "analysis/statistics/median.hpp"
+#include "analysis/statistics/reshuffling.hpp"
 
 namespace counters::analysis {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/median.hpp"
+#include "analysis/statistics/median.hpp"
 
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>

@@ -1,4 +1,4 @@
-#include "analysis/orders.hpp"
+#include "analysis/statistics/orders.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "reshuffling.hpp"
+#include "analysis/statistics/reshuffling.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <random>
 #include <span>
 
-#include "analysis/median.hpp"
+#include "analysis/statistics/median.hpp"
 
 namespace counters::analysis {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/sequential.hpp"
+#include "analysis/statistics/sequential.hpp"
 
 #include <algorithm>
 #include <array>

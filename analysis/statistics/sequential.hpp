@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "analysis/median.hpp"
+#include "analysis/statistics/median.hpp"
 
 namespace counters::analysis {
 

@@ -1,6 +1,5 @@
 counters_program(bench-service DIRECTORY bench-bin
   SOURCES daemon.cpp main.cpp
   LINK counters_engine counters_service)
-target_include_directories(bench-service PRIVATE ${PROJECT_SOURCE_DIR}/daemon/src)
 target_compile_definitions(bench-service PRIVATE COUNTERSD="$<TARGET_FILE:countersd>")
 add_dependencies(bench-service countersd)

@@ -8,9 +8,9 @@
 #include <csignal>
 #include <thread>
 
-#include "daemon/socket.hpp"
-#include "engine/system_files.hpp"
-#include "proto/failure.hpp"
+#include "daemon/transport/socket.hpp"
+#include "engine/host/system_files.hpp"
+#include "proto/errors.hpp"
 
 namespace counters::bench {
 
@@ -46,7 +46,7 @@ v1::Response Client::ask(const v1::Request& request) {
   send_all(socket_.get(), frame(request));
   for (;;) {
     while (std::optional<v1::Response> response = responses_.next()) {
-      if (response->has_error()) throw Failure(response->error());
+      if (response->has_error()) throw to_failure(response->error());
       const bool is_last =
           !response->has_progress() && (!response->has_accepted() || request.submit().detach());
       if (is_last) return std::move(*response);

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string>
 
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "proto/framing.hpp"
 
 namespace counters::bench {

@@ -7,10 +7,10 @@
 #include <random>
 #include <thread>
 
-#include "analysis/median.hpp"
+#include "analysis/statistics/median.hpp"
+#include "base/quantities.hpp"
 #include "daemon.hpp"
-#include "proto/quantities.hpp"
-#include "store.hpp"
+#include "daemon/store/store.hpp"
 
 namespace counters::bench {
 namespace {

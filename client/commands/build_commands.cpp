@@ -1,18 +1,18 @@
 // matrix and flags.
 #include <unistd.h>
 
-#include "analysis/comparison.hpp"
-#include "commands.hpp"
-#include "engine/command_plan.hpp"
-#include "experiments/build_searches.hpp"
-#include "leased_work.hpp"
-#include "option_values.hpp"
-#include "proto/command_line.hpp"
-#include "proto/failure.hpp"
+#include "analysis/compare/comparison.hpp"
+#include "base/command_line.hpp"
+#include "base/failure.hpp"
+#include "client/commands/commands.hpp"
+#include "client/commands/submission.hpp"
+#include "client/connection/leased_work.hpp"
+#include "client/options/option_values.hpp"
+#include "client/options/shared_options.hpp"
+#include "engine/workloads/command/command_plan.hpp"
+#include "experiments/builds/build_searches.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
-#include "shared_options.hpp"
-#include "why_commands.hpp"
 
 namespace counters::client {
 namespace {
@@ -59,7 +59,7 @@ experiments::Recipe make_recipe(const CLI::App& app, BuildRequest& request, Argu
   CommandOptions options = request.command;
   if (lines.size() != 1 || options.names.size() > 1 || options.prepares.size() > 1 ||
       options.cleanups.size() > 1) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "give one command in quotes, such as '{{out}} input', and at "
                   "most one --name, --prepare and --cleanup");
   }
@@ -85,7 +85,7 @@ void make_folder(const std::string& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK) == 0) return;
-  throw Failure(v1::Error::INVALID, "cannot keep products in {}: {}", folder,
+  throw Failure(Failure::kInvalid, "cannot keep products in {}: {}", folder,
                 error ? error.message() : errno_text());
 }
 
@@ -94,8 +94,8 @@ void refuse_too_few_pairs(const BuildRequest& request) {
   const std::size_t fewest = analysis::fewest_pairs(3, request.verdicts);
   const bool is_exact = spec.simulate() && request.verdicts.metric() == kInstructions;
   if (is_exact || !spec.has_repeat() || spec.repeat() >= fewest) return;
-  throw Failure(v1::Error::INVALID,
-                "the search needs verdicts, and those a --repeat of at least {}", fewest);
+  throw Failure(Failure::kInvalid, "the search needs verdicts, and those a --repeat of at least {}",
+                fewest);
 }
 
 int build_and_compare(const CLI::App& app, BuildRequest& request, Arguments arguments, Link& link,
@@ -116,32 +116,30 @@ int build_and_compare(const CLI::App& app, BuildRequest& request, Arguments argu
                    });
   if (!request.keep.empty()) experiments::keep_products(candidates.products, request.keep);
   *request.submit.mutable_spec() = candidates.spec;
-  *arguments.request.mutable_submit() = request.submit;
-  return compare_command(arguments, link);
+  return submit(request.submit, arguments, link, Printed::kComparison);
 }
 
 void add_flags_to_try(const std::string& line, std::vector<std::string>& flags) {
   for (const std::string& flag : split_command("_ " + line)) {
     if (std::ranges::count(flags, flag) > 0)
-      throw Failure(v1::Error::INVALID, "{} is there twice", flag);
+      throw Failure(Failure::kInvalid, "{} is there twice", flag);
     split_command("_ " + flag);  // As {flags} will.
     if (flag != "_") flags.push_back(flag);
   }
   if (flags.empty() || flags.size() > kMostFlags) {
-    throw Failure(v1::Error::INVALID, "give 1 to {} flags", kMostFlags);
+    throw Failure(Failure::kInvalid, "give 1 to {} flags", kMostFlags);
   }
 }
 
 }  // namespace
 
-Command define_matrix(CLI::App& app) {
+Command define_matrix(CLI::App& app, Arguments&) {
   const auto request = std::make_shared<BuildRequest>();
   add_build_options(app, *request,
                     "Values for {NAME}; may be repeated. Write a comma in one as \\,");
   return [request, &app](const Arguments& arguments, Link& link) {
     if (experiments::combinations(request->settings, engine::kMaxCommands).size() < 2) {
-      throw Failure(v1::Error::INVALID,
-                    "give a setting with several values, as in --set opt=1,2,3");
+      throw Failure(Failure::kInvalid, "give a setting with several values, as in --set opt=1,2,3");
     }
     return build_and_compare(
         app, *request, arguments, link, [&](auto& builder, const auto& workshop) {
@@ -150,7 +148,7 @@ Command define_matrix(CLI::App& app) {
   };
 }
 
-Command define_flags(CLI::App& app) {
+Command define_flags(CLI::App& app, Arguments&) {
   const auto request = std::make_shared<BuildRequest>();
   add_value(app, "--try", "FLAGS",
             "For {flags}, separated by spaces; may be repeated. Quote one that has a space",
@@ -164,7 +162,7 @@ Command define_flags(CLI::App& app) {
     refuse_too_few_pairs(*request);
     const auto fixed = experiments::combinations(request->settings, engine::kMaxCommands);
     if (fixed.size() > 1 || fixed.front().contains("flags")) {
-      throw Failure(v1::Error::INVALID,
+      throw Failure(Failure::kInvalid,
                     "here only --try varies; --set takes one value, for another name than flags");
     }
     return build_and_compare(

@@ -1,21 +1,16 @@
-// One function for each command. Each returns the exit status, or throws Failure.
+// One function for each command. It adds the command's options to `app`, and returns what executes
+// it once they are parsed. A command may check them, and complete `arguments`, in `app.callback`.
 #pragma once
 
-#include "arguments.hpp"
+#include "client/arguments.hpp"
+#include "client/options/option_kinds.hpp"
 
 namespace counters::client {
 
-int run_command(const Arguments& arguments, Link& link);
-int compare_command(const Arguments& arguments, Link& link);
-int list_command(const Arguments& arguments, Link& link);
+using DefineCommand = Command(CLI::App& app, Arguments& arguments);
 
-int show_command(const Arguments& arguments, Link& link);
-int wait_command(const Arguments& arguments, Link& link);
-int cancel_command(const Arguments& arguments, Link& link);
-int delete_command(const Arguments& arguments, Link& link);
-
-int status_command(const Arguments& arguments, Link& link);
-int events_command(const Arguments& arguments, Link& link);
-int doctor_command(const Arguments& arguments, Link& link);
+DefineCommand define_run, define_compare, define_diff, define_history, define_report, define_matrix,
+    define_flags, define_explain, define_list, define_show, define_wait, define_cancel,
+    define_delete, define_import, define_export, define_status, define_events, define_doctor;
 
 }  // namespace counters::client

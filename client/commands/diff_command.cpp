@@ -1,9 +1,10 @@
-#include "link.hpp"
-#include "option_values.hpp"
-#include "output.hpp"
-#include "proto/quantities.hpp"
-#include "result_commands.hpp"
-#include "shared_options.hpp"
+#include "base/quantities.hpp"
+#include "client/commands/commands.hpp"
+#include "client/commands/report_parts.hpp"
+#include "client/connection/link.hpp"
+#include "client/options/option_values.hpp"
+#include "client/options/shared_options.hpp"
+#include "client/output/output.hpp"
 
 namespace counters::client {
 
@@ -27,7 +28,7 @@ void add_diff_options(CLI::App& app, DiffRequest& request) {
             [&](const std::string& key) { request.sides.by = as_text(key); });
 }
 
-Command define_diff(CLI::App& app) {
+Command define_diff(CLI::App& app, Arguments&) {
   const auto request = std::make_shared<DiffRequest>();
   add_operands(app, "RESULT", "Two or more, each a FILE, a run's id or a label",
                request->sides.names);

@@ -4,15 +4,16 @@
 #include <deque>
 #include <set>
 
+#include "base/failure.hpp"
+#include "client/commands/commands.hpp"
+#include "client/connection/link.hpp"
+#include "client/options/option_values.hpp"
+#include "client/output/output.hpp"
 #include "exchange/result_files.hpp"
-#include "experiments/revision.hpp"
-#include "link.hpp"
-#include "option_values.hpp"
-#include "output.hpp"
-#include "proto/failure.hpp"
+#include "experiments/revisions/revision.hpp"
+#include "experiments/sides.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
-#include "result_commands.hpp"
 
 namespace counters::client {
 namespace {
@@ -33,7 +34,7 @@ void describe_import(const ImportRequest& request, const v1::Revision& revision,
   if (!request.commit.empty()) *run.mutable_revision() = revision;
   if (request.name.empty()) return;
   if (run.cases_size() != 1) {
-    throw Failure(v1::Error::INVALID, "--name is for a file of one benchmark, and {} has {}",
+    throw Failure(Failure::kInvalid, "--name is for a file of one benchmark, and {} has {}",
                   run.spec().imported().file(), run.cases_size());
   }
   run.mutable_cases(0)->set_name(request.name);
@@ -111,18 +112,18 @@ class CsvWriter : public exchange::RunWriter {
   void write(v1::Run run) override {
     v1::RunSet alone;
     *alone.add_runs() = std::move(run);
-    text_.append(formats::to_csv(formats::records(alone)), headings_.size());
+    text_.append(views::to_csv(views::records(alone)), headings_.size());
   }
   std::string finish() override { return std::move(text_); }
 
  private:
-  const std::string headings_ = formats::to_csv(formats::records(v1::RunSet()));
+  const std::string headings_ = views::to_csv(views::records(v1::RunSet()));
   std::string text_ = headings_;
 };
 
 std::unique_ptr<exchange::RunWriter> make_writer(Format format) {
   if (format == Format::kMarkdown) {
-    throw Failure(v1::Error::INVALID, "export writes json, csv or go");
+    throw Failure(Failure::kInvalid, "export writes json, csv or go");
   }
   if (format == Format::kCsv) return std::make_unique<CsvWriter>();
   return format == Format::kGo ? exchange::make_go_writer() : exchange::make_export_writer();
@@ -145,13 +146,13 @@ int export_runs(const ExportRequest& request, Format format, Link& link) {
   experiments::visit_stored(request.names, request.filter, link.asker(), {write, skip});
   if (has_written) write_output(request.output, writer->finish());
   if (has_skipped) return kExitFailed;
-  if (!has_written) throw Failure(v1::Error::NOT_FOUND, "there are no such runs to export");
+  if (!has_written) throw Failure(Failure::kNotFound, "there are no such runs to export");
   return 0;
 }
 
 }  // namespace
 
-Command define_import(CLI::App& app) {
+Command define_import(CLI::App& app, Arguments&) {
   const auto request = std::make_shared<ImportRequest>();
   add_operands(app, "FILE", "From go test, Google Benchmark, hyperfine, perf stat -x or export",
                request->files)
@@ -171,7 +172,7 @@ Command define_import(CLI::App& app) {
   };
 }
 
-Command define_export(CLI::App& app) {
+Command define_export(CLI::App& app, Arguments&) {
   const auto request = std::make_shared<ExportRequest>();
   add_operands(app, "RUN", "Ids or labels (default: every run that has ended)", request->names);
   add_time_options(app, request->filter);

@@ -1,11 +1,11 @@
-#include "engine/core_choice.hpp"
-#include "leased_work.hpp"
-#include "option_values.hpp"
-#include "output.hpp"
+#include "base/failure.hpp"
+#include "client/commands/commands.hpp"
+#include "client/connection/leased_work.hpp"
+#include "client/options/option_values.hpp"
+#include "client/options/shared_options.hpp"
+#include "client/output/output.hpp"
+#include "engine/workloads/command/core_choice.hpp"
 #include "profile/explain.hpp"
-#include "proto/failure.hpp"
-#include "shared_options.hpp"
-#include "why_commands.hpp"
 
 namespace counters::client {
 namespace {
@@ -23,7 +23,7 @@ engine::CommandPlan plan_explanation(const CLI::App& app, ExplainRequest request
   for (const std::string& line : positionals_of(app))
     commands.push_back(command_of_line(line, request.commands.shell));
   if (commands.empty() || commands.size() > 2) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "give one command or two, each in quotes; the first is the baseline");
   }
   v1::RunSpec& spec = *request.submit.mutable_spec();
@@ -58,7 +58,7 @@ int explain_commands(const engine::CommandPlan& plan, const profile::Options& op
 
 }  // namespace
 
-Command define_explain(CLI::App& app) {
+Command define_explain(CLI::App& app, Arguments&) {
   const auto request = std::make_shared<ExplainRequest>();
   profile::Options& options = request->options;
   app.allow_extras();

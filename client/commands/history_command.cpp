@@ -1,11 +1,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "link.hpp"
-#include "option_values.hpp"
-#include "output.hpp"
-#include "proto/quantities.hpp"
-#include "result_commands.hpp"
+#include "base/quantities.hpp"
+#include "client/commands/commands.hpp"
+#include "client/commands/report_parts.hpp"
+#include "client/connection/link.hpp"
+#include "client/options/option_values.hpp"
+#include "client/output/output.hpp"
 
 namespace counters::client {
 
@@ -27,7 +28,7 @@ v1::History ask_history(const HistoryQuery& query, Link& link) {
   return analysis::make_history(summaries, query.options);
 }
 
-Command define_history(CLI::App& app) {
+Command define_history(CLI::App& app, Arguments&) {
   const auto query = std::make_shared<HistoryQuery>();
   add_value(app, "CASE", "", "Its key, its name, or a part of that",
             [query](const std::string& name) { query->request.set_name(as_text(name)); })

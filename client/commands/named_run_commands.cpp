@@ -1,37 +1,65 @@
 // The commands that take the name of one run.
-#include "commands.hpp"
-#include "link.hpp"
-#include "output.hpp"
-#include "proto/failure.hpp"
+#include "client/commands/commands.hpp"
+#include "client/connection/link.hpp"
+#include "client/options/option_values.hpp"
+#include "client/output/output.hpp"
+#include "proto/errors.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::client {
+namespace {
 
-int show_command(const Arguments& arguments, Link& link) {
-  print_run(link.ask_stored(arguments.request), arguments.format);
-  return 0;
+/// Asks about the run that the user names, in the request's `field`, and has `print` show the
+/// answer.
+Command define_named(CLI::App& app, v1::RunName* (v1::Request::*field)(),
+                     int (*print)(const v1::Response&, Format)) {
+  const auto request = std::make_shared<v1::Request>();
+  v1::RunName* const run = (*request.*field)();
+  add_value(app, "RUN", "", "The start of its id, or last", [run](const std::string& name) {
+    run->set_name(as_text(name));
+  })->required();
+  return [request, print](const Arguments& arguments, Link& link) {
+    return print(link.ask_stored(*request), arguments.format);
+  };
 }
 
-int wait_command(const Arguments& arguments, Link& link) {
-  return print_run(link.ask_stored(arguments.request), arguments.format);
+}  // namespace
+
+Command define_show(CLI::App& app, Arguments&) {
+  return define_named(app, &v1::Request::mutable_get,
+                      [](const v1::Response& response, Format format) {
+                        print_run(response, format);
+                        return 0;
+                      });
 }
 
-int cancel_command(const Arguments& arguments, Link& link) {
-  const v1::Response response = link.ask_stored(arguments.request);
-  print_result(response.summary(), arguments.format);
-  if (response.summary().state() != v1::CANCELLED) print_note("the run had already ended");
-  if (response.has_store_error()) throw Failure(response.store_error());
-  return 0;
+Command define_wait(CLI::App& app, Arguments&) {
+  return define_named(
+      app, &v1::Request::mutable_wait,
+      [](const v1::Response& response, Format format) { return print_run(response, format); });
 }
 
-int delete_command(const Arguments& arguments, Link& link) {
-  const v1::RunSummary deleted = link.ask_stored(arguments.request).summary();
-  if (arguments.format == Format::kTable) {
-    print_text(fmt::format("Deleted run {}.\n", short_id(deleted.id())));
-  } else {
-    print_result(deleted, arguments.format);
-  }
-  return 0;
+Command define_cancel(CLI::App& app, Arguments&) {
+  return define_named(app, &v1::Request::mutable_cancel,
+                      [](const v1::Response& response, Format format) {
+                        print_result(response.summary(), format);
+                        if (response.summary().state() != v1::CANCELLED)
+                          print_note("the run had already ended");
+                        if (response.has_store_error()) throw to_failure(response.store_error());
+                        return 0;
+                      });
+}
+
+Command define_delete(CLI::App& app, Arguments&) {
+  return define_named(
+      app, &v1::Request::mutable_remove, [](const v1::Response& response, Format format) {
+        if (format == Format::kTable) {
+          print_text(fmt::format("Deleted run {}.\n", short_id(response.summary().id())));
+        } else {
+          print_result(response.summary(), format);
+        }
+        return 0;
+      });
 }
 
 }  // namespace counters::client

@@ -1,13 +1,14 @@
 #include <filesystem>
 #include <fstream>
 
-#include "link.hpp"
-#include "option_values.hpp"
-#include "output.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "client/commands/commands.hpp"
+#include "client/commands/report_parts.hpp"
+#include "client/connection/link.hpp"
+#include "client/options/option_values.hpp"
+#include "client/output/output.hpp"
 #include "proto/runs.hpp"
-#include "report/report.hpp"
-#include "result_commands.hpp"
+#include "views/html/report.hpp"
 
 namespace counters::client {
 namespace {
@@ -32,7 +33,7 @@ void refuse_to_replace_another_file() {
   if (!file.is_open() ||
       start.find(R"(name="generator" content="counterctl")") != std::string::npos)
     return;
-  throw Failure(v1::Error::INVALID, "{} exists and is no report; name a file with --output",
+  throw Failure(Failure::kInvalid, "{} exists and is no report; name a file with --output",
                 kDefaultPage);
 }
 
@@ -66,7 +67,7 @@ v1::Run joined(v1::RunSet set) {
   for (v1::Run& run : *set.mutable_runs()) {
     if (run.cases().empty()) continue;
     if (kind_of(run) != kind_of(whole)) {
-      throw Failure(v1::Error::INVALID,
+      throw Failure(Failure::kInvalid,
                     "these are {} runs of different CPUs or kinds; name one by its id",
                     set.runs_size());
     }
@@ -87,7 +88,7 @@ Page make_page(const CLI::App& app, ReportRequest& request, Link& link) {
   const bool is_history = app.count("--history") > 0;
   const bool is_diff = names.size() > 1 || !request.diff.sides.by.empty();
   if (is_history && !names.empty()) {
-    throw Failure(v1::Error::INVALID, "give either results or --history");
+    throw Failure(Failure::kInvalid, "give either results or --history");
   }
   if (!is_history) refuse_options(app, {"--limit", "--merge-hosts"}, "results");
   if (!is_diff)
@@ -118,7 +119,7 @@ Page make_page(const CLI::App& app, ReportRequest& request, Link& link) {
 
 }  // namespace
 
-Command define_report(CLI::App& app) {
+Command define_report(CLI::App& app, Arguments&) {
   const auto request = std::make_shared<ReportRequest>();
   add_operands(app, "RESULT", "A FILE, a run's id or a label (default: last); several are compared",
                request->diff.sides.names);
@@ -133,13 +134,13 @@ Command define_report(CLI::App& app) {
   for (const char* refused : {"--format", "--json"}) app.get_option(refused)->group("");
   return [request, &app](const Arguments& arguments, Link& link) {
     if (arguments.format != Format::kTable)
-      throw Failure(v1::Error::INVALID, "a report is HTML, in no other --format");
+      throw Failure(Failure::kInvalid, "a report is HTML, in no other --format");
     if (request->output.empty()) refuse_to_replace_another_file();
     const std::string path = request->output.empty() ? kDefaultPage : request->output;
     for (const std::string& name : request->diff.sides.names) {
       std::error_code error;
       if (!std::filesystem::equivalent(name, path, error)) continue;
-      throw Failure(v1::Error::INVALID, "the report would replace {}, which it is made from", name);
+      throw Failure(Failure::kInvalid, "the report would replace {}, which it is made from", name);
     }
     const Page page = make_page(app, *request, link);
     write_output(path, page.html);

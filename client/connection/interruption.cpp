@@ -1,4 +1,4 @@
-#include "interruption.hpp"
+#include "client/connection/interruption.hpp"
 
 #include <csignal>
 #include <initializer_list>

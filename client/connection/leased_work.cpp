@@ -1,14 +1,15 @@
-#include "leased_work.hpp"
+#include "client/connection/leased_work.hpp"
 
 #include <future>
 #include <thread>
 
-#include "engine/launcher.hpp"
-#include "interruption.hpp"
-#include "local_execution.hpp"
-#include "progress.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "client/connection/interruption.hpp"
+#include "client/connection/local_execution.hpp"
+#include "client/output/progress.hpp"
+#include "engine/process/launcher.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
 
 namespace counters::client {
 namespace {
@@ -72,9 +73,9 @@ void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link&
     display.refresh();
   }
   engine::move_thread(own_cpus);
-  if (was_interrupted()) throw Failure(v1::Error::STOPPED, "interrupted");
+  if (was_interrupted()) throw Failure(Failure::kStopped, "interrupted");
   if (std::chrono::steady_clock::now() >= end + cores.waited()) {
-    throw Failure(v1::Error::TIMEOUT, "it timed out after {} while {}",
+    throw Failure(Failure::kTimeout, "it timed out after {} while {}",
                   format_duration(from_proto(lease.duration())),
                   progress.latest().value_or(v1::Progress()).activity());
   }

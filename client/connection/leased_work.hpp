@@ -1,8 +1,8 @@
 // Work of many executions that the client does under a lease, outside any run.
 #pragma once
 
-#include "engine/command_run.hpp"
-#include "link.hpp"
+#include "client/connection/link.hpp"
+#include "engine/workloads/command/command_plan.hpp"
 
 namespace counters::client {
 

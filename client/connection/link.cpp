@@ -1,14 +1,14 @@
-#include "link.hpp"
+#include "client/connection/link.hpp"
 
 #include <poll.h>
 #include <unistd.h>
 
-#include "daemon/locations.hpp"
-#include "daemon/socket.hpp"
-#include "interruption.hpp"
-#include "output.hpp"
-#include "progress.hpp"
-#include "proto/failure.hpp"
+#include "client/connection/interruption.hpp"
+#include "client/output/output.hpp"
+#include "client/output/progress.hpp"
+#include "daemon/transport/locations.hpp"
+#include "daemon/transport/socket.hpp"
+#include "proto/errors.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::client {
@@ -28,7 +28,7 @@ Link::Link(const Destination& destination) {
   if (socket) {
     socket_ = service::connect_to(*socket);
     if (!socket_) {
-      throw Failure(v1::Error::STOPPED, "cannot reach countersd at {}: {}; {}", *socket,
+      throw Failure(Failure::kStopped, "cannot reach countersd at {}: {}; {}", *socket,
                     errno_text(),
                     errno == EACCES ? "join the group that owns the socket"
                                     : "start it, or name no socket to work without a daemon");
@@ -69,7 +69,7 @@ std::optional<v1::Response> Link::receive() {
   if (poll(&readable, 1, kMomentMs) <= 0) return std::nullopt;
   const std::string bytes = receive_some(socket_.get());
   if (bytes.empty()) {
-    throw Failure(v1::Error::STOPPED, "the service ended before it answered{}",
+    throw Failure(Failure::kStopped, "the service ended before it answered{}",
                   accepted_id_ ? fmt::format("; once it is back, see counterctl wait {}",
                                              short_id(*accepted_id_))
                                : "");
@@ -95,7 +95,7 @@ v1::Response Link::ask(const v1::Request& request, Executing* executing) {
     std::optional<v1::Response> response = receive();
     if (is_executing) display.set(executing->progress());
     if (!response) continue;
-    if (response->has_error()) throw Failure(response->error());
+    if (response->has_error()) throw to_failure(response->error());
     if (response->has_progress()) {
       // The service has news of its own while the run waits for more cores, or for the store.
       is_executing = is_executing && response->progress().state() == v1::RUNNING;
@@ -118,11 +118,11 @@ v1::Response Link::ask_stored(const v1::Request& request) {
   try {
     return ask(request);
   } catch (const Failure& failure) {
-    if (failure.code() != v1::Error::NOT_FOUND) throw;
+    if (failure.code() != Failure::kNotFound) throw;
     v1::Request status;
     status.mutable_status();
     const std::optional<std::string> other = other_store();
-    throw Failure(v1::Error::NOT_FOUND, "{} (the store in use is {}{})", failure.what(),
+    throw Failure(Failure::kNotFound, "{} (the store in use is {}{})", failure.what(),
                   ask(status).status().store(), other ? "; " + *other : "");
   }
 }

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-#include "arguments.hpp"
+#include "client/arguments.hpp"
 #include "daemon/embedded.hpp"
 #include "proto/framing.hpp"
 

@@ -1,9 +1,11 @@
-#include "local_execution.hpp"
+#include "client/connection/local_execution.hpp"
 
 #include <unistd.h>
 
-#include "interruption.hpp"
-#include "proto/failure.hpp"
+#include "client/connection/interruption.hpp"
+#include "engine/plan_workload.hpp"
+#include "proto/errors.hpp"
+#include "proto/times.hpp"
 
 namespace counters::client {
 
@@ -54,14 +56,14 @@ v1::Lease LocalExecution::ask_for_wide_cpus(const std::stop_token& stop) {
   link_.send(frame(request));
   std::unique_lock lock(mutex_);
   if (has_widened_.wait(lock, stop, [&] { return wide_lease_.has_value(); })) return *wide_lease_;
-  throw Failure(v1::Error::STOPPED, "it was waiting for more cores");
+  throw Failure(Failure::kStopped, "it was waiting for more cores");
 }
 
 v1::Run LocalExecution::measure(const v1::Lease& lease, const std::stop_token& stop) {
   try {
     engine::HeldCores cores(lease, [&] { return ask_for_wide_cpus(stop); });
-    return engine::measure_commands(spec_, cores, setting_of(lease, arguments_, link_, stop),
-                                    progress_.sink());
+    return engine::plan_workload(spec_)->measure(cores, setting_of(lease, arguments_, link_, stop),
+                                                 progress_.sink());
   } catch (const std::exception& exception) {
     v1::Run stopped;
     *stopped.mutable_error() = to_error(exception);

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <thread>
 
-#include "engine/command_run.hpp"
-#include "link.hpp"
+#include "client/connection/link.hpp"
+#include "engine/workloads/command/command_plan.hpp"
 
 namespace counters::client {
 

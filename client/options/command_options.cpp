@@ -1,4 +1,4 @@
-#include "command_options.hpp"
+#include "client/options/command_options.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,12 +7,12 @@
 
 #include <filesystem>
 
-#include "engine/command_plan.hpp"
-#include "engine/tool.hpp"
-#include "experiments/revision.hpp"
-#include "output.hpp"
-#include "proto/command_line.hpp"
-#include "proto/failure.hpp"
+#include "base/command_line.hpp"
+#include "base/failure.hpp"
+#include "client/output/output.hpp"
+#include "engine/process/tool.hpp"
+#include "engine/workloads/command/command_plan.hpp"
+#include "experiments/revisions/revision.hpp"
 
 namespace counters::client {
 namespace {
@@ -29,7 +29,7 @@ void check_input(const std::string& file) {
   if (stat(file.c_str(), &status) != 0) return;  // --prepare may be about to make it.
   const bool is_descriptor = file.starts_with("/dev/std") || file.starts_with("/dev/fd/");
   if (!is_descriptor && (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode))) return;
-  throw Failure(v1::Error::INVALID,
+  throw Failure(Failure::kInvalid,
                 "--input {} is no file that every execution can read again; save it to one first",
                 quote_argument(file));
 }
@@ -40,7 +40,7 @@ std::vector<std::string> environment_with(const std::vector<std::string>& variab
   for (const std::string& variable : variables) {
     const std::size_t equals = variable.find('=');
     if (equals == 0 || equals == std::string::npos) {
-      throw Failure(v1::Error::INVALID, "--env takes NAME=VALUE");
+      throw Failure(Failure::kInvalid, "--env takes NAME=VALUE");
     }
     engine::set_variable(environment, variable);
     spec.add_variables(printable(variable.substr(0, equals)));
@@ -57,7 +57,7 @@ std::optional<v1::Revision> revision_of(const std::string& folder) {
 void add_steps(const char* option, const std::vector<std::string>& lines, bool shell,
                v1::Command* (v1::Command::*step)(), v1::CommandSpec& spec) {
   if (lines.size() > 1 && std::ssize(lines) != spec.commands_size()) {
-    throw Failure(v1::Error::INVALID, "give {} once, or once for each command", option);
+    throw Failure(Failure::kInvalid, "give {} once, or once for each command", option);
   }
   for (int index = 0; index < spec.commands_size() && !lines.empty(); ++index) {
     const std::string& line = lines[index % lines.size()];
@@ -69,10 +69,10 @@ void add_steps(const char* option, const std::vector<std::string>& lines, bool s
 void describe_surroundings(const CommandOptions& options, v1::CommandSpec& spec, bool detaches,
                            Arguments& arguments) {
   if (options.show_output && detaches) {
-    throw Failure(v1::Error::INVALID, "a detached command has no terminal for --show-output");
+    throw Failure(Failure::kInvalid, "a detached command has no terminal for --show-output");
   }
   if (options.show_output && !options.output.empty()) {
-    throw Failure(v1::Error::INVALID, "give either --output or --show-output");
+    throw Failure(Failure::kInvalid, "give either --output or --show-output");
   }
   if (!options.output.empty()) engine::set_output(options.output, spec);
   spec.set_ignore_failure(options.ignore_failure);
@@ -101,16 +101,16 @@ void add_revisions(const std::string& folder, v1::SubmitRequest& submit) {
 
 v1::Command command_of_line(const std::string& line, bool shell) {
   if (!shell) return command_of(split_command(line));
-  if (line.empty()) throw Failure(v1::Error::INVALID, "the command is empty");
+  if (line.empty()) throw Failure(Failure::kInvalid, "the command is empty");
   return command_of({"/bin/sh", "-c", line});
 }
 
 v1::Command command_of_arguments(const std::vector<std::string>& words, bool shell) {
   if (shell) return command_of_line(fmt::format("{}", fmt::join(words, " ")), true);
-  if (words.empty()) throw Failure(v1::Error::INVALID, "the command is empty");
+  if (words.empty()) throw Failure(Failure::kInvalid, "the command is empty");
   const std::size_t equals = words[0].find_first_of("=/");
   if (equals != std::string::npos && words[0][equals] == '=' && words[0].find(' ') > equals) {
-    throw Failure(v1::Error::INVALID, "{}=... before a command is shell syntax; set it with --env",
+    throw Failure(Failure::kInvalid, "{}=... before a command is shell syntax; set it with --env",
                   words[0].substr(0, equals));
   }
   // One word that names no file may be a whole command in quotes, as compare takes them.
@@ -121,7 +121,7 @@ v1::Command command_of_arguments(const std::vector<std::string>& words, bool she
 void describe_commands(const CommandOptions& options, const std::vector<v1::Command>& commands,
                        v1::SubmitRequest& submit, Arguments& arguments) {
   if (!options.names.empty() && options.names.size() != commands.size()) {
-    throw Failure(v1::Error::INVALID, "give --name once for each of the {} commands",
+    throw Failure(Failure::kInvalid, "give --name once for each of the {} commands",
                   commands.size());
   }
   v1::CommandSpec& spec = *submit.mutable_spec()->mutable_command();

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "arguments.hpp"
-#include "experiments/suite.hpp"
+#include "client/arguments.hpp"
+#include "experiments/suites/suite.hpp"
 
 namespace counters::client {
 

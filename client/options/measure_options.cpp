@@ -1,9 +1,9 @@
-#include "measure_options.hpp"
+#include "client/options/measure_options.hpp"
 
-#include "option_values.hpp"
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
-#include "shared_options.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
+#include "client/options/option_values.hpp"
+#include "client/options/shared_options.hpp"
 
 namespace counters::client {
 namespace {
@@ -81,23 +81,23 @@ void MeasureOptions::add_to_compare(CLI::App& app) {
   add_common(app);
 }
 
-void MeasureOptions::finish_run(const CLI::App& app, const AfterDashes& command,
-                                Arguments& arguments) {
+void MeasureOptions::finish_run(const CLI::App& app, Arguments& arguments) {
+  const auto command = std::exchange(arguments.after_dashes, {});
   const std::vector<std::string> extra = positionals_of(app);
   if (workload_ && *workload_ != "sum") {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "unknown workload '{0}'; there is sum, or for a command: counterctl run -- {0}",
                   *workload_);
   }
-  if (!extra.empty()) throw Failure(v1::Error::INVALID, "'{}' was not expected", extra.front());
+  if (!extra.empty()) throw Failure(Failure::kInvalid, "'{}' was not expected", extra.front());
   if (int(workload_.has_value()) + int(command.has_value()) + int(has_suite(app)) != 1) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "give one workload: sum, --suite FILE, or -- COMMAND [ARG...]");
   }
   const char* other = workload_ ? kForCommands : kForSum;
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() == 0 || option->get_group() != other) continue;
-    throw Failure(v1::Error::INVALID, "{} does not apply to {}", option->get_name(),
+    throw Failure(Failure::kInvalid, "{} does not apply to {}", option->get_name(),
                   workload_ ? "sum" : "a command");
   }
   if (command) {
@@ -108,22 +108,20 @@ void MeasureOptions::finish_run(const CLI::App& app, const AfterDashes& command,
   } else {
     *submit_.mutable_spec()->mutable_sum() = sum_;
   }
-  *arguments.request.mutable_submit() = submit_;
 }
 
-void MeasureOptions::finish_compare(const CLI::App& app, const AfterDashes& more,
-                                    Arguments& arguments) {
+void MeasureOptions::finish_compare(const CLI::App& app, Arguments& arguments) {
+  const auto more = std::exchange(arguments.after_dashes, {});
   std::vector<std::string> lines = positionals_of(app);
   if (more) lines.insert(lines.end(), more->begin(), more->end());
   if (has_suite(app)) {
-    if (!lines.empty()) throw Failure(v1::Error::INVALID, "give either commands or --suite");
+    if (!lines.empty()) throw Failure(Failure::kInvalid, "give either commands or --suite");
     *suite_.common.mutable_command()->mutable_compare() = compare_;
     describe_suite(command_, suite_, submit_, arguments);
-    *arguments.request.mutable_submit() = submit_;
     return;
   }
   if (lines.size() < 2) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "give two or more commands, each in quotes; the first is the baseline");
   }
   std::vector<v1::Command> commands(lines.size());
@@ -132,7 +130,6 @@ void MeasureOptions::finish_compare(const CLI::App& app, const AfterDashes& more
   });
   describe_commands(command_, commands, submit_, arguments);
   *submit_.mutable_spec()->mutable_command()->mutable_compare() = compare_;
-  *arguments.request.mutable_submit() = submit_;
 }
 
 }  // namespace counters::client

@@ -3,13 +3,11 @@
 
 #include <optional>
 
-#include "arguments.hpp"
-#include "command_options.hpp"
-#include "option_kinds.hpp"
+#include "client/arguments.hpp"
+#include "client/options/command_options.hpp"
+#include "client/options/option_kinds.hpp"
 
 namespace counters::client {
-
-using AfterDashes = std::optional<std::vector<std::string>>;
 
 class MeasureOptions {
  public:
@@ -17,8 +15,9 @@ class MeasureOptions {
   void add_to_compare(CLI::App& app);
 
   // After parsing, these make the request. They throw an INVALID Failure.
-  void finish_run(const CLI::App& app, const AfterDashes& command, Arguments& arguments);
-  void finish_compare(const CLI::App& app, const AfterDashes& more, Arguments& arguments);
+  void finish_run(const CLI::App& app, Arguments& arguments);
+  void finish_compare(const CLI::App& app, Arguments& arguments);
+  const v1::SubmitRequest& request() const { return submit_; }
 
  private:
   void add_common(CLI::App& app);

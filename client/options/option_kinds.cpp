@@ -1,7 +1,7 @@
-#include "option_kinds.hpp"
+#include "client/options/option_kinds.hpp"
 
-#include "option_values.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "client/options/option_values.hpp"
 
 namespace counters::client {
 
@@ -46,7 +46,7 @@ void refuse_options(const CLI::App& app, std::initializer_list<const char*> opti
                     const char* what) {
   for (const char* option : options) {
     if (app.count(option) == 0) continue;
-    throw Failure(v1::Error::INVALID, "{} does not apply to {}", option, what);
+    throw Failure(Failure::kInvalid, "{} does not apply to {}", option, what);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "option_values.hpp"
+#include "client/options/option_values.hpp"
 
 #include <google/protobuf/util/time_util.h>
 
@@ -6,8 +6,9 @@
 #include <charconv>
 #include <ctime>
 
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
+#include "proto/times.hpp"
 
 namespace counters::client {
 namespace {
@@ -34,12 +35,12 @@ std::optional<std::time_t> parse_local_time(const std::string& text, Day day) {
 }  // namespace
 
 const std::string& as_text(const std::string& bytes) {
-  if (!is_utf8(bytes)) throw Failure(v1::Error::INVALID, "'{}' is not UTF-8", printable(bytes));
+  if (!is_utf8(bytes)) throw Failure(Failure::kInvalid, "'{}' is not UTF-8", printable(bytes));
   return bytes;
 }
 
 const std::string& as_path(const std::string& bytes) {
-  if (bytes.empty()) throw Failure(v1::Error::INVALID, "the path is empty");
+  if (bytes.empty()) throw Failure(Failure::kInvalid, "the path is empty");
   return bytes;
 }
 
@@ -48,7 +49,7 @@ std::vector<std::string> split_items(const std::string& list) {
   boost::split(items, list, [](char c) { return c == ','; });
   for (std::string& item : items) boost::trim(item);
   std::erase(items, "");
-  if (items.empty()) throw Failure(v1::Error::INVALID, "the list is empty");
+  if (items.empty()) throw Failure(Failure::kInvalid, "the list is empty");
   return items;
 }
 
@@ -56,10 +57,10 @@ std::uint32_t parse_count(const std::string& text, std::uint32_t least) {
   std::uint32_t count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   if (error == std::errc::result_out_of_range) {
-    throw Failure(v1::Error::INVALID, "{} is too large", text);
+    throw Failure(Failure::kInvalid, "{} is too large", text);
   }
   if (error != std::errc() || end != text.data() + text.size() || count < least) {
-    throw Failure(v1::Error::INVALID, "'{}' is not a whole number of at least {}", text, least);
+    throw Failure(Failure::kInvalid, "'{}' is not a whole number of at least {}", text, least);
   }
   return count;
 }
@@ -70,7 +71,7 @@ Format parse_format(const std::string& name) {
   if (boost::iequals(name, "csv")) return Format::kCsv;
   if (boost::iequals(name, "markdown")) return Format::kMarkdown;
   if (boost::iequals(name, "go")) return Format::kGo;
-  throw Failure(v1::Error::INVALID, "unknown format '{}'; choose from table, json, csv, markdown",
+  throw Failure(Failure::kInvalid, "unknown format '{}'; choose from table, json, csv, markdown",
                 name);
 }
 
@@ -79,7 +80,7 @@ v1::State parse_state(const std::string& name) {
   if (v1::State_Parse(boost::to_upper_copy(name), &state) && state != v1::STATE_UNSPECIFIED) {
     return state;
   }
-  throw Failure(v1::Error::INVALID,
+  throw Failure(Failure::kInvalid,
                 "unknown state '{}'; choose from queued, running, done, failed, cancelled, "
                 "interrupted",
                 name);
@@ -92,7 +93,7 @@ google::protobuf::Timestamp parse_time(const std::string& text, Day day) {
   try {
     return current_time() - to_proto(parse_duration(text));
   } catch (const Failure&) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "'{}' is not a time; give a date (2026-01-31), a local time (2026-01-31T14:00), "
                   "one with a zone (2026-01-31T14:00:00Z) or a time ago (2h, 7d)",
                   text);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "arguments.hpp"
+#include "client/arguments.hpp"
 
 namespace counters::client {
 

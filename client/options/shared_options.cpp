@@ -1,8 +1,9 @@
-#include "shared_options.hpp"
+#include "client/options/shared_options.hpp"
 
-#include "option_values.hpp"
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
+#include "client/options/option_values.hpp"
+#include "proto/times.hpp"
 
 namespace counters::client {
 
@@ -64,7 +65,7 @@ void add_command_options(CLI::App& app, CommandOptions& options) {
 std::vector<std::string> positionals_of(const CLI::App& app) {
   std::vector<std::string> words = app.remaining();
   for (const std::string& word : words) {
-    if (word.starts_with('-')) throw Failure(v1::Error::INVALID, "unknown option {}", word);
+    if (word.starts_with('-')) throw Failure(Failure::kInvalid, "unknown option {}", word);
   }
   return words;
 }

@@ -1,8 +1,8 @@
 // The groups of options that mean the same in every command that has them.
 #pragma once
 
-#include "command_options.hpp"
-#include "option_kinds.hpp"
+#include "client/options/command_options.hpp"
+#include "client/options/option_kinds.hpp"
 
 namespace counters::client {
 

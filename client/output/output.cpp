@@ -1,4 +1,4 @@
-#include "output.hpp"
+#include "client/output/output.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::client {
@@ -52,12 +52,12 @@ void write_output(const std::string& path, const std::string& text) {
   if (file && (is_stream || rename(draft.c_str(), target.c_str()) == 0)) return;
   const std::string cause = errno_text();
   if (!is_stream) unlink(draft.c_str());
-  throw Failure(v1::Error::INTERNAL, "cannot write {}: {}", path, cause);
+  throw Failure(Failure::kInternal, "cannot write {}: {}", path, cause);
 }
 
 void print_text(const std::string& text) {
   if (fwrite(text.data(), 1, text.size(), stdout) != text.size() || fflush(stdout) != 0) {
-    throw Failure(v1::Error::INTERNAL, "cannot write to standard output: {}", errno_text());
+    throw Failure(Failure::kInternal, "cannot write to standard output: {}", errno_text());
   }
 }
 
@@ -73,7 +73,7 @@ void print_failure(const std::string& message) {
 }
 
 void print_troubles(const v1::Run& run, Format format) {
-  const std::string troubles = formats::to_markdown(formats::describe_troubles(run));
+  const std::string troubles = views::to_markdown(views::describe_troubles(run));
   if (format == Format::kMarkdown && !troubles.empty()) print_text("\n" + troubles);
   for (const v1::Warning& warning : run.warnings()) print_warning(warning.message());
   if (run.has_error()) print_failure(run.error().message());
@@ -89,7 +89,7 @@ void print_warnings(const google::protobuf::RepeatedPtrField<v1::Warning>& warni
 int print_run(const v1::Response& response, Format format, Printed printed) {
   const v1::Run& run = response.run();
   if (printed == Printed::kComparison && run.has_comparison() && format == Format::kJson) {
-    print_text(formats::to_json(run.comparison()));
+    print_text(views::to_json(run.comparison()));
   } else {
     print_result(run, format);
   }

@@ -1,9 +1,9 @@
 // Results go to standard output, everything else to standard error.
 #pragma once
 
-#include "arguments.hpp"
-#include "formats/json.hpp"
-#include "formats/views.hpp"
+#include "client/arguments.hpp"
+#include "views/document/json.hpp"
+#include "views/text/views.hpp"
 
 namespace counters::client {
 
@@ -24,14 +24,14 @@ template <typename Result>
 void print_result(const Result& result, Format format) {
   switch (format) {
     case Format::kJson:
-      return print_text(formats::to_json(result));
+      return print_text(views::to_json(result));
     case Format::kCsv:
-      return print_text(formats::to_csv(formats::records(result)));
+      return print_text(views::to_csv(views::records(result)));
     case Format::kMarkdown:
-      return print_text(formats::to_markdown(formats::describe(result)));
+      return print_text(views::to_markdown(views::describe(result)));
     case Format::kTable:
     case Format::kGo:  // Refused with the arguments.
-      return print_text(formats::to_text(formats::describe(result)));
+      return print_text(views::to_text(views::describe(result)));
   }
 }
 

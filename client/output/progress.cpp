@@ -1,4 +1,4 @@
-#include "progress.hpp"
+#include "client/output/progress.hpp"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "proto/text.hpp"
+#include "base/text.hpp"
 
 namespace counters::client {
 namespace {

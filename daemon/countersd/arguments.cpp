@@ -1,10 +1,10 @@
-#include "arguments.hpp"
+#include "daemon/countersd/arguments.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include "daemon/locations.hpp"
-#include "proto/failure.hpp"
-#include "proto/help_layout.hpp"
+#include "base/failure.hpp"
+#include "base/help_layout.hpp"
+#include "daemon/transport/locations.hpp"
 
 namespace counters::service {
 namespace {
@@ -24,14 +24,14 @@ CLI::Option* add_parsed(CLI::App& app, const char* name, Target& target, Parse p
 
 mode_t parse_mode(const std::string& text) {
   if (text.empty() || text.size() > 4 || text.find_first_not_of("01234567") != std::string::npos) {
-    throw Failure(v1::Error::INVALID, "'{}' is not an octal mode such as 660", text);
+    throw Failure(Failure::kInvalid, "'{}' is not an octal mode such as 660", text);
   }
   return static_cast<mode_t>(std::stoi(text, nullptr, 8));
 }
 
 Nanoseconds parse_limit(const std::string& text) {
   const Nanoseconds duration = parse_duration(text);
-  if (duration.count() == 0) throw Failure(v1::Error::INVALID, "a limit must be longer than zero");
+  if (duration.count() == 0) throw Failure(Failure::kInvalid, "a limit must be longer than zero");
   return duration;
 }
 

@@ -5,7 +5,7 @@
 
 #include <variant>
 
-#include "daemon/options.hpp"
+#include "daemon/scheduling/options.hpp"
 
 namespace counters::service {
 

@@ -4,12 +4,12 @@
 
 #include <csignal>
 
-#include "arguments.hpp"
-#include "daemon/socket.hpp"
-#include "engine/worker_process.hpp"
-#include "proto/failure.hpp"
-#include "proto/process.hpp"
-#include "systemd.hpp"
+#include "base/process.hpp"
+#include "daemon/countersd/arguments.hpp"
+#include "daemon/countersd/systemd.hpp"
+#include "daemon/transport/socket.hpp"
+#include "engine/process/worker_process.hpp"
+#include "proto/errors.hpp"
 
 namespace counters::service {
 namespace {

@@ -1,4 +1,4 @@
-#include "systemd.hpp"
+#include "daemon/countersd/systemd.hpp"
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -9,7 +9,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
 namespace counters::service {
 namespace {
@@ -39,7 +39,7 @@ std::optional<ActivatedSocket> take_activated_socket() {
   const int count = sd_listen_fds(1);
   if (count <= 0) return std::nullopt;
   if (count > 1 || sd_is_socket_unix(SD_LISTEN_FDS_START, SOCK_STREAM, 1, nullptr, 0) <= 0) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "the socket unit must pass one Unix stream socket: ListenStream=PATH, Accept=no");
   }
   sockaddr_un address{};

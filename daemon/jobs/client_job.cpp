@@ -1,8 +1,8 @@
-#include "client_job.hpp"
+#include "daemon/jobs/client_job.hpp"
 
 #include <algorithm>
 
-#include "proto/failure.hpp"
+#include "proto/errors.hpp"
 #include "proto/foreign_runs.hpp"
 
 namespace counters::service {
@@ -25,8 +25,8 @@ v1::Response parse_result(const std::string& bytes) {
   if (is_run && (run.state() == v1::DONE || (run.state() == v1::FAILED && run.has_error()))) {
     return response;
   }
-  if (is_run && run.has_error()) return response_of(Failure(run.error()));
-  return response_of(Failure(v1::Error::INVALID,
+  if (is_run && run.has_error()) return response_of(to_failure(run.error()));
+  return response_of(Failure(Failure::kInvalid,
                              "a result is a Run that is DONE, or FAILED with an error, and has at "
                              "most {} cases with names of at most {} bytes",
                              kMostImportedCases, kLongestCaseName));
@@ -60,7 +60,7 @@ void ClientJob::take(const v1::Part& part) {
   if (has_answered_) return;
   if (bytes_.size() + part.data().size() > kMaxResultBytes) {
     has_answered_ = true;
-    return end_with(response_of(Failure(v1::Error::INVALID,
+    return end_with(response_of(Failure(Failure::kInvalid,
                                         "the result is past the limit of {}; take fewer samples",
                                         format_size(kMaxResultBytes))));
   }
@@ -71,7 +71,7 @@ void ClientJob::take(const v1::Part& part) {
 
 void ClientJob::kill() {
   if (has_answered_) return;
-  const Failure lost(v1::Error::STOPPED, "the client lost its lease");
+  const Failure lost(Failure::kStopped, "the client lost its lease");
   const std::shared_ptr<Connection> client = client_.lock();
   if (!client || client->is_closing()) return end_with(response_of(lost));
   if (std::exchange(is_stopping_, true)) return;

@@ -1,8 +1,8 @@
 // A run that its client executes under a lease, as its own user. The service only takes the result.
 #pragma once
 
-#include "connection.hpp"
-#include "job.hpp"
+#include "daemon/jobs/job.hpp"
+#include "daemon/transport/connection.hpp"
 
 namespace counters::service {
 

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "counters/v1/service.pb.h"
-#include "event_loop.hpp"
+#include "daemon/transport/event_loop.hpp"
 
 namespace counters::service {
 

@@ -1,9 +1,9 @@
-#include "worker_job.hpp"
+#include "daemon/jobs/worker_job.hpp"
 
 #include <unistd.h>
 #include <algorithm>
 
-#include "proto/failure.hpp"
+#include "proto/errors.hpp"
 
 namespace counters::service {
 namespace {
@@ -49,7 +49,7 @@ void WorkerJob::receive() {
     try {
       responses_.feed(bytes);
       if (responses_.pending_bytes() > kMaxResultBytes) {
-        throw Failure(v1::Error::INVALID, "the result is past the limit of {}; take fewer samples",
+        throw Failure(Failure::kInvalid, "the result is past the limit of {}; take fewer samples",
                       format_size(kMaxResultBytes));
       }
       while (std::optional<v1::Response> response = responses_.next()) {
@@ -77,7 +77,7 @@ void WorkerJob::end() {
   const std::string how = process_.reap();
   if (!last_answer_) {
     *last_answer_.emplace().mutable_error() =
-        to_error(Failure(v1::Error::WORKLOAD, "the worker {} before it answered", how));
+        to_error(Failure(Failure::kWorkload, "the worker {} before it answered", how));
   }
   const auto on_end = std::move(handlers_.on_end);
   on_end(std::move(*last_answer_));

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "channel.hpp"
 #include "counters/worker/worker.pb.h"
-#include "engine/worker_process.hpp"
-#include "job.hpp"
+#include "daemon/jobs/job.hpp"
+#include "daemon/transport/channel.hpp"
+#include "engine/process/worker_process.hpp"
 #include "proto/framing.hpp"
 
 namespace counters::service {

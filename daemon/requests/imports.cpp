@@ -1,14 +1,14 @@
-#include "imports.hpp"
+#include "daemon/requests/imports.hpp"
 
 #include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
 
-#include "engine/affinity.hpp"
-#include "import_batches.hpp"
-#include "job.hpp"
-#include "proto/failure.hpp"
+#include "daemon/jobs/job.hpp"
+#include "daemon/store/import_batches.hpp"
+#include "engine/host/affinity.hpp"
+#include "proto/errors.hpp"
 
 namespace counters::service {
 
@@ -21,7 +21,7 @@ void Imports::take(Connection& client, const v1::Part& piece) {
   for (const Import& each : imports_) total += each.user == client.user() ? each.bytes.size() : 0;
   try {
     if (total > kMaxResultBytes) {
-      throw Failure(v1::Error::INVALID,
+      throw Failure(Failure::kInvalid,
                     "your imports are past the limit of {}; import less at a time",
                     format_size(kMaxResultBytes));
     }

@@ -6,8 +6,8 @@
 #include <map>
 #include <thread>
 
-#include "connection.hpp"
-#include "context.hpp"
+#include "daemon/context.hpp"
+#include "daemon/transport/connection.hpp"
 
 namespace counters::service {
 

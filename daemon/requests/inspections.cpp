@@ -1,13 +1,13 @@
-#include "inspections.hpp"
+#include "daemon/requests/inspections.hpp"
 
-#include "proto/failure.hpp"
+#include "proto/errors.hpp"
 #include "proto/foreign_runs.hpp"
 
 namespace counters::service {
 
 void Inspections::request(Connection& client, worker::Job job) {
   if (job.ByteSizeLong() > kLongestLabel) {
-    throw Failure(v1::Error::INVALID, "the pattern is longer than any event's name");
+    throw Failure(Failure::kInvalid, "the pattern is longer than any event's name");
   }
   Line& line = lines_[client.user()];
   std::erase_if(line.waiting, [](const auto& waiting) { return waiting.first.expired(); });

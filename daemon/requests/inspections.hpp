@@ -6,9 +6,9 @@
 #include <map>
 #include <optional>
 
-#include "connection.hpp"
-#include "context.hpp"
-#include "worker_job.hpp"
+#include "daemon/context.hpp"
+#include "daemon/jobs/worker_job.hpp"
+#include "daemon/transport/connection.hpp"
 
 namespace counters::service {
 

@@ -1,8 +1,9 @@
-#include "status.hpp"
+#include "daemon/requests/status.hpp"
 
 #include <unistd.h>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "proto/times.hpp"
 
 namespace counters::service {
 namespace {

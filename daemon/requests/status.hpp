@@ -1,7 +1,7 @@
 // The service as one user may see it.
 #pragma once
 
-#include "runs.hpp"
+#include "daemon/runs/runs.hpp"
 
 namespace counters::service {
 

@@ -1,4 +1,4 @@
-#include "admission.hpp"
+#include "daemon/runs/admission.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,11 +8,11 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <random>
 
-#include "engine/command_plan.hpp"
-#include "engine/sum_plan.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "engine/plan_workload.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
 
 namespace counters::service {
 namespace {
@@ -24,7 +24,7 @@ std::string random_id() {
 
 void check_durations(v1::RunSpec& spec, Nanoseconds limit) {
   if (std::max(from_proto(spec.budget()), from_proto(spec.timeout())) > limit) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "a run may take at most {} here; shorten its budget or timeout",
                   format_duration(limit));
   }
@@ -38,7 +38,7 @@ void refuse_probes(const v1::RunSpec& spec) {
   const std::string events = fmt::format("{}", fmt::join(spec.events(), ","));
   for (const char* pmu : {"uprobe/", "kprobe/", "breakpoint/", "tracepoint/"}) {
     if (!boost::icontains(events, pmu)) continue;
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "a shared daemon does not open {} events for other users; use --state-dir to "
                   "measure without it",
                   pmu);
@@ -48,7 +48,7 @@ void refuse_probes(const v1::RunSpec& spec) {
 void check_detached(const v1::SubmitRequest& request, User user, const Limits& limits) {
   // Anything else would lend the daemon's identity to its clients.
   if (user != geteuid()) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "this daemon runs as uid {}, and detaches only that user's commands; leave out "
                   "--detach, or start a countersd of your own",
                   geteuid());
@@ -57,11 +57,11 @@ void check_detached(const v1::SubmitRequest& request, User user, const Limits& l
   for (const std::string& variable : request.environment()) {
     bytes += variable.size() + 4;
     if (variable.find('\0') != std::string::npos) {
-      throw Failure(v1::Error::INVALID, "no environment variable can hold a zero byte");
+      throw Failure(Failure::kInvalid, "no environment variable can hold a zero byte");
     }
   }
   if (bytes > limits.environment_bytes) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "the environment is past the limit of {} for a detached command",
                   format_size(limits.environment_bytes));
   }
@@ -71,22 +71,14 @@ void check_detached(const v1::SubmitRequest& request, User user, const Limits& l
 
 Demand admit_run(Context& context, User user, v1::Run& run) {
   check_durations(*run.mutable_spec(), context.options.limits.run_duration);
-  const auto admit = [&](const auto& plan) {
-    *run.mutable_spec() = plan.spec;
-    run.clear_cases();
-    for (v1::Case& each : plan.cases()) *run.add_cases() = std::move(each);
-    return context.cores.admit(user, plan.spec.placement());
-  };
-  if (executes_commands(run.spec())) {
-    Demand demand = run.spec().has_suite() ? admit(engine::SuitePlan(run.spec()))
-                                           : admit(engine::CommandPlan(run.spec()));
-    demand.needs_balancing = demand.cores > 1;
-    return demand;
-  }
-  const engine::SumPlan plan(run.spec());
-  Demand demand = admit(plan);
-  plan.check_memory(context.cores.memory_room());
-  demand.memory = plan.resident_bytes();
+  const std::unique_ptr<engine::Workload> workload = engine::plan_workload(run.spec());
+  *run.mutable_spec() = workload->spec;
+  run.clear_cases();
+  for (v1::Case& each : workload->cases()) *run.add_cases() = std::move(each);
+  Demand demand = context.cores.admit(user, workload->spec.placement());
+  demand.needs_balancing = demand.cores > 1 && !workload->pins_its_threads();
+  demand.memory = workload->resident_bytes();
+  if (demand.memory > 0) workload->check_memory(context.cores.memory_room());
   return demand;
 }
 
@@ -94,7 +86,7 @@ Grant share_grant(const Grant& enclosing, const Demand& demand) {
   Grant shared{.cpus = demand.cpus, .siblings = enclosing.siblings};
   std::ranges::sort(shared.cpus);
   if (demand.cores > enclosing.cpus.size() || !std::ranges::includes(enclosing.cpus, shared.cpus)) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "a run within a measured command shares its CPUs, which are {}; give the outer "
                   "run more with --cores or --cpu",
                   format_cpu_list(enclosing.cpus));
@@ -109,14 +101,14 @@ Grant share_grant(const Grant& enclosing, const Demand& demand) {
 v1::Run make_run(const Context& context, User user, const v1::SubmitRequest& request) {
   const Limits& limits = context.options.limits;
   if (request.detach() && context.options.embedded) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "--detach needs a daemon that outlives this command; start countersd, or "
                   "systemctl --user start countersd");
   }
   check_label(request.label());
   check_revision(request.revision());
   if (request.spec().ByteSizeLong() > limits.spec_bytes) {
-    throw Failure(v1::Error::INVALID, "the run's description is past the limit of {}",
+    throw Failure(Failure::kInvalid, "the run's description is past the limit of {}",
                   format_size(limits.spec_bytes));
   }
   if (request.detach() && executes_commands(request.spec())) check_detached(request, user, limits);

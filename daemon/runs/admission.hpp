@@ -1,7 +1,7 @@
 // Whether a submission may enter the queue.
 #pragma once
 
-#include "context.hpp"
+#include "daemon/context.hpp"
 
 namespace counters::service {
 

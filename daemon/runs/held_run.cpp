@@ -1,11 +1,12 @@
-#include "held_run.hpp"
+#include "daemon/runs/held_run.hpp"
 
 #include <thread>
-#include "client_job.hpp"
-#include "leases.hpp"
-#include "proto/failure.hpp"
+#include "daemon/jobs/client_job.hpp"
+#include "daemon/jobs/worker_job.hpp"
+#include "daemon/runs/leases.hpp"
+#include "proto/errors.hpp"
 #include "proto/runs.hpp"
-#include "worker_job.hpp"
+#include "proto/times.hpp"
 
 namespace counters::service {
 namespace {
@@ -92,7 +93,7 @@ v1::Lease HeldRun::begin_lease(const Grant& grant) {
   timer_.start(time_left_, [this] {
     const bool has_own = run_.spec().has_timeout();
     stop(v1::FAILED,
-         to_error(Failure(v1::Error::TIMEOUT, "the run timed out after {}, {}",
+         to_error(Failure(Failure::kTimeout, "the run timed out after {}, {}",
                           format_duration(has_own ? from_proto(run_.spec().timeout())
                                                   : context_.options.limits.run_duration),
                           has_own ? "its --timeout" : "the service's limit")));
@@ -138,7 +139,7 @@ void HeldRun::start(const Grant& grant) {
 void HeldRun::widen() {
   if (ending_) return;
   if (!run_.spec().placement().automatic() || wide_cpus_.size() < 2 || !grant_) {
-    return stop(v1::FAILED, to_error(Failure(v1::Error::INVALID,
+    return stop(v1::FAILED, to_error(Failure(Failure::kInvalid,
                                              "only a run with automatic placement and wide CPUs "
                                              "may ask for those, and only once")));
   }
@@ -199,7 +200,7 @@ void HeldRun::shut_down(std::chrono::steady_clock::time_point deadline) {
   if (!is_finished(run_.state()) && (ending_ || run_.state() == v1::RUNNING || !is_resumable())) {
     finish(ending_.value_or(Ending{
         v1::INTERRUPTED,
-        to_error(Failure(v1::Error::STOPPED, "the service was stopped before the run ended"))}));
+        to_error(Failure(Failure::kStopped, "the service was stopped before the run ended"))}));
   }
   if (is_finished(run_.state())) {
     while (store_error_ && save() && is_store_busy_ &&
@@ -210,7 +211,7 @@ void HeldRun::shut_down(std::chrono::steady_clock::time_point deadline) {
     return answer_watchers();
   }
   claim_.reset();
-  const Failure stopped(v1::Error::STOPPED,
+  const Failure stopped(Failure::kStopped,
                         "countersd is stopping; run {} stays queued for its next start",
                         short_id(run_.id()));
   for (const Watcher& watcher : std::exchange(watchers_, {})) {

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "connection.hpp"
-#include "context.hpp"
 #include "counters/worker/worker.pb.h"
-#include "job.hpp"
+#include "daemon/context.hpp"
+#include "daemon/jobs/job.hpp"
+#include "daemon/transport/connection.hpp"
 
 namespace counters::service {
 

@@ -1,6 +1,7 @@
-#include "leases.hpp"
+#include "daemon/runs/leases.hpp"
 
-#include "proto/failure.hpp"
+#include "proto/errors.hpp"
+#include "proto/times.hpp"
 
 namespace counters::service {
 
@@ -16,11 +17,11 @@ void Leases::request(Connection& client, const v1::LeaseRequest& request) {
   const Nanoseconds limit = context_.options.limits.lease_duration;
   const Nanoseconds duration = request.has_duration() ? from_proto(request.duration()) : limit;
   if (duration.count() <= 0 || duration > limit) {
-    throw Failure(v1::Error::INVALID, "a lease lasts longer than zero and at most {} here",
+    throw Failure(Failure::kInvalid, "a lease lasts longer than zero and at most {} here",
                   format_duration(limit));
   }
   if (leases_.contains(&client)) {
-    throw Failure(v1::Error::INVALID, "this connection holds a lease; release that first");
+    throw Failure(Failure::kInvalid, "this connection holds a lease; release that first");
   }
   Demand demand = context_.cores.admit(client.user(), request.placement());
   const auto refuse = [this, &client](const v1::Error& error) {
@@ -36,7 +37,7 @@ void Leases::request(Connection& client, const v1::LeaseRequest& request) {
               [this, &client, duration](const Grant& cores) { grant(client, cores, duration); },
               refuse});
   client.on_abandon([refuse] {
-    refuse(to_error(Failure(v1::Error::STOPPED, "the request for a lease was abandoned")));
+    refuse(to_error(Failure(Failure::kStopped, "the request for a lease was abandoned")));
   });
 }
 
@@ -44,7 +45,7 @@ void Leases::grant(Connection& client, const Grant& cores, Nanoseconds duration)
   leases_.at(&client).expiry.start(duration, [this, &client, duration] {
     forget(client);
     client.close_with(to_error(
-        Failure(v1::Error::TIMEOUT, "the lease ended after its {}", format_duration(duration))));
+        Failure(Failure::kTimeout, "the lease ended after its {}", format_duration(duration))));
   });
   context_.log_info(
       fmt::format("uid {} leases CPU {}", client.user(), format_cpu_list(cores.cpus)));
@@ -56,7 +57,7 @@ void Leases::grant(Connection& client, const Grant& cores, Nanoseconds duration)
 
 void Leases::release(Connection& client) {
   if (leases_.erase(&client) == 0) {
-    throw Failure(v1::Error::INVALID, "this connection holds no lease");
+    throw Failure(Failure::kInvalid, "this connection holds no lease");
   }
   v1::Response response;
   response.mutable_released();

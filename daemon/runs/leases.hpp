@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "connection.hpp"
-#include "context.hpp"
+#include "daemon/context.hpp"
+#include "daemon/transport/connection.hpp"
 
 namespace counters::service {
 

@@ -1,9 +1,9 @@
-#include "runs.hpp"
+#include "daemon/runs/runs.hpp"
 
 #include <malloc.h>
 
-#include "admission.hpp"
-#include "proto/failure.hpp"
+#include "daemon/runs/admission.hpp"
+#include "proto/errors.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::service {
@@ -59,7 +59,7 @@ void Runs::recover(const Store::Row& row) {
   const User owner = row.summary.uid();
   if (row.cancelling) return hold(std::move(run), owner).stop(v1::CANCELLED);
   try {
-    if (!resumes) throw Failure(v1::Error::STOPPED, "the process that held the run ended first");
+    if (!resumes) throw Failure(Failure::kStopped, "the process that held the run ended first");
     Demand demand = admit_run(context_, owner, run);
     HeldRun& resumed = hold(std::move(run), owner);
     resumed.save();
@@ -94,7 +94,7 @@ void Runs::submit(Connection& client, const v1::SubmitRequest& request) {
   const std::optional<v1::Error> store_error = submitted.save();
   if (store_error && request.detach()) {
     held_.erase(id);
-    throw Failure(*store_error);
+    throw to_failure(*store_error);
   }
   submitted.take_executor(client, request);
   if (!shared) submitted.enqueue(std::move(demand));
@@ -115,7 +115,7 @@ void Runs::abandon(const std::string& id, const Connection& client) {
   if (!client.is_closing() || !executes_commands(run->run().spec()) || !run->grant()) {
     return run->stop(v1::CANCELLED);
   }
-  run->stop(v1::INTERRUPTED, to_error(Failure(v1::Error::STOPPED,
+  run->stop(v1::INTERRUPTED, to_error(Failure(Failure::kStopped,
                                               "the client that executed the run lost its lease")));
 }
 
@@ -154,13 +154,13 @@ void Runs::follow(Connection& client, const Store::Row& row, HeldRun::Answer ans
     return client.finish(wrap_run(context_.store.read(row)));
   }
   if (context_.store.is_orphan(row)) {
-    if (const auto error = context_.store.find_write_error()) throw Failure(*error);
-    throw Failure(v1::Error::STOPPED,
+    if (const auto error = context_.store.find_write_error()) throw to_failure(*error);
+    throw Failure(Failure::kStopped,
                   "run {} is queued for countersd, which is not running; start it",
                   short_id(row.summary.id()));
   }
   if (answer == HeldRun::Answer::kSummary && polls * kStorePoll > kTimeToCancel) {
-    throw Failure(v1::Error::TIMEOUT,
+    throw Failure(Failure::kTimeout,
                   "the process that holds run {} does not respond; if it is suspended, it cancels "
                   "the run when it goes on",
                   short_id(row.summary.id()));
@@ -178,7 +178,7 @@ void Runs::follow(Connection& client, const Store::Row& row, HeldRun::Answer ans
 void Runs::remove(Connection& client, const std::string& name) {
   const Store::Row row = find(client, name);
   if (!is_finished(row.summary.state())) {
-    throw Failure(v1::Error::INVALID, "run {} is {}; cancel it first", short_id(row.summary.id()),
+    throw Failure(Failure::kInvalid, "run {} is {}; cancel it first", short_id(row.summary.id()),
                   v1::State_Name(row.summary.state()));
   }
   context_.store.remove(row);

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "held_run.hpp"
+#include "daemon/runs/held_run.hpp"
 
 namespace counters::service {
 

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <set>
 #include <tuple>
 
-#include "daemon/topology.hpp"
-#include "engine/system_files.hpp"
+#include "daemon/scheduling/topology.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::service {
 namespace {
@@ -17,6 +18,7 @@ using engine::Path;
 struct Design {
   std::string pmu;
   std::uint64_t arm_part = 0;
+  int speed_class = 0;
   auto operator<=>(const Design&) const = default;
 };
 
@@ -38,22 +40,55 @@ std::uint64_t read_arm_part(const Path& cpu) {
   return std::strtoull(midr.c_str(), nullptr, 16) & kImplementerAndPart;
 }
 
+std::int64_t read_top_khz(const Path& root, const Core& core) {
+  const Path cpu = engine::cpu_directory(root, core.cpus.front());
+  return engine::read_number(cpu / "cpufreq/cpuinfo_max_freq").value_or(0);
+}
+
+/// How many wide gaps in `speeds` lie below `own`. Favoured cores rise in steps of a few percent.
+/// AMD's dense cores, and Intel's small ones under a kernel that is older than they are, share
+/// their PMU with cores that are far faster.
+int speed_class_of(std::int64_t own, const std::set<std::int64_t>& speeds) {
+  constexpr double kWideGap = 1.15;
+  int gaps = 0;
+  std::int64_t lower = 0;
+  for (const std::int64_t speed : speeds) {
+    if (speed > own) break;
+    if (lower > 0 && static_cast<double>(speed) > kWideGap * static_cast<double>(lower)) ++gaps;
+    lower = speed;
+  }
+  return gaps;
+}
+
+std::vector<Design> read_designs(const std::vector<Core>& cores, const Path& root) {
+  std::map<int, std::string> pmus = read_core_pmus(root);
+  std::vector<Design> designs;
+  std::map<Design, std::set<std::int64_t>> speeds;
+  for (const Core& core : cores) {
+    const int cpu = core.cpus.front();
+    designs.push_back({pmus[cpu], read_arm_part(engine::cpu_directory(root, cpu))});
+    speeds[designs.back()].insert(read_top_khz(root, core));
+  }
+  for (std::size_t index = 0; index < cores.size(); ++index) {
+    Design& design = designs[index];
+    design.speed_class = speed_class_of(read_top_khz(root, cores[index]), speeds.at(design));
+  }
+  return designs;
+}
+
 }  // namespace
 
 void classify_cores(std::vector<Core>& cores, const std::filesystem::path& root) {
-  std::map<int, std::string> pmus = read_core_pmus(root);
+  const std::vector<Design> designs = read_designs(cores, root);
   // Intel's naming says most, and a clock speed least: a small core may have the higher one.
   using Strength = std::tuple<bool, std::int64_t, std::int64_t>;
   std::map<Design, Strength> strengths;
-  std::vector<Design> designs;
-  for (Core& core : cores) {
-    const Path cpu = engine::cpu_directory(root, core.cpus.front());
-    const Design& design =
-        designs.emplace_back(Design{pmus[core.cpus.front()], read_arm_part(cpu)});
-    core.top_khz = engine::read_number(cpu / "cpufreq/cpuinfo_max_freq").value_or(0);
-    const Strength own(design.pmu == "cpu_core",
-                       engine::read_number(cpu / "cpu_capacity").value_or(0), core.top_khz);
-    strengths[design] = std::max(strengths[design], own);
+  for (std::size_t index = 0; index < cores.size(); ++index) {
+    const Path cpu = engine::cpu_directory(root, cores[index].cpus.front());
+    const Strength own(designs[index].pmu == "cpu_core",
+                       engine::read_number(cpu / "cpu_capacity").value_or(0),
+                       read_top_khz(root, cores[index]));
+    strengths[designs[index]] = std::max(strengths[designs[index]], own);
   }
   for (std::size_t index = 0; index < cores.size(); ++index) {
     const Design& design = designs[index];

@@ -1,11 +1,11 @@
-#include "core_pool.hpp"
+#include "daemon/scheduling/core_pool.hpp"
 
 #include <algorithm>
 
-#include "engine/affinity.hpp"
-#include "engine/core_lock.hpp"
-#include "engine/cpu_ticks.hpp"
-#include "proto/failure.hpp"
+#include "engine/host/affinity.hpp"
+#include "engine/host/cpu_ticks.hpp"
+#include "engine/process/core_lock.hpp"
+#include "proto/errors.hpp"
 
 namespace counters::service {
 namespace {
@@ -51,18 +51,18 @@ CorePool::CorePool(EventLoop& loop, const Options& options)
 
 Demand CorePool::admit(User user, const v1::Placement& placement) const {
   if (placement.cores() > 0 && !placement.cpus().empty()) {
-    throw Failure(v1::Error::INVALID, "give either a number of cores or a list of CPUs");
+    throw Failure(Failure::kInvalid, "give either a number of cores or a list of CPUs");
   }
   Demand demand{std::max<std::size_t>(placement.cores(), 1),
                 {placement.cpus().begin(), placement.cpus().end()},
                 placement.exclusive()};
   if (const std::optional<std::string> problem = scheduler_.find_problem(demand)) {
-    throw Failure(v1::Error::INVALID, "{}", *problem);
+    throw Failure(Failure::kInvalid, "{}", *problem);
   }
   const std::size_t queued = std::ranges::count(
       entries_, user, [](const auto& entry) { return entry.second.request.user; });
   if (queued >= options_.limits.queued_per_user) {
-    throw Failure(v1::Error::BUSY,
+    throw Failure(Failure::kBusy,
                   "you have {} runs and leases in the queue, which is the limit; wait for some, or "
                   "cancel them",
                   queued);
@@ -80,11 +80,11 @@ engine::MemoryRoom CorePool::memory_room() {
 
 // The lock is a descriptor of its own, so this service's runs keep off the core as others' do.
 std::optional<CorePool::Borrowed> CorePool::borrow() const {
-  const std::vector<Core>& cores = scheduler_.cores();
-  for (auto core = cores.rbegin(); core != cores.rend(); ++core) {
-    if (core->usable.empty()) continue;
-    if (auto held = engine::try_lock_core(options_.root, core->cpus.front()))
-      return Borrowed{core->usable.front(), std::move(*held)};
+  const std::vector<std::size_t> usual = scheduler_.usual_cores();
+  for (auto index = usual.rbegin(); index != usual.rend(); ++index) {
+    const Core& core = scheduler_.cores()[*index];
+    if (auto held = engine::try_lock_core(options_.root, core.cpus.front()))
+      return Borrowed{core.usable.front(), std::move(*held)};
   }
   return std::nullopt;
 }
@@ -210,7 +210,7 @@ void CorePool::report_waiting(const LockedOut& locked_out) {
       entry.locked_out_since = Clock::now();
     } else if (Clock::now() - *entry.locked_out_since > options_.limits.lock_wait) {
       abandon(ticket, to_error(Failure(
-                          v1::Error::BUSY,
+                          Failure::kBusy,
                           "the cores were not free for {}, as {}; try again later, or share one "
                           "countersd, whose queue has no such limit",
                           format_duration(options_.limits.lock_wait), *locked_out.at(ticket))));

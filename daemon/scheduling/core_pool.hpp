@@ -6,10 +6,10 @@
 #include <memory>
 
 #include "counters/v1/service.pb.h"
-#include "daemon/options.hpp"
-#include "daemon/scheduler.hpp"
-#include "engine/memory.hpp"
-#include "event_loop.hpp"
+#include "daemon/scheduling/options.hpp"
+#include "daemon/scheduling/scheduler.hpp"
+#include "daemon/transport/event_loop.hpp"
+#include "engine/host/memory.hpp"
 
 namespace counters::service {
 
@@ -60,7 +60,8 @@ class CorePool {
 
   /// What one run may take. Memory that the running ones hold counts as free.
   engine::MemoryRoom memory_room();
-  /// A core that no run of any service is using, for a moment and without queueing.
+  /// A core of the kind that runs get, which no run of any service is using. It is for a moment,
+  /// and needs no queueing.
   std::optional<Borrowed> borrow() const;
   /// Running first, then in order of turn.
   std::vector<Standing> standings() const;

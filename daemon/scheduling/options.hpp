@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "daemon/topology.hpp"
-#include "proto/quantities.hpp"
+#include "base/quantities.hpp"
+#include "daemon/scheduling/topology.hpp"
 
 namespace spdlog {
 class logger;

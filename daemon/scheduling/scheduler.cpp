@@ -1,4 +1,4 @@
-#include "daemon/scheduler.hpp"
+#include "daemon/scheduling/scheduler.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "proto/quantities.hpp"
+#include "base/quantities.hpp"
 
 namespace counters::service {
 namespace {
@@ -124,14 +124,10 @@ std::vector<Ticket> Scheduler::waiting() const {
 std::vector<std::size_t> Scheduler::choose(std::vector<std::size_t> free, std::size_t count,
                                            const Demand& demand,
                                            const Conditions& conditions) const {
-  // Favoured cores boost a few percent higher than others. AMD's dense cores, which share their
-  // kind with the full ones, are far slower. CPU 0 takes most interrupts.
-  constexpr double kSlowShare = 0.85;
-  const auto top_khz = static_cast<double>(std::ranges::max(cores_, {}, &Core::top_khz).top_khz);
+  // CPU 0 takes most interrupts.
   const auto drawbacks = [&](std::size_t core) {
     return std::tuple(demand.needs_balancing && cores_[core].isolated,
                       conditions.busy.contains(core), !cores_[core].isolated,
-                      static_cast<double>(cores_[core].top_khz) < kSlowShare * top_khz,
                       has_cpu(cores_[core].cpus, 0));
   };
   std::ranges::stable_sort(free, {}, drawbacks);

@@ -11,12 +11,12 @@
 #include <string>
 #include <vector>
 
-#include "daemon/topology.hpp"
+#include "daemon/scheduling/topology.hpp"
+#include "daemon/user.hpp"
 
 namespace counters::service {
 
 using Ticket = std::uint64_t;
-using User = std::uint32_t;
 
 struct Demand {
   std::size_t cores = 1;
@@ -47,6 +47,8 @@ class Scheduler {
   /// Why `demand` could not be met even on an idle machine.
   std::optional<std::string> find_problem(const Demand& demand) const;
 
+  /// The indexes of the cores that a run of one core may get.
+  std::vector<std::size_t> usual_cores() const { return candidates({}); }
   /// What a command that uses several cores gets, whether they are free or not: one CPU of each
   /// core of the fastest kind that has several. None is isolated, as the kernel would not spread
   /// threads there. Empty if there are no two such cores.

@@ -1,14 +1,14 @@
-#include "daemon/topology.hpp"
+#include "daemon/scheduling/topology.hpp"
 
 #include <hwloc.h>
 
 #include <algorithm>
 #include <memory>
 
-#include "engine/affinity.hpp"
-#include "engine/system_files.hpp"
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
+#include "engine/host/affinity.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::service {
 namespace {
@@ -26,7 +26,7 @@ Topology load_topology(const std::string& synthetic) {
       hwloc_topology_set_cache_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_NONE) != 0 ||
       (!synthetic.empty() && hwloc_topology_set_synthetic(raw, synthetic.c_str()) != 0) ||
       hwloc_topology_load(raw) != 0) {
-    throw Failure(v1::Error::INTERNAL, "hwloc cannot read the topology: {}", errno_text());
+    throw Failure(Failure::kInternal, "hwloc cannot read the topology: {}", errno_text());
   }
   return topology;
 }
@@ -75,7 +75,7 @@ std::vector<Core> read_cores(const std::vector<int>& wanted) {
   const std::vector<int> cpuset = bitmap_cpus(hwloc_topology_get_allowed_cpuset(topology.get()));
   const std::vector<int> isolated = engine::read_cpus("/sys/devices/system/cpu/isolated");
   if (const std::vector<int> outside = cpus_without(wanted, cpuset); !outside.empty()) {
-    throw Failure(v1::Error::INVALID, "CPU {} is offline or outside the cpuset; choose from {}",
+    throw Failure(Failure::kInvalid, "CPU {} is offline or outside the cpuset; choose from {}",
                   format_cpu_list(outside), format_cpu_list(cpuset));
   }
   std::vector<int> usable = wanted;

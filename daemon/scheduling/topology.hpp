@@ -1,7 +1,6 @@
 // The machine's physical cores, and which of their CPUs runs may get.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -14,7 +13,6 @@ struct Core {
   int kind = 0;             ///< On a hybrid machine, higher is faster.
   int package = 0;
   bool isolated = false;
-  std::int64_t top_khz = 0;  ///< The highest clock speed that it may reach; 0 if unknown.
 };
 
 /// The cores of this machine. Runs may get `wanted`, or if that is empty, the CPUs of the calling
@@ -24,7 +22,7 @@ std::vector<Core> read_cores(const std::vector<int>& wanted);
 /// The cores of a machine in hwloc's notation, such as `pack:2 core:8 pu:2`; all usable.
 std::vector<Core> synthetic_cores(const std::string& description);
 
-/// Sets each core's kind, by its PMU and on Arm its MIDR, and its top speed. `root` holds `sys`.
+/// Sets each core's kind, by its PMU and on Arm its MIDR. `root` holds `sys`.
 void classify_cores(std::vector<Core>& cores, const std::filesystem::path& root);
 
 std::vector<int> usable_cpus(const std::vector<Core>& cores);

@@ -1,4 +1,4 @@
-#include "case_index.hpp"
+#include "daemon/store/case_index.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
 
 namespace counters::service {
 namespace {
@@ -56,10 +57,10 @@ std::optional<KnownCase> find_case(const Database& database, const v1::HistoryRe
     if (found.size() == 1) return found.front();
     if (request.only_key()) return std::nullopt;
     if (found.empty()) continue;
-    throw Failure(v1::Error::INVALID, "'{}' fits several cases; give one of their keys: {}",
+    throw Failure(Failure::kInvalid, "'{}' fits several cases; give one of their keys: {}",
                   request.name(), list_keys(found));
   }
-  throw Failure(v1::Error::NOT_FOUND, "no finished run of yours has a case with '{}' in its name",
+  throw Failure(Failure::kNotFound, "no finished run of yours has a case with '{}' in its name",
                 request.name());
 }
 
@@ -83,7 +84,7 @@ void offer_longer_names(const Database& database, const KnownCase& known, const 
   std::vector<KnownCase> others = find_cases(database, kNameHasPart, name, uid);
   std::erase_if(others, [&](const KnownCase& each) { return each.number == known.number; });
   if (others.empty()) return;
-  throw Failure(v1::Error::INVALID, "'{}' itself has no figures; give one of these keys: {}", name,
+  throw Failure(Failure::kInvalid, "'{}' itself has no figures; give one of these keys: {}", name,
                 list_keys(others));
 }
 
@@ -127,7 +128,7 @@ v1::CaseSummaries read_history(const Database& database, const v1::HistoryReques
                                std::int64_t uid) {
   const std::int64_t limit = request.limit() == 0 ? kDefaultHistory : request.limit();
   if (limit > kLongestHistory) {
-    throw Failure(v1::Error::INVALID, "a history holds at most {} runs", kLongestHistory);
+    throw Failure(Failure::kInvalid, "a history holds at most {} runs", kLongestHistory);
   }
   v1::CaseSummaries history;
   const std::optional<KnownCase> known = find_case(database, request, uid);

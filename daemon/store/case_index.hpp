@@ -3,7 +3,7 @@
 #pragma once
 
 #include "counters/v1/service.pb.h"
-#include "database.hpp"
+#include "daemon/store/database.hpp"
 
 namespace counters::service {
 

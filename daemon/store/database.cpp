@@ -1,9 +1,9 @@
-#include "database.hpp"
+#include "daemon/store/database.hpp"
 
 #include <sqlite3.h>
 #include <thread>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
 namespace counters::service {
 namespace {
@@ -86,14 +86,14 @@ Database::Database(std::filesystem::path file, Access access) : file_(std::move(
 void Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   const bool lacks_descriptors = sqlite3_system_errno(handle_.get()) == EMFILE;
-  const v1::Error error =
-      to_error(Failure(v1::Error::STORE, "the store {} failed: {}{}", file_.string(),
-                       lacks_descriptors ? errno_text(EMFILE) : sqlite3_errmsg(handle_.get()),
-                       lacks_descriptors ? "" : remedy_for(status)));
-  if ((status & 0xff) == SQLITE_CORRUPT) throw StoreDamaged(error);
-  if ((status & 0xff) != SQLITE_BUSY) throw Failure(error);
+  const std::string message =
+      fmt::format("the store {} failed: {}{}", file_.string(),
+                  lacks_descriptors ? errno_text(EMFILE) : sqlite3_errmsg(handle_.get()),
+                  lacks_descriptors ? "" : remedy_for(status));
+  if ((status & 0xff) == SQLITE_CORRUPT) throw StoreDamaged(Failure::kStore, "{}", message);
+  if ((status & 0xff) != SQLITE_BUSY) throw Failure(Failure::kStore, "{}", message);
   wait_when_busy(handle_.get(), kImpatientMs);
-  throw StoreBusy(error);
+  throw StoreBusy(Failure::kStore, "{}", message);
 }
 
 void Database::execute_script(const std::string& sql) {

@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -102,7 +102,7 @@ template <typename Message>
 Message parse_stored(std::string_view bytes) {
   Message message;
   if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    throw Failure(v1::Error::STORE, "a stored run is damaged; restore the store from a backup");
+    throw Failure(Failure::kStore, "a stored run is damaged; restore the store from a backup");
   }
   return message;
 }

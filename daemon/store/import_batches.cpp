@@ -1,4 +1,4 @@
-#include "import_batches.hpp"
+#include "daemon/store/import_batches.hpp"
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format_lite.h>
@@ -23,7 +23,7 @@ std::vector<std::string_view> split_runs(std::string_view bytes) {
     int length = 0;
     if (tag == of_run ? !input.ReadVarintSizeAsInt(&length) || !input.Skip(length)
                       : !WireFormatLite::SkipField(&input, tag)) {
-      throw Failure(v1::Error::INVALID, "the pieces of an import make no counters.v1.RunSet");
+      throw Failure(Failure::kInvalid, "the pieces of an import make no counters.v1.RunSet");
     }
     if (tag == of_run) runs.push_back(bytes.substr(input.CurrentPosition() - length, length));
   }
@@ -39,7 +39,7 @@ std::vector<v1::Run> parse_batch(std::span<const std::string_view>& left) {
        left = left.subspan(1)) {
     v1::Run& run = batch.emplace_back();
     if (!run.ParseFromArray(left.front().data(), static_cast<int>(left.front().size()))) {
-      throw Failure(v1::Error::INVALID, "the pieces of an import make no counters.v1.RunSet");
+      throw Failure(Failure::kInvalid, "the pieces of an import make no counters.v1.RunSet");
     }
     check_foreign_run(run);
     rows += 1 + run.cases_size();
@@ -57,7 +57,7 @@ v1::Imported import_in_batches(Store& store, std::string_view bytes, User owner,
     // Longer than a waiting writer's pause between two looks.
     constexpr std::chrono::milliseconds kGap{3};
     for (;; std::this_thread::sleep_for(20 * kGap)) {
-      if (stop.stop_requested()) throw Failure(v1::Error::STOPPED, "the import was given up");
+      if (stop.stop_requested()) throw Failure(Failure::kStopped, "the import was given up");
       try {
         write();
         between_batches();
@@ -80,7 +80,7 @@ v1::Imported import_in_batches(Store& store, std::string_view bytes, User owner,
     }
     in_turn([&] { store.publish(owner, imported); });
   } catch (const Failure& failure) {
-    if (failure.code() != v1::Error::STORE) sweep();
+    if (failure.code() != Failure::kStore) sweep();
     throw;
   }
   return imported;

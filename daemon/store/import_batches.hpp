@@ -5,7 +5,7 @@
 #include <functional>
 #include <stop_token>
 
-#include "store.hpp"
+#include "daemon/store/store.hpp"
 
 namespace counters::service {
 

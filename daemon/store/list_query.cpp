@@ -1,4 +1,4 @@
-#include "list_query.hpp"
+#include "daemon/store/list_query.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,8 +6,9 @@
 #include <set>
 #include <sstream>
 
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
+#include "proto/times.hpp"
 
 namespace counters::service {
 namespace {
@@ -38,7 +39,7 @@ void add_page(ListQuery& query, const std::string& page, const char* time) {
   std::int64_t number = 0;
   char separator = 0;
   if (!(text >> submitted_us >> separator >> number) || page_after(submitted_us, number) != page) {
-    throw Failure(v1::Error::INVALID, "'{}' is not the next_page of an earlier list", page);
+    throw Failure(Failure::kInvalid, "'{}' is not the next_page of an earlier list", page);
   }
   add_clause(query, fmt::format("{} <= ? AND (+submitted_us < ? OR +number < ?)", time),
              {submitted_us, submitted_us, number});
@@ -55,7 +56,7 @@ std::string page_after(std::int64_t submitted_us, std::int64_t number) {
 ListQuery make_list_query(const Database& database, const v1::ListRequest& request,
                           std::optional<std::int64_t> uid) {
   if (request.limit() > kLargestPage) {
-    throw Failure(v1::Error::INVALID, "a page holds at most {} runs", kLargestPage);
+    throw Failure(Failure::kInvalid, "a page holds at most {} runs", kLargestPage);
   }
   ListQuery query{"+state != 0", {}, request.limit() == 0 ? kDefaultPage : request.limit()};
   const bool case_leads = request.has_case_name() && is_rare_case(database, request.case_name());

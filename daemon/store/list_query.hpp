@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "counters/v1/service.pb.h"
-#include "database.hpp"
+#include "daemon/store/database.hpp"
 
 namespace counters::service {
 

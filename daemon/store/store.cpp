@@ -1,16 +1,17 @@
-#include "store.hpp"
+#include "daemon/store/store.hpp"
 
 #include <unistd.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "case_index.hpp"
-#include "list_query.hpp"
-#include "proto/failure.hpp"
+#include "base/quantities.hpp"
+#include "daemon/store/case_index.hpp"
+#include "daemon/store/list_query.hpp"
+#include "proto/errors.hpp"
 #include "proto/foreign_runs.hpp"
-#include "proto/quantities.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
 
 namespace counters::service {
 namespace {
@@ -119,7 +120,7 @@ void Store::publish(User owner, v1::Imported& imported) {
     const std::vector<Row> other =
         is_added ? std::vector<Row>() : select(database, "id = ?", {staged.id()});
     if (!is_added && (other.empty() || other.front().summary.uid() != owner)) {
-      throw Failure(v1::Error::BUSY,
+      throw Failure(Failure::kBusy,
                     "the store changed during the import, so nothing was added; try again");
     }
     *(is_added ? outcome.add_added() : outcome.add_known()) = staged;
@@ -218,7 +219,7 @@ std::vector<Store::Row> Store::select(const Database& database, const std::strin
 
 Store::Row Store::find(const std::string& name, User viewer) {
   const std::string prefix = boost::to_lower_copy(name);
-  if (prefix.empty()) throw Failure(v1::Error::INVALID, "name a run by its id, or as last");
+  if (prefix.empty()) throw Failure(Failure::kInvalid, "name a run by its id, or as last");
   const std::vector<Row> rows =
       prefix == "last"
           ? select(file_.readable(), "+uid = ? ORDER BY number DESC LIMIT 1", {stored_uid(viewer)})
@@ -226,13 +227,12 @@ Store::Row Store::find(const std::string& name, User viewer) {
                    "id >= ?1 AND id < ?1 || '~' AND +state != 0 AND (?2 OR +uid = ?3) LIMIT 2",
                    {prefix, std::int64_t{viewer == kRoot ? 1 : 0}, stored_uid(viewer)});
   if (rows.empty()) {
-    if (prefix == "last") throw Failure(v1::Error::NOT_FOUND, "you have no runs yet");
-    throw Failure(v1::Error::NOT_FOUND, "no run of yours has an id that starts with '{}'", name);
+    if (prefix == "last") throw Failure(Failure::kNotFound, "you have no runs yet");
+    throw Failure(Failure::kNotFound, "no run of yours has an id that starts with '{}'", name);
   }
   if (rows.size() > 1) {
-    throw Failure(v1::Error::INVALID,
-                  "'{}' starts several ids, such as {} and {}; give more of one", name,
-                  short_id(rows[0].summary.id()), short_id(rows[1].summary.id()));
+    throw Failure(Failure::kInvalid, "'{}' starts several ids, such as {} and {}; give more of one",
+                  name, short_id(rows[0].summary.id()), short_id(rows[1].summary.id()));
   }
   return rows.front();
 }
@@ -242,10 +242,10 @@ std::string Store::read(const Row& row) {
   try {
     Database::Statement statement = file_.readable().query(
         "SELECT data FROM run_data JOIN runs ON number = run WHERE id = ?", {row.id});
-    if (!statement.step()) throw Failure(v1::Error::NOT_FOUND, "run {} was deleted", id);
+    if (!statement.step()) throw Failure(Failure::kNotFound, "run {} was deleted", id);
     return std::string(statement.bytes(0));
   } catch (const StoreDamaged&) {
-    throw Failure(v1::Error::STORE,
+    throw Failure(Failure::kStore,
                   "run {0} is damaged on the disk; restore the store from a backup, or remove the "
                   "run with counterctl delete {0}",
                   id);

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "counters/v1/service.pb.h"
-#include "daemon/scheduler.hpp"
-#include "store_file.hpp"
+#include "daemon/store/store_file.hpp"
+#include "daemon/user.hpp"
 
 namespace counters::service {
 

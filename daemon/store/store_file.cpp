@@ -1,4 +1,4 @@
-#include "store_file.hpp"
+#include "daemon/store/store_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -6,8 +6,8 @@
 
 #include <random>
 
-#include "daemon/locations.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "daemon/transport/locations.hpp"
 
 namespace counters::service {
 namespace {
@@ -64,17 +64,17 @@ std::int64_t check_format(const Database& database, const std::filesystem::path&
   const bool is_empty =
       format == 0 && application == 0 && database.query_integer("PRAGMA schema_version") == 0;
   if (!is_empty && application != kApplicationId) {
-    throw Failure(v1::Error::STORE, "{} is another program's database; choose another --state-dir",
+    throw Failure(Failure::kStore, "{} is another program's database; choose another --state-dir",
                   file.string());
   }
   if (format > kStoreFormat) {
-    throw Failure(v1::Error::STORE,
+    throw Failure(Failure::kStore,
                   "the store {} has format {}, which is newer than this version's {}; upgrade "
                   "counters, or choose another --state-dir",
                   file.string(), format, kStoreFormat);
   }
   if (!is_empty && format != kStoreFormat) {
-    throw Failure(v1::Error::STORE,
+    throw Failure(Failure::kStore,
                   "the store {} has format {}, which no release wrote; choose another --state-dir",
                   file.string(), format);
   }
@@ -115,7 +115,7 @@ void StoreFile::open_directory() {
   Descriptor directory(open(directory_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   struct flock byte = byte_of(holder_, F_RDLCK);
   if (!directory || fcntl(directory.get(), F_OFD_SETLK, &byte) != 0) {
-    throw Failure(v1::Error::STORE, "cannot keep a store in {}: {}; choose another --state-dir",
+    throw Failure(Failure::kStore, "cannot keep a store in {}: {}; choose another --state-dir",
                   directory_.string(), errno_text(error != 0 ? error : errno));
   }
   lock_ = std::move(directory);
@@ -134,12 +134,12 @@ Database& StoreFile::writable() {
   open_directory();
   // SQLite gives its other files the mode of this one.
   if (mknod(file_.c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST) {
-    throw Failure(v1::Error::STORE, "cannot create the store {}: {}; choose another --state-dir",
+    throw Failure(Failure::kStore, "cannot create the store {}: {}; choose another --state-dir",
                   file_.string(), errno_text());
   }
   // SQLite would open it anyway, and leave files beside it that stay read-only for good.
   if (eaccess(file_.c_str(), W_OK) != 0) {
-    throw Failure(v1::Error::STORE,
+    throw Failure(Failure::kStore,
                   "cannot write the store {}: {}; make it writable, or choose another --state-dir",
                   file_.string(), errno_text());
   }

@@ -4,9 +4,9 @@
 
 #include <optional>
 
+#include "base/descriptor.hpp"
 #include "counters/v1/run.pb.h"
-#include "database.hpp"
-#include "proto/descriptor.hpp"
+#include "daemon/store/database.hpp"
 
 namespace counters::service {
 

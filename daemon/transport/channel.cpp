@@ -1,4 +1,4 @@
-#include "channel.hpp"
+#include "daemon/transport/channel.hpp"
 
 #include <sys/socket.h>
 

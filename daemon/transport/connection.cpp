@@ -1,6 +1,6 @@
-#include "connection.hpp"
+#include "daemon/transport/connection.hpp"
 
-#include "proto/failure.hpp"
+#include "proto/errors.hpp"
 
 namespace counters::service {
 
@@ -47,7 +47,7 @@ void Connection::resume() {
 void Connection::handle(const std::string& bytes) {
   v1::Request request;
   if (!request.ParseFromString(bytes)) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "a frame holds no counters.v1.Request, or has a string that is not UTF-8");
   }
   if (request.has_abandon()) return abandon();
@@ -56,7 +56,7 @@ void Connection::handle(const std::string& bytes) {
     return;
   }
   if (is_answering_) {
-    throw Failure(v1::Error::INVALID, "a request came before the last answer to the one before");
+    throw Failure(Failure::kInvalid, "a request came before the last answer to the one before");
   }
   is_answering_ = true;
   try {

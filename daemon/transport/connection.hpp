@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "channel.hpp"
-#include "daemon/scheduler.hpp"
+#include "daemon/transport/channel.hpp"
+#include "daemon/user.hpp"
 #include "proto/framing.hpp"
 
 namespace counters::service {

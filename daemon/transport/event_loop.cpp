@@ -1,4 +1,4 @@
-#include "event_loop.hpp"
+#include "daemon/transport/event_loop.hpp"
 
 // Asio 1.74 uses std::exchange without including it.
 #include <utility>

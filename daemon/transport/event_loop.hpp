@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 
-#include "proto/descriptor.hpp"
-#include "proto/quantities.hpp"
+#include "base/descriptor.hpp"
+#include "base/quantities.hpp"
 
 namespace counters::service {
 

@@ -1,4 +1,4 @@
-#include "daemon/locations.hpp"
+#include "daemon/transport/locations.hpp"
 
 #include <fcntl.h>
 #include <pwd.h>

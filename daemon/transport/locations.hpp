@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace counters::service {
 

@@ -1,4 +1,4 @@
-#include "daemon/socket.hpp"
+#include "daemon/transport/socket.hpp"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -6,8 +6,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "daemon/locations.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "daemon/transport/locations.hpp"
 
 namespace counters::service {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 sockaddr_un socket_address(const std::string& path) {
   sockaddr_un address{.sun_family = AF_UNIX};
   if (path.empty() || path.size() >= sizeof address.sun_path) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "the socket path '{}' has {} bytes, where Linux takes 1 to {}; choose another "
                   "with --socket",
                   path, path.size(), sizeof address.sun_path - 1);
@@ -28,16 +28,16 @@ void remove_dead_socket(const std::filesystem::path& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0) return;
   if (!S_ISSOCK(status.st_mode)) {
-    throw Failure(v1::Error::INVALID, "{} exists and is no socket; choose another --socket",
+    throw Failure(Failure::kInvalid, "{} exists and is no socket; choose another --socket",
                   path.string());
   }
   if (connect_to(path) || errno == EAGAIN) {
-    throw Failure(v1::Error::BUSY,
+    throw Failure(Failure::kBusy,
                   "a daemon is already listening on {}; stop it, or choose another --socket",
                   path.string());
   }
   if (errno != ECONNREFUSED || unlink(path.c_str()) != 0) {
-    throw Failure(v1::Error::BUSY, "cannot take over the socket {}: {}", path.string(),
+    throw Failure(Failure::kBusy, "cannot take over the socket {}: {}", path.string(),
                   errno_text());
   }
 }
@@ -65,7 +65,7 @@ uid_t peer_uid(int socket) {
   ucred peer{};
   socklen_t size = sizeof peer;
   if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid == uid_t(-1)) {
-    throw Failure(v1::Error::INTERNAL, "the peer has no identity; only Unix sockets are served");
+    throw Failure(Failure::kInternal, "the peer has no identity; only Unix sockets are served");
   }
   return peer.uid;
 }
@@ -81,7 +81,7 @@ SocketFile::SocketFile(std::filesystem::path path, mode_t mode) : path_(std::mov
   // Nobody can connect before listen, so the mode is in force from the first client on.
   if (bind(listener_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       chmod(path_.c_str(), mode) != 0 || listen(listener_.get(), SOMAXCONN) != 0) {
-    throw Failure(v1::Error::INTERNAL, "cannot listen on {}: {}", path_.string(),
+    throw Failure(Failure::kInternal, "cannot listen on {}: {}", path_.string(),
                   errno_text(error != 0 ? error : errno));
   }
   file_ = Descriptor(open(path_.c_str(), O_PATH | O_CLOEXEC));

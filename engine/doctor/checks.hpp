@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <string>
 
+#include "base/text.hpp"
 #include "counters/v1/service.pb.h"
-#include "proto/text.hpp"
 
 namespace counters::engine {
 

@@ -1,20 +1,20 @@
-#include "engine/doctor.hpp"
+#include "engine/doctor/doctor.hpp"
 
 #include <fmt/format.h>
 #include <sched.h>
 
 #include <thread>
 
-#include "analysis/median.hpp"
-#include "checks.hpp"
+#include "analysis/statistics/median.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
 #include "counters/counters.hpp"
-#include "engine/affinity.hpp"
-#include "engine/clock_check.hpp"
-#include "engine/cpu_ticks.hpp"
-#include "engine/host.hpp"
-#include "engine/trace.hpp"
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "engine/doctor/checks.hpp"
+#include "engine/host/affinity.hpp"
+#include "engine/host/clock_check.hpp"
+#include "engine/host/cpu_ticks.hpp"
+#include "engine/host/host.hpp"
+#include "engine/simulation/trace.hpp"
 
 namespace counters::engine {
 namespace {

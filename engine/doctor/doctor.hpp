@@ -2,7 +2,7 @@
 #pragma once
 
 #include "counters/v1/service.pb.h"
-#include "engine/system_files.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::engine {
 

@@ -1,10 +1,10 @@
-#include "engine/event_list.hpp"
+#include "engine/doctor/event_list.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "base/text.hpp"
 #include "counters/counters.hpp"
-#include "engine/span_figures.hpp"
-#include "proto/text.hpp"
+#include "engine/metrics/span_figures.hpp"
 
 namespace counters::engine {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/known_loops.hpp"
+#include "engine/doctor/known_loops.hpp"
 
 __asm__(
     ".pushsection .text\n"

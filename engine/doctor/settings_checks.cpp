@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "checks.hpp"
-#include "engine/doctor.hpp"
-#include "proto/quantities.hpp"
+#include "base/quantities.hpp"
+#include "engine/doctor/checks.hpp"
+#include "engine/doctor/doctor.hpp"
 
 namespace counters::engine {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/verification.hpp"
+#include "engine/doctor/verification.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,15 +11,15 @@
 #include <functional>
 #include <thread>
 
-#include "checks.hpp"
+#include "base/descriptor.hpp"
+#include "base/failure.hpp"
+#include "base/text.hpp"
 #include "counters/counters.hpp"
-#include "engine/host.hpp"
-#include "engine/known_loops.hpp"
-#include "mapping.hpp"
-#include "proto/descriptor.hpp"
-#include "proto/failure.hpp"
-#include "proto/text.hpp"
-#include "spawn.hpp"
+#include "engine/doctor/checks.hpp"
+#include "engine/doctor/known_loops.hpp"
+#include "engine/host/host.hpp"
+#include "engine/host/mapping.hpp"
+#include "engine/process/spawn.hpp"
 
 namespace counters::engine {
 namespace {
@@ -35,6 +35,7 @@ constexpr double kChildTolerance = 0.01;
 /// Thrown by a check that this machine cannot make.
 struct NotTried {
   std::string reason;
+  Check::Outcome outcome = Check::SKIPPED;
 };
 
 /// Counts that many turns of the known loop, and a fixed amount of other work.
@@ -68,8 +69,13 @@ Group open_with_register_reads() {
 }
 
 double required_value(const Reading& reading, std::string_view event) {
-  if (const std::optional<double> value = reading.value(event)) return *value;
-  throw std::runtime_error(reading.reason(event));
+  const Value& value = *reading.find(event);
+  if (value.is_doubtful_zero) throw NotTried{value.reason, Check::LIMITED};
+  if (value.running < value.enabled) {
+    throw NotTried{"another program shares the counters, so no count is exact; stop that profiler"};
+  }
+  if (!value.value) throw std::runtime_error(value.reason);
+  return *value.value;
 }
 
 /// What kKnownTurns add to `event`. Taking two sizes cancels all the work around the loop.
@@ -251,7 +257,7 @@ Check check_generic_events() {
     const Reading reading = Group(name).measure([] { known_loop(1000); });
     if (reading[0].value) {
       ++counting;
-    } else if (reading[0].running.count() > 0) {
+    } else if (reading[0].is_doubtful_zero) {
       dead.emplace_back(name);
     }
   });
@@ -269,7 +275,7 @@ void run_check(v1::Diagnosis& diagnosis, const std::string& name,
     const Check made = check();
     add_check(diagnosis, name, made.outcome(), made.finding());
   } catch (const NotTried& skipped) {
-    add_reason(diagnosis, name, Check::SKIPPED, skipped.reason);
+    add_reason(diagnosis, name, skipped.outcome, skipped.reason);
   } catch (const std::runtime_error& error) {
     add_reason(diagnosis, name, Check::FAILED, error.what());
   }

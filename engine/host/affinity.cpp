@@ -1,4 +1,4 @@
-#include "engine/affinity.hpp"
+#include "engine/host/affinity.hpp"
 
 #include <sched.h>
 

@@ -1,8 +1,8 @@
-#include "engine/clock_check.hpp"
+#include "engine/host/clock_check.hpp"
 
 #include <chrono>
 
-#include "analysis/disturbance.hpp"
+#include "analysis/evidence/disturbance.hpp"
 #include "counters/machine.hpp"
 
 namespace counters::engine {

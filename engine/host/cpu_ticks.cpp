@@ -1,4 +1,4 @@
-#include "engine/cpu_ticks.hpp"
+#include "engine/host/cpu_ticks.hpp"
 
 #include <algorithm>
 #include <fstream>

@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 
-#include "engine/system_files.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::engine {
 

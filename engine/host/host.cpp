@@ -1,4 +1,4 @@
-#include "engine/host.hpp"
+#include "engine/host/host.hpp"
 
 #include <fmt/format.h>
 #include <sys/utsname.h>
@@ -6,7 +6,7 @@
 
 #include <set>
 
-#include "proto/text.hpp"
+#include "base/text.hpp"
 
 namespace counters::engine {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <memory>
 
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
 
 namespace counters::engine {
 
@@ -35,7 +35,7 @@ class Mapping {
   Mapping(std::size_t bytes, int protection, int flags) {
     void* data = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     if (data == MAP_FAILED) {
-      throw Failure(v1::Error::WORKLOAD, "cannot map {}: {}; choose a smaller size",
+      throw Failure(Failure::kWorkload, "cannot map {}: {}; choose a smaller size",
                     approximate_size(static_cast<double>(bytes)), errno_text());
     }
     data_ = {static_cast<std::byte*>(data), Unmap{bytes}};

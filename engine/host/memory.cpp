@@ -1,4 +1,4 @@
-#include "engine/memory.hpp"
+#include "engine/host/memory.hpp"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/system_files.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::engine {
 

@@ -1,4 +1,4 @@
-#include "engine/surroundings.hpp"
+#include "engine/host/surroundings.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "counters/v1/run.pb.h"
-#include "engine/cpu_ticks.hpp"
+#include "engine/host/cpu_ticks.hpp"
 
 namespace counters::engine {
 

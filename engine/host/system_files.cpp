@@ -1,12 +1,12 @@
-#include "engine/system_files.hpp"
+#include "engine/host/system_files.hpp"
 
 #include <boost/algorithm/string.hpp>
 #include <charconv>
 #include <fstream>
 #include <sstream>
 
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
 
 namespace counters::engine {
 namespace {

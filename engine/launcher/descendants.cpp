@@ -1,4 +1,4 @@
-#include "descendants.hpp"
+#include "engine/launcher/descendants.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -16,8 +16,8 @@
 #include <ctime>
 #include <vector>
 
-#include "descendants.hpp"
-#include "engine/launcher_wire.hpp"
+#include "engine/launcher/descendants.hpp"
+#include "engine/launcher/launcher_wire.hpp"
 
 namespace counters::launcher {
 namespace {

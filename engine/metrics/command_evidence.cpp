@@ -1,4 +1,4 @@
-#include "command_evidence.hpp"
+#include "engine/metrics/command_evidence.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "counters/v1/run.pb.h"
-#include "engine/launcher_wire.hpp"
+#include "engine/launcher/launcher_wire.hpp"
 
 namespace counters::engine {
 

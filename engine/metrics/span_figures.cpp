@@ -1,4 +1,4 @@
-#include "engine/span_figures.hpp"
+#include "engine/metrics/span_figures.hpp"
 
 #include "proto/runs.hpp"
 
@@ -105,7 +105,8 @@ std::vector<Figure> event_figures(const Reading& reading) {
     const Value& value = reading[index];
     if (!is_event(value)) continue;
     figures.push_back({value.name, value.unit, value.value, to_source(value.source),
-                       to_scope(value.scope), value.reason, value.note});
+                       to_scope(value.scope), value.reason, value.note, false,
+                       value.is_doubtful_zero});
   }
   return figures;
 }

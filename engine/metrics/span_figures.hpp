@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/figure.hpp"
+#include "analysis/evidence/figure.hpp"
 #include "counters/reading.hpp"
 
 namespace counters::engine {

@@ -1,4 +1,4 @@
-#include "engine/core_lock.hpp"
+#include "engine/process/core_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,8 +9,8 @@
 #include <ctime>
 #include <sstream>
 
-#include "process_tree.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "engine/process/process_tree.hpp"
 
 namespace counters::engine {
 namespace {
@@ -38,7 +38,7 @@ std::optional<Descriptor> try_lock_core(const Path& root, int first_cpu) {
   Descriptor directory(
       open(cpu_directory(root, first_cpu).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!directory && (errno == EMFILE || errno == ENFILE)) {
-    throw Failure(v1::Error::BUSY, "cannot lock a core: {}", errno_text());
+    throw Failure(Failure::kBusy, "cannot lock a core: {}", errno_text());
   }
   if (directory && flock(directory.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     return std::nullopt;

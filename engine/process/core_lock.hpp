@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "engine/system_files.hpp"
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::engine {
 

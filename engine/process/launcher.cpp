@@ -1,4 +1,4 @@
-#include "engine/launcher.hpp"
+#include "engine/process/launcher.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -9,14 +9,14 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "../launcher/descendants.hpp"
-#include "engine/redaction.hpp"
-#include "engine/tool.hpp"
-#include "proto/command_line.hpp"
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "base/command_line.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
+#include "engine/launcher/descendants.hpp"
+#include "engine/process/redaction.hpp"
+#include "engine/process/spawn.hpp"
+#include "engine/process/tool.hpp"
 #include "proto/runs.hpp"
-#include "spawn.hpp"
 
 namespace counters::engine {
 namespace {
@@ -30,7 +30,7 @@ std::string find_program(const std::string& name, const std::string& directory,
                          const std::vector<std::string>& environment) {
   if (name.find('/') != std::string::npos) return name;
   if (const auto found = find_in_path(name, directory, environment)) return *found;
-  throw Failure(v1::Error::WORKLOAD, "program {} is not found in PATH{}", quote_argument(name),
+  throw Failure(Failure::kWorkload, "program {} is not found in PATH{}", quote_argument(name),
                 find_in_path(name, directory, {"PATH=."})
                     ? "; for the one in this folder, write ./" + name
                     : "");
@@ -39,27 +39,27 @@ std::string find_program(const std::string& name, const std::string& directory,
 [[noreturn]] void report_failed_start(const Launch& launch, const launcher::Outcome& outcome) {
   const std::string cause = errno_text(outcome.error);
   if (outcome.failed_step == launcher::Step::kDirectory) {
-    throw Failure(v1::Error::WORKLOAD, "cannot enter {}: {}", quote_argument(launch.directory),
+    throw Failure(Failure::kWorkload, "cannot enter {}: {}", quote_argument(launch.directory),
                   cause);
   }
   if (outcome.failed_step == launcher::Step::kInput) {
-    throw Failure(v1::Error::WORKLOAD, "cannot read {}: {}", quote_argument(launch.input), cause);
+    throw Failure(Failure::kWorkload, "cannot read {}: {}", quote_argument(launch.input), cause);
   }
   if (outcome.failed_step == launcher::Step::kOutput) {
-    throw Failure(v1::Error::WORKLOAD, "cannot write {}: {}", quote_argument(launch.output), cause);
+    throw Failure(Failure::kWorkload, "cannot write {}: {}", quote_argument(launch.output), cause);
   }
   const char* hint = outcome.error == ENOEXEC ? "; a script needs a #! line, or --shell" : "";
   if (outcome.error == ENOENT &&
       access((Path(launch.directory) / launch.program).c_str(), F_OK) == 0) {
     hint = "; the file exists, so its interpreter is missing, or its #! line ends in CRLF";
   }
-  throw Failure(v1::Error::WORKLOAD, "cannot execute {}: {}{}", quote_argument(launch.program),
+  throw Failure(Failure::kWorkload, "cannot execute {}: {}{}", quote_argument(launch.program),
                 cause, hint);
 }
 
 void pin_to(const std::vector<int>& cpus) {
   if (move_thread(cpus)) return;
-  throw Failure(v1::Error::WORKLOAD,
+  throw Failure(Failure::kWorkload,
                 "cannot move to CPU {}, which the service granted; choose one of this process's "
                 "cpuset with --cpu",
                 format_cpu_list(cpus));
@@ -122,7 +122,7 @@ Launch::Launch(const v1::CommandSpec& spec, const v1::Command& side, const v1::C
   if (spec.output() == v1::TO_FILE && !output.empty() &&
       is_regular_file(Path(directory) / input, missing) &&
       equivalent(Path(directory) / output, Path(directory) / input, missing)) {
-    throw Failure(v1::Error::WORKLOAD, "the output would replace the input {}",
+    throw Failure(Failure::kWorkload, "the output would replace the input {}",
                   quote_argument(input));
   }
   for (const std::string& variable : side.environment()) set_variable(environment, variable);
@@ -168,7 +168,7 @@ void Launcher::report_loss(const Launch& launch) {
   pollfd lease{lease_, POLLRDHUP};
   if (!stop_.stop_requested() && poll(&lease, 1, 0) <= 0 &&
       std::chrono::steady_clock::now() < deadline_) {
-    throw Failure(v1::Error::WORKLOAD, "the launcher was killed, and with it the command");
+    throw Failure(Failure::kWorkload, "the launcher was killed, and with it the command");
   }
   Execution cut_short;
   take_written(launch, cut_short);
@@ -212,7 +212,7 @@ Launcher::Execution Launcher::execute(const Launch& launch,
       !launcher::receive_whole(control, &pid, sizeof pid)) {
     report_loss(launch);
   }
-  if (pid < 0) throw Failure(v1::Error::WORKLOAD, "cannot start a process: {}", errno_text(-pid));
+  if (pid < 0) throw Failure(Failure::kWorkload, "cannot start a process: {}", errno_text(-pid));
   before_exec(pid);
   Execution execution;
   if (!launcher::send_whole(control, "", 1)) report_loss(launch);

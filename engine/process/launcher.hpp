@@ -5,9 +5,10 @@
 #include <functional>
 #include <optional>
 
-#include "engine/command_run.hpp"
-#include "engine/launcher_wire.hpp"
-#include "engine/output_pipes.hpp"
+#include "engine/host/affinity.hpp"
+#include "engine/launcher/launcher_wire.hpp"
+#include "engine/process/command_setting.hpp"
+#include "engine/process/output_pipes.hpp"
 
 namespace counters::engine {
 

@@ -1,4 +1,4 @@
-#include "engine/output_pipes.hpp"
+#include "engine/process/output_pipes.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "engine/affinity.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "engine/host/affinity.hpp"
 
 namespace counters::engine {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::size_t kReadBytes = 1 << 16;
 OutputPipes::Pipe::Pipe() {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) {
-    throw Failure(v1::Error::INTERNAL, "cannot make a pipe: {}", errno_text());
+    throw Failure(Failure::kInternal, "cannot make a pipe: {}", errno_text());
   }
   reading = Descriptor(ends[0]);
   writing = Descriptor(ends[1]);

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace counters::engine {
 

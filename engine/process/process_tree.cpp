@@ -1,4 +1,4 @@
-#include "process_tree.hpp"
+#include "engine/process/process_tree.hpp"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "engine/system_files.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::engine {
 

@@ -1,4 +1,4 @@
-#include "engine/redaction.hpp"
+#include "engine/process/redaction.hpp"
 
 #include <algorithm>
 #include <cctype>

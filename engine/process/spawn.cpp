@@ -1,4 +1,4 @@
-#include "spawn.hpp"
+#include "engine/process/spawn.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -8,8 +8,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "proto/descriptor.hpp"
-#include "proto/failure.hpp"
+#include "base/descriptor.hpp"
+#include "base/failure.hpp"
 
 namespace counters::engine {
 
@@ -54,8 +54,7 @@ pid_t spawn_helper(const Path& program, const std::vector<int>& descriptors) {
   if (error == 0) error = posix_spawn(&pid, name.c_str(), &files, &attributes, arguments, environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
-  if (error != 0)
-    throw Failure(v1::Error::INTERNAL, "cannot start {}: {}", name, errno_text(error));
+  if (error != 0) throw Failure(Failure::kInternal, "cannot start {}: {}", name, errno_text(error));
   return pid;
 }
 

@@ -1,8 +1,8 @@
-#include "engine/temporary_folder.hpp"
+#include "engine/process/temporary_folder.hpp"
 
 #include <cstdlib>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
 namespace counters::engine {
 
@@ -11,7 +11,7 @@ TemporaryFolder::TemporaryFolder() {
   const Path parent = absolute(Path(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp"));
   std::string name = parent / "counters-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) {
-    throw Failure(v1::Error::INTERNAL, "cannot make a folder in {}: {}; set TMPDIR to another",
+    throw Failure(Failure::kInternal, "cannot make a folder in {}: {}; set TMPDIR to another",
                   parent.string(), errno_text());
   }
   path_ = name;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/system_files.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::engine {
 

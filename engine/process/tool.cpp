@@ -1,4 +1,4 @@
-#include "engine/tool.hpp"
+#include "engine/process/tool.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace counters::engine {
 namespace {

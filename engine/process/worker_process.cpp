@@ -1,12 +1,12 @@
-#include "engine/worker_process.hpp"
+#include "engine/process/worker_process.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
-#include "proto/failure.hpp"
-#include "spawn.hpp"
+#include "base/failure.hpp"
+#include "engine/process/spawn.hpp"
 
 namespace counters::engine {
 

@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "engine/system_files.hpp"
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::engine {
 

@@ -1,10 +1,10 @@
 // Every round is whole here, so the samples at one index are partners.
 #include <algorithm>
 
-#include "analysis/comparison.hpp"
-#include "analysis/disturbance.hpp"
-#include "engine/sampler.hpp"
-#include "rounds.hpp"
+#include "analysis/compare/comparison.hpp"
+#include "analysis/evidence/disturbance.hpp"
+#include "engine/sampling/rounds.hpp"
+#include "engine/sampling/sampler.hpp"
 
 namespace counters::engine {
 namespace {

@@ -1,10 +1,10 @@
-#include "rounds.hpp"
+#include "engine/sampling/rounds.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "analysis/disturbance.hpp"
+#include "analysis/evidence/disturbance.hpp"
 
 namespace counters::engine {
 

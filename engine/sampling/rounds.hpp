@@ -1,9 +1,11 @@
 // Executes and records rounds of samples. When to stop, and what to set aside, is the caller's.
 #pragma once
 
-#include "analysis/orders.hpp"
-#include "analysis/recorder.hpp"
-#include "engine/sampler.hpp"
+#include "analysis/evidence/recorder.hpp"
+#include "analysis/statistics/orders.hpp"
+#include "engine/host/surroundings.hpp"
+#include "engine/progress.hpp"
+#include "engine/sampling/executor.hpp"
 
 namespace counters::engine {
 

@@ -1,10 +1,10 @@
-#include "run_record.hpp"
+#include "engine/sampling/run_record.hpp"
 
 #include <fmt/format.h>
 
-#include "analysis/steadiness.hpp"
-#include "engine/clock_check.hpp"
-#include "engine/host.hpp"
+#include "analysis/evidence/steadiness.hpp"
+#include "engine/host/clock_check.hpp"
+#include "engine/host/host.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::engine {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "counters/v1/run.pb.h"
-#include "engine/affinity.hpp"
+#include "engine/host/affinity.hpp"
 
 namespace counters::engine {
 

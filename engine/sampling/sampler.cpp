@@ -1,9 +1,9 @@
-#include "engine/sampler.hpp"
+#include "engine/sampling/sampler.hpp"
 
 #include <algorithm>
 
-#include "analysis/median.hpp"
-#include "rounds.hpp"
+#include "analysis/statistics/median.hpp"
+#include "engine/sampling/rounds.hpp"
 
 namespace counters::engine {
 namespace {

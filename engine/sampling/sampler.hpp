@@ -7,47 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "analysis/figure.hpp"
-#include "engine/surroundings.hpp"
-#include "proto/quantities.hpp"
+#include "engine/host/surroundings.hpp"
+#include "engine/progress.hpp"
+#include "engine/sampling/executor.hpp"
 
 namespace counters::engine {
-
-struct Measurement {
-  std::uint32_t calls = 1;
-  std::vector<analysis::Figure> figures;  ///< Per call.
-  v1::Evidence evidence;
-};
-
-class Executor {
- public:
-  virtual ~Executor() = default;
-  /// Takes one sample of the case with this index. Throws Failure if the workload fails.
-  virtual Measurement sample(std::size_t index) = 0;
-  /// Follows a sample that is no warm-up. `recorded` stays at its address.
-  virtual void on_recorded(std::size_t /*index*/, v1::Sample& /*recorded*/) {}
-
-  /// May add to the metrics that were just made from the case's samples.
-  virtual void on_summarized(std::size_t /*index*/, v1::Case& /*summarized*/) {}
-};
-
-inline constexpr std::uint32_t kFewestRounds = 3;
-
-struct Schedule {
-  std::optional<std::uint32_t> repeat;  ///< In place of the budget.
-  Nanoseconds budget{};
-  double least_share = 0;               ///< Of the budget, before a comparison may stop early.
-  std::uint32_t most_rounds = 100'000;  ///< Where the budget would allow more.
-  std::uint32_t warmup = 0;
-  std::uint32_t first_round = 0;
-  std::uint64_t seed = 0;  ///< Of the order within each round.
-};
-
-/// Says what is being done, and how much of the work lies behind, from 0 to 1.
-using ProgressSink = std::function<void(const std::string& activity, double fraction)>;
-
-/// Gets a run with the host, and the cases that have just ended. They outlast a worker's end.
-using PartSink = std::function<void(const v1::Run& part)>;
 
 struct SamplingOutcome {
   std::uint32_t next_round = 0;

@@ -1,4 +1,4 @@
-#include "callgrind_file.hpp"
+#include "engine/simulation/callgrind_file.hpp"
 
 #include <cinttypes>
 #include <cstdio>

@@ -3,7 +3,7 @@
 
 #include <istream>
 
-#include "engine/simulation.hpp"
+#include "engine/simulation/simulation_result.hpp"
 
 namespace counters::engine {
 

@@ -1,12 +1,12 @@
-#include "simulated_metrics.hpp"
+#include "engine/simulation/simulated_metrics.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "analysis/median.hpp"
-#include "analysis/recorder.hpp"
-#include "engine/span_figures.hpp"
+#include "analysis/evidence/recorder.hpp"
+#include "analysis/statistics/median.hpp"
+#include "engine/metrics/span_figures.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::engine {

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "analysis/comparison.hpp"
-#include "engine/simulation.hpp"
+#include "analysis/compare/comparison.hpp"
+#include "engine/simulation/simulation.hpp"
 
 namespace counters::engine {
 

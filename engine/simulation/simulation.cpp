@@ -1,4 +1,4 @@
-#include "engine/simulation.hpp"
+#include "engine/simulation/simulation.hpp"
 
 #include <unistd.h>
 
@@ -6,12 +6,12 @@
 #include <fstream>
 #include <set>
 
-#include "callgrind_file.hpp"
-#include "engine/redaction.hpp"
-#include "engine/temporary_folder.hpp"
-#include "engine/tool.hpp"
-#include "proto/failure.hpp"
-#include "spawn.hpp"
+#include "base/failure.hpp"
+#include "engine/process/redaction.hpp"
+#include "engine/process/spawn.hpp"
+#include "engine/process/temporary_folder.hpp"
+#include "engine/process/tool.hpp"
+#include "engine/simulation/callgrind_file.hpp"
 
 namespace counters::engine {
 namespace {

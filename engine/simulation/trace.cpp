@@ -1,4 +1,4 @@
-#include "engine/trace.hpp"
+#include "engine/simulation/trace.hpp"
 
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -9,8 +9,8 @@
 #include <atomic>
 #include <csignal>
 
-#include "mapping.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "engine/host/mapping.hpp"
 
 // Functions of one and of five instructions, on either architecture.
 extern "C" void counters_one_instruction(const void*, std::size_t, counters::kernels::Sum*);
@@ -63,7 +63,7 @@ std::uint64_t steps_by_trap_flag(const TracedCall& call) {
 }
 #else
 std::uint64_t steps_by_trap_flag(const TracedCall&) {
-  throw Failure(v1::Error::INTERNAL, "this architecture has no trap flag; use ptrace");
+  throw Failure(Failure::kInternal, "this architecture has no trap flag; use ptrace");
 }
 #endif
 
@@ -81,7 +81,7 @@ std::uint64_t steps_by_trap_flag(const TracedCall&) {
 std::uint64_t steps_by_ptrace(const TracedCall& call) {
   const pid_t child = fork();
   if (child == 0) call_between_stops(call);
-  if (child < 0) throw Failure(v1::Error::INTERNAL, "cannot fork to trace: {}", errno_text());
+  if (child < 0) throw Failure(Failure::kInternal, "cannot fork to trace: {}", errno_text());
   int status = 0;
   const auto stops = [&] { return waitpid(child, &status, 0) == child && WIFSTOPPED(status); };
   std::uint64_t steps = 0;
@@ -95,7 +95,7 @@ std::uint64_t steps_by_ptrace(const TracedCall& call) {
   if (is_done) is_done = WSTOPSIG(status) == SIGSTOP;
   if (is_alive && kill(child, SIGKILL) == 0) waitpid(child, nullptr, 0);
   if (is_done) return steps;
-  throw Failure(v1::Error::INTERNAL,
+  throw Failure(Failure::kInternal,
                 "ptrace is refused; permit it in the seccomp filter, and set "
                 "kernel.yama.ptrace_scope to 1 or less");
 }
@@ -105,7 +105,7 @@ std::uint64_t steps_by_ptrace(const TracedCall& call) {
 Tracer::Tracer(Stepping stepping) : stepping_(stepping) {
   overhead_ = trace(counters_one_instruction, 0) - 1;
   if (trace(counters_five_instructions, 0) - overhead_ != 5) {
-    throw Failure(v1::Error::INTERNAL,
+    throw Failure(Failure::kInternal,
                   "single-stepping miscounts here; run outside any debugger or emulator");
   }
 }
@@ -123,15 +123,17 @@ std::uint64_t Tracer::trace(kernels::KernelFunction function, std::size_t count)
 
 std::uint64_t Tracer::instructions(const kernels::Kernel& kernel, std::size_t count) {
   const std::size_t periods = count / kernel.period;
-  if (periods <= 3) return trace(kernel.function, count) - overhead_;
+  // Far enough out to be past the remainder of a loop that the compiler has unrolled.
+  const std::size_t far = std::max<std::size_t>(3, 37 / kernel.period);
+  if (periods <= far) return trace(kernel.function, count) - overhead_;
   const auto at = [&](std::size_t whole) {
     return trace(kernel.function, whole * kernel.period + count % kernel.period) - overhead_;
   };
   const std::uint64_t step = at(2) - at(1);
-  if (at(3) - at(2) != step) {
-    throw Failure(v1::Error::INTERNAL,
+  if (at(far) != at(1) + step * (far - 1)) {
+    throw Failure(Failure::kInternal,
                   "this compiler's code for {} does not repeat every {} elements, so a trace "
-                  "cannot be extended; build with GCC",
+                  "cannot be extended",
                   kernel.variant, kernel.period);
   }
   return at(1) + step * (periods - 1);

@@ -7,16 +7,14 @@
 #include <fstream>
 
 #include "counters/worker/worker.pb.h"
-#include "engine/command_run.hpp"
-#include "engine/doctor.hpp"
-#include "engine/event_list.hpp"
-#include "engine/known_loops.hpp"
-#include "engine/sum_run.hpp"
-#include "engine/verification.hpp"
-#include "engine/worker_process.hpp"
-#include "proto/failure.hpp"
+#include "engine/doctor/doctor.hpp"
+#include "engine/doctor/event_list.hpp"
+#include "engine/doctor/known_loops.hpp"
+#include "engine/doctor/verification.hpp"
+#include "engine/plan_workload.hpp"
+#include "engine/process/worker_process.hpp"
+#include "proto/errors.hpp"
 #include "proto/framing.hpp"
-#include "proto/runs.hpp"
 
 namespace counters::engine {
 namespace {
@@ -67,24 +65,22 @@ v1::Lease ask_for_wide_cpus() {
   request.mutable_lease();
   answer(request);
   const std::optional<worker::Job> job = receive_job();
-  if (!job) throw Failure(v1::Error::STOPPED, "the service has ended");
+  if (!job) throw Failure(Failure::kStopped, "the service has ended");
   return job->measure().lease();
 }
 
 v1::Run measure(const worker::Job::Measure& job) {
   const v1::Lease& lease = job.lease();
-  if (!executes_commands(job.spec())) {
-    return measure_sum(job.spec(), place_of(lease), sparse_progress(), send_part);
-  }
   if (job.has_umask()) umask(job.umask());
   HeldCores cores(lease, ask_for_wide_cpus);
-  return measure_commands(job.spec(), cores,
-                          {.environment = {job.environment().begin(), job.environment().end()},
-                           .run_id = lease.run_id(),
-                           .lease = kWorkerSocket,
-                           .earlier = {lease.earlier().begin(), lease.earlier().end()},
-                           .on_part = send_part},
-                          sparse_progress());
+  return plan_workload(job.spec())
+      ->measure(cores,
+                {.environment = {job.environment().begin(), job.environment().end()},
+                 .run_id = lease.run_id(),
+                 .lease = kWorkerSocket,
+                 .earlier = {lease.earlier().begin(), lease.earlier().end()},
+                 .on_part = send_part},
+                sparse_progress());
 }
 
 v1::Response execute(const worker::Job& job) {
@@ -100,7 +96,7 @@ v1::Response execute(const worker::Job& job) {
     } else if (job.has_verify()) {
       if (!free_cpu)
         throw Failure(
-            v1::Error::BUSY,
+            Failure::kBusy,
             "runs hold every core, and verifying would disturb them; try again when one is free");
       *response.mutable_diagnosis() = verify_counters();
     } else {

@@ -1,4 +1,4 @@
-#include "spec_checks.hpp"
+#include "engine/workloads/spec_checks.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,11 +6,12 @@
 #include <algorithm>
 #include <set>
 
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
 #include "counters/counters.hpp"
-#include "engine/sampler.hpp"
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "engine/sampling/executor.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
 
 namespace counters::engine {
 
@@ -21,8 +22,7 @@ void check_names(const std::vector<std::string>& names) {
   std::set<std::string> taken{kThroughput, kFrequency, kUserTime, kSystemTime, kMaxRss, kCalls};
   for (const std::string& name : names) {
     if (taken.insert(name).second) continue;
-    throw Failure(v1::Error::INVALID, "two metrics would be named '{}'; name each event once",
-                  name);
+    throw Failure(Failure::kInvalid, "two metrics would be named '{}'; name each event once", name);
   }
 }
 
@@ -33,7 +33,7 @@ std::string with_event(std::string events, const std::string& needed) {
     event_names(events += "," + needed);
     return events;
   } catch (const Error& error) {
-    throw Failure(v1::Error::INVALID, "the run needs {} too, but {}", needed, error.what());
+    throw Failure(Failure::kInvalid, "the run needs {} too, but {}", needed, error.what());
   }
 }
 
@@ -45,7 +45,7 @@ std::string complete_events(const v1::RunSpec& spec) {
     check_names(names);
     return std::ranges::count(names, "task-clock") > 0 ? list : with_event(list, "task-clock");
   } catch (const Error& error) {
-    throw Failure(v1::Error::INVALID, "{}", error.what());
+    throw Failure(Failure::kInvalid, "{}", error.what());
   }
 }
 
@@ -61,30 +61,29 @@ std::uint32_t most_samples(const std::string& events) {
 
 void check_repetitions(const v1::RunSpec& spec, const std::string& events, std::size_t cases) {
   if ((spec.has_repeat() && spec.repeat() == 0) || spec.repeat() > kMaxRepeat) {
-    throw Failure(v1::Error::INVALID, "repeat must be from 1 to {}", kMaxRepeat);
+    throw Failure(Failure::kInvalid, "repeat must be from 1 to {}", kMaxRepeat);
   }
   if (spec.warmup() > kMaxRepeat) {
-    throw Failure(v1::Error::INVALID, "warmup must be from 0 to {}", kMaxRepeat);
+    throw Failure(Failure::kInvalid, "warmup must be from 0 to {}", kMaxRepeat);
   }
   const std::size_t samples = (spec.has_repeat() ? spec.repeat() : kFewestRounds) * cases;
   if (samples > most_samples(events)) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "{} samples are past the limit of {} for a run of these events; take fewer "
                   "repeats, cases or events",
                   samples, most_samples(events));
   }
   if (spec.has_repeat() && spec.has_budget()) {
-    throw Failure(v1::Error::INVALID,
-                  "give either repeat or budget: each sets the samples' number");
+    throw Failure(Failure::kInvalid, "give either repeat or budget: each sets the samples' number");
   }
   if ((spec.has_budget() && from_proto(spec.budget()).count() <= 0) ||
       (spec.has_timeout() && from_proto(spec.timeout()).count() <= 0)) {
-    throw Failure(v1::Error::INVALID, "budget and timeout must be longer than zero");
+    throw Failure(Failure::kInvalid, "budget and timeout must be longer than zero");
   }
   // A comparison may end before its budget does.
   if (spec.has_timeout() && !spec.command().has_compare() &&
       from_proto(spec.budget()) >= from_proto(spec.timeout())) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "the run would time out within its budget; give a longer timeout");
   }
 }

@@ -3,11 +3,14 @@
 
 #include <string>
 
-#include "engine/command_plan.hpp"
+#include "counters/v1/run.pb.h"
 
 namespace counters::engine {
 
 inline constexpr std::uint32_t kMaxRepeat = 100'000;
+
+/// The list of events to open. It always has task-clock. Throws an INVALID Failure.
+std::string complete_events(const v1::RunSpec& spec);
 
 /// Appends an event that the run cannot do without, if the list has room.
 std::string with_event(std::string events, const std::string& needed);

@@ -1,9 +1,9 @@
-#include "go_line.hpp"
+#include "exchange/go/go_line.hpp"
 
 #include <algorithm>
 
-#include "imported_case.hpp"
-#include "lines.hpp"
+#include "exchange/importing/imported_case.hpp"
+#include "exchange/importing/lines.hpp"
 
 namespace counters::exchange {
 namespace {

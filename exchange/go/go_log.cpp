@@ -1,4 +1,4 @@
-#include "go_log.hpp"
+#include "exchange/go/go_log.hpp"
 
 #include <algorithm>
 #include <array>

@@ -9,9 +9,9 @@
 #include <string>
 #include <unordered_set>
 
-#include "go_line.hpp"
-#include "lines.hpp"
-#include "value_budget.hpp"
+#include "exchange/go/go_line.hpp"
+#include "exchange/importing/lines.hpp"
+#include "exchange/importing/value_budget.hpp"
 
 namespace counters::exchange {
 

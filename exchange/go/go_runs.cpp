@@ -2,8 +2,8 @@
 #include <cmath>
 #include <deque>
 
+#include "exchange/go/go_runs.hpp"
 #include "proto/runs.hpp"
-#include "readers.hpp"
 
 namespace counters::exchange {
 namespace {

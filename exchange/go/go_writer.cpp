@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "exchange/result_files.hpp"
-#include "go_log.hpp"
-#include "imported_case.hpp"
+#include "base/text.hpp"
+#include "exchange/go/go_log.hpp"
+#include "exchange/go/go_writer.hpp"
+#include "exchange/importing/imported_case.hpp"
+#include "exchange/importing/unique_names.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
-#include "unique_names.hpp"
 
 namespace counters::exchange {
 namespace {

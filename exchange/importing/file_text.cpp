@@ -1,4 +1,4 @@
-#include "file_text.hpp"
+#include "exchange/importing/file_text.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -6,10 +6,10 @@
 
 #include <array>
 
-#include "exchange/result_files.hpp"
-#include "lines.hpp"
-#include "proto/descriptor.hpp"
-#include "proto/failure.hpp"
+#include "base/descriptor.hpp"
+#include "base/failure.hpp"
+#include "exchange/importing/lines.hpp"
+#include "exchange/run_streams.hpp"
 
 namespace counters::exchange {
 namespace {

@@ -1,4 +1,4 @@
-#include "imported_case.hpp"
+#include "exchange/importing/imported_case.hpp"
 
 #include <fmt/compile.h>
 
@@ -6,10 +6,10 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/recorder.hpp"
-#include "lines.hpp"
+#include "analysis/evidence/recorder.hpp"
+#include "exchange/importing/lines.hpp"
+#include "exchange/importing/unique_names.hpp"
 #include "proto/runs.hpp"
-#include "unique_names.hpp"
 
 namespace counters::exchange {
 namespace {

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "analysis/figure.hpp"
+#include "analysis/evidence/figure.hpp"
 #include "counters/v1/run.pb.h"
+#include "exchange/importing/value_budget.hpp"
 #include "proto/foreign_runs.hpp"
-#include "value_budget.hpp"
 
 namespace counters::exchange {
 

@@ -1,13 +1,13 @@
-#include "imported_run.hpp"
+#include "exchange/importing/imported_run.hpp"
 
 #include <google/protobuf/util/time_util.h>
 
 #include <ctime>
 
-#include "analysis/plausibility.hpp"
-#include "lines.hpp"
+#include "analysis/evidence/plausibility.hpp"
+#include "base/text.hpp"
+#include "exchange/importing/lines.hpp"
 #include "proto/foreign_runs.hpp"
-#include "proto/text.hpp"
 
 namespace counters::exchange {
 

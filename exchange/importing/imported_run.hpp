@@ -6,8 +6,8 @@
 #include <string>
 
 #include "counters/v1/run.pb.h"
-#include "imported_case.hpp"
-#include "unique_names.hpp"
+#include "exchange/importing/imported_case.hpp"
+#include "exchange/importing/unique_names.hpp"
 
 namespace counters::exchange {
 

@@ -1,9 +1,9 @@
-#include "lines.hpp"
+#include "exchange/importing/lines.hpp"
 
 #include <algorithm>
 #include <charconv>
 
-#include "proto/text.hpp"
+#include "base/text.hpp"
 
 namespace counters::exchange {
 

@@ -1,4 +1,4 @@
-#include "unique_names.hpp"
+#include "exchange/importing/unique_names.hpp"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
-#include "value_budget.hpp"
+#include "exchange/importing/value_budget.hpp"
 
 #include <algorithm>
 
-#include "lines.hpp"
+#include "exchange/importing/lines.hpp"
 
 namespace counters::exchange {
 namespace {

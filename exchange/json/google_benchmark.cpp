@@ -4,9 +4,9 @@
 #include <set>
 #include <tuple>
 
-#include "lines.hpp"
+#include "exchange/importing/lines.hpp"
+#include "exchange/json/readers.hpp"
 #include "proto/runs.hpp"
-#include "readers.hpp"
 
 namespace counters::exchange {
 namespace {

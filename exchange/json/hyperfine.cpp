@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "lines.hpp"
+#include "exchange/importing/lines.hpp"
+#include "exchange/json/readers.hpp"
 #include "proto/runs.hpp"
-#include "readers.hpp"
 
 namespace counters::exchange {
 namespace {

@@ -1,10 +1,10 @@
-#include "json_document.hpp"
+#include "exchange/json/json_document.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "proto/text.hpp"
+#include "base/text.hpp"
 
 namespace counters::exchange {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "lines.hpp"
+#include "exchange/importing/lines.hpp"
 
 namespace counters::exchange {
 

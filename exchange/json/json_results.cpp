@@ -1,11 +1,11 @@
-#include "json_results.hpp"
+#include "exchange/json/json_results.hpp"
 
 #include <algorithm>
 #include <array>
 #include <map>
 
-#include "json_document.hpp"
-#include "readers.hpp"
+#include "exchange/json/json_document.hpp"
+#include "exchange/json/readers.hpp"
 
 namespace counters::exchange {
 namespace {

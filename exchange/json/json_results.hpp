@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
-#include "exchange/result_files.hpp"
-#include "lines.hpp"
-#include "value_budget.hpp"
+#include "exchange/importing/lines.hpp"
+#include "exchange/importing/value_budget.hpp"
+#include "exchange/run_streams.hpp"
 
 namespace counters::exchange {
 

@@ -1,10 +1,10 @@
-#include "json_value.hpp"
+#include "exchange/json/json_value.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "json_document.hpp"
-#include "lines.hpp"
+#include "exchange/importing/lines.hpp"
+#include "exchange/json/json_document.hpp"
 
 namespace counters::exchange {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "exchange/result_files.hpp"
-#include "lines.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "exchange/importing/lines.hpp"
+#include "exchange/json/own_export.hpp"
+#include "exchange/json/readers.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
-#include "readers.hpp"
 
 namespace counters::exchange {
 namespace {
@@ -48,13 +48,13 @@ class ExportWriter : public RunWriter {
     std::string json;
     const auto status = google::protobuf::util::MessageToJsonString(run, &json, options);
     if (!status.ok()) {
-      throw Failure(v1::Error::INTERNAL, "cannot write run {} as JSON: {}", short_id(run.id()),
+      throw Failure(Failure::kInternal, "cannot write run {} as JSON: {}", short_id(run.id()),
                     status.ToString());
     }
     const std::string_view separator = text_.ends_with('[') ? "\n" : ",\n";
     const std::size_t size = text_.size() + separator.size() + json.size() + kEnd.size();
     if (size > kLargestFileBytes) {
-      throw Failure(v1::Error::INVALID,
+      throw Failure(Failure::kInvalid,
                     "the export would be past the {} MiB that import reads; export fewer runs at a "
                     "time, by label or with --since and --until",
                     kLargestFileBytes >> 20);

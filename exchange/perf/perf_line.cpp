@@ -1,9 +1,9 @@
-#include "perf_line.hpp"
+#include "exchange/perf/perf_line.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "lines.hpp"
+#include "exchange/importing/lines.hpp"
 
 namespace counters::exchange {
 namespace {

@@ -2,10 +2,10 @@
 #include <map>
 #include <set>
 
-#include "lines.hpp"
-#include "perf_line.hpp"
+#include "exchange/importing/lines.hpp"
+#include "exchange/perf/perf_line.hpp"
+#include "exchange/perf/perf_stat.hpp"
 #include "proto/runs.hpp"
-#include "readers.hpp"
 
 namespace counters::exchange {
 namespace {

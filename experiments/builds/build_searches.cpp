@@ -1,14 +1,15 @@
-#include "experiments/build_searches.hpp"
+#include "experiments/builds/build_searches.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
 
-#include "analysis/subsets.hpp"
-#include "engine/command_plan.hpp"
-#include "proto/failure.hpp"
+#include "analysis/statistics/subsets.hpp"
+#include "engine/workloads/command/command_plan.hpp"
+#include "proto/errors.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
 
 namespace counters::experiments {
 namespace {
@@ -48,8 +49,7 @@ class FlagSearcher {
   static Product require(Product product) {
     check_unchanged(product);
     if (!product.build.has_failure()) return product;
-    throw Failure(v1::Error::WORKLOAD, "with {}, {}", product.build.name(),
-                  product.build.failure());
+    throw Failure(Failure::kWorkload, "with {}, {}", product.build.name(), product.build.failure());
   }
 
   /// About two builds for each flag are usual.
@@ -85,12 +85,11 @@ class FlagSearcher {
     const std::vector<int> own_cpus = engine::thread_cpus();
     engine::CommandSetting setting = workshop_.setting;
     setting.only_steers = true;
-    v1::Run run =
-        engine::measure_commands(spec, workshop_.cores, setting,
-                                 [&](const std::string& activity, double) { report(activity); });
+    v1::Run run = engine::CommandPlan(spec).measure(
+        workshop_.cores, setting, [&](const std::string& activity, double) { report(activity); });
     engine::move_thread(own_cpus);
     const bool is_the_subsets = limit && run.error().code() == v1::Error::WORKLOAD;
-    if (run.has_error() && !is_the_subsets) throw Failure(run.error());
+    if (run.has_error() && !is_the_subsets) throw to_failure(run.error());
     return run;
   }
 
@@ -106,7 +105,7 @@ class FlagSearcher {
     const v1::Comparison::Row whole = deciding_row(compare(none_, all_, std::nullopt));
     found_.set_effect(whole.verdict());
     if (whole.verdict() == v1::INCOMPARABLE) {
-      throw Failure(v1::Error::WORKLOAD, "{} cannot decide: {}", whole.metric(), whole.reason());
+      throw Failure(Failure::kWorkload, "{} cannot decide: {}", whole.metric(), whole.reason());
     }
     if (whole.verdict() != v1::BETTER && whole.verdict() != v1::WORSE) return std::nullopt;
     const double effect = whole.has_ratio() ? std::abs(std::log(whole.ratio())) : 1;

@@ -1,7 +1,7 @@
 // The two ways to choose builds. Each ends with the run that is to measure its choice afresh.
 #pragma once
 
-#include "experiments/builder.hpp"
+#include "experiments/builds/builder.hpp"
 
 namespace counters::experiments {
 

@@ -1,4 +1,4 @@
-#include "experiments/builder.hpp"
+#include "experiments/builds/builder.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -7,13 +7,13 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fstream>
 
-#include "engine/command_plan.hpp"
-#include "engine/launcher.hpp"
-#include "engine/redaction.hpp"
-#include "engine/tool.hpp"
-#include "machine_code.hpp"
-#include "proto/command_line.hpp"
-#include "proto/failure.hpp"
+#include "base/command_line.hpp"
+#include "engine/process/launcher.hpp"
+#include "engine/process/redaction.hpp"
+#include "engine/process/tool.hpp"
+#include "engine/workloads/command/command_plan.hpp"
+#include "experiments/builds/machine_code.hpp"
+#include "proto/errors.hpp"
 
 namespace counters::experiments {
 namespace {
@@ -21,12 +21,12 @@ namespace {
 constexpr char kOut[] = "out";
 
 v1::Command with_display(v1::Command command) {
-  command.set_display(quote_command(command));
+  command.set_display(quote_command(command.arguments()));
   return command;
 }
 
 engine::CommandSetting capturing_to(const Descriptor& file, engine::CommandSetting setting) {
-  if (!file) throw Failure(v1::Error::INTERNAL, "cannot make a temporary file: {}", errno_text());
+  if (!file) throw Failure(Failure::kInternal, "cannot make a temporary file: {}", errno_text());
   setting.capture = file.get();
   return setting;
 }
@@ -59,7 +59,7 @@ std::optional<std::string> failure_of(const std::function<void()>& work) {
   } catch (const Failure& failure) {
     error = to_error(failure);
   }
-  if (error.code() != v1::Error::WORKLOAD) throw Failure(error);
+  if (error.code() != v1::Error::WORKLOAD) throw to_failure(error);
   return error.message();
 }
 
@@ -77,21 +77,20 @@ Builder::Builder(Recipe recipe, const std::set<std::string>& settings)
     : recipe_(std::move(recipe)) {
   std::set<std::string> used = recipe_.build.placeholders();
   if (!used.contains(kOut)) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "--build has to write to {{out}}, as in 'cc main.c -o {{out}}'");
   }
   if (!recipe_.command.placeholders().contains(kOut)) {
-    throw Failure(v1::Error::INVALID, "the command has to use {{out}}, which is what was built");
+    throw Failure(Failure::kInvalid, "the command has to use {{out}}, which is what was built");
   }
   used.merge(recipe_.command.placeholders());
   if (recipe_.prepare) used.merge(recipe_.prepare->placeholders());
   if (recipe_.cleanup) used.merge(recipe_.cleanup->placeholders());
   Values any{{kOut, kOut}};
   for (const std::string& name : settings) {
-    if (name == kOut)
-      throw Failure(v1::Error::INVALID, "{{out}} is the product, and cannot be set");
+    if (name == kOut) throw Failure(Failure::kInvalid, "{{out}} is the product, and cannot be set");
     if (!used.contains(name)) {
-      throw Failure(v1::Error::INVALID, "neither --build nor the command has {{{}}}", name);
+      throw Failure(Failure::kInvalid, "neither --build nor the command has {{{}}}", name);
     }
     any[name] = "any";
   }
@@ -108,9 +107,11 @@ Builder::Builder(Recipe recipe, const std::set<std::string>& settings)
 Product Builder::build(const std::string& name, const Values& values, const Workshop& workshop) {
   Values all = values;
   all[kOut] = kOut;
-  const std::string measured = quote_command(recipe_.command.expand(all)) +
-                               (recipe_.prepare ? quote_command(recipe_.prepare->expand(all)) : "");
-  const auto [entry, is_new] = built_.try_emplace(quote_command(recipe_.build.expand(all)));
+  const std::string measured =
+      quote_command(recipe_.command.expand(all).arguments()) +
+      (recipe_.prepare ? quote_command(recipe_.prepare->expand(all).arguments()) : "");
+  const auto [entry, is_new] =
+      built_.try_emplace(quote_command(recipe_.build.expand(all).arguments()));
   Product& made = entry->second;
   // The paths are of one length, as that moves a program's stack.
   if (is_new) made.file = folder_.path() / fmt::format("{:04}", built_.size()) / "program";
@@ -128,7 +129,7 @@ Product Builder::build(const std::string& name, const Values& values, const Work
       execution.error_tail = end_of(folder_.path() / "output", launch);
     if (execution.outcome.status != 0) engine::report_bad_end("the build", execution, "");
     if (!exists(made.file))
-      throw Failure(v1::Error::WORKLOAD, "the build succeeded, but made no {{out}}");
+      throw Failure(Failure::kWorkload, "the build succeeded, but made no {{out}}");
     made.library_path =
         engine::find_variable(workshop.setting.environment, "LD_LIBRARY_PATH").value_or("");
     const MachineCode code = read_machine_code(made.file, made.library_path);
@@ -207,7 +208,7 @@ v1::RunSpec Builder::plan_run(std::vector<Product>& products, const Workshop& wo
   }
   for (const Product& product : products) *builds.add_builds() = product.build;
   if (!workload.commands().empty()) return spec;
-  throw Failure(v1::Error::WORKLOAD, "no build works. With {}, {}", products.front().build.name(),
+  throw Failure(Failure::kWorkload, "no build works. With {}, {}", products.front().build.name(),
                 products.front().build.failure());
 }
 
@@ -234,7 +235,7 @@ void keep_products(const std::vector<Product>& products, const engine::Path& fol
     fs::copy(product.file, folder / name,
              fs::copy_options::overwrite_existing | fs::copy_options::recursive, error);
     if (error)
-      throw Failure(v1::Error::INTERNAL, "cannot keep {}: {}", (folder / name).string(),
+      throw Failure(Failure::kInternal, "cannot keep {}: {}", (folder / name).string(),
                     error.message());
   }
 }

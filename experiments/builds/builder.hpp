@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "engine/command_run.hpp"
-#include "engine/temporary_folder.hpp"
+#include "engine/process/temporary_folder.hpp"
+#include "engine/workloads/command/command_plan.hpp"
 #include "experiments/templates.hpp"
 
 namespace counters::experiments {

@@ -1,4 +1,4 @@
-#include "machine_code.hpp"
+#include "experiments/builds/machine_code.hpp"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
-#include "proto/descriptor.hpp"
-#include "proto/failure.hpp"
+#include "base/descriptor.hpp"
+#include "base/failure.hpp"
 #include "proto/foreign_runs.hpp"
 
 namespace counters::experiments {

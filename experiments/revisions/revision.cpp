@@ -1,9 +1,9 @@
-#include "experiments/revision.hpp"
+#include "experiments/revisions/revision.hpp"
 
 #include <sstream>
 
-#include "engine/tool.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "engine/process/tool.hpp"
 
 namespace counters::experiments {
 namespace {
@@ -48,7 +48,7 @@ FoundRevision read_revision(const std::string& folder) {
 v1::Revision resolve_commit(const std::string& name) {
   if (const auto known = read_commit(".", name).revision) return *known;
   if (name.starts_with("HEAD") || name.starts_with('@')) {
-    throw Failure(v1::Error::INVALID, "git knows no commit {} in this folder", name);
+    throw Failure(Failure::kInvalid, "git knows no commit {} in this folder", name);
   }
   v1::Revision named;
   named.set_commit(name);

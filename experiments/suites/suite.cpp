@@ -1,12 +1,12 @@
-#include "experiments/suite.hpp"
+#include "experiments/suites/suite.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 
-#include "engine/command_plan.hpp"
-#include "proto/failure.hpp"
-#include "suite_file.hpp"
+#include "base/failure.hpp"
+#include "engine/workloads/command/command_plan.hpp"
+#include "experiments/suites/suite_file.hpp"
 
 namespace counters::experiments {
 namespace {
@@ -28,7 +28,7 @@ Settings merged_settings(const SuiteFile& file, const SuiteOptions& options) {
   Settings settings = options.settings;
   for (const Setting& given : settings) {
     if (used.contains(given.name)) continue;
-    throw Failure(v1::Error::INVALID, "--set {0} has no effect, as {1} has no {{{0}}}", given.name,
+    throw Failure(Failure::kInvalid, "--set {0} has no effect, as {1} has no {{{0}}}", given.name,
                   options.file);
   }
   for (const Setting& preset : file.settings) {
@@ -66,7 +66,7 @@ void refuse_shared_product(const v1::CommandSpec& spec) {
     const std::string setup = built.SerializeAsString();
     if (setups.emplace(executed.SerializeAsString(), setup).first->second == setup) continue;
     throw Failure(
-        v1::Error::INVALID,
+        Failure::kInvalid,
         "its sides differ only in their set-up or its variables, so all would measure what "
         "the last one built; put the placeholder in the command or the folder too");
   }
@@ -86,7 +86,7 @@ class SuiteBuilder {
       suite_.spec.add_sides(describe_values(settings_, values));
     }
     if (suite_.spec.sides_size() > 1) return;
-    throw Failure(v1::Error::INVALID, "name the sides to compare, as in --set cc=old,new");
+    throw Failure(Failure::kInvalid, "name the sides to compare, as in --set cc=old,new");
   }
 
   void add(const SuiteEntry& entry) {
@@ -157,7 +157,7 @@ Suite load_suite(const SuiteOptions& options) {
     }
   }
   if (unmet.empty()) return std::move(builder).take();
-  throw Failure(v1::Error::INVALID, "no benchmark of {} has '{}' in its name", options.file,
+  throw Failure(Failure::kInvalid, "no benchmark of {} has '{}' in its name", options.file,
                 *unmet.begin());
 }
 

@@ -1,4 +1,4 @@
-#include "suite_file.hpp"
+#include "experiments/suites/suite_file.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,9 +9,11 @@
 #include <functional>
 #include <span>
 
-#include "engine/command_plan.hpp"
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
+#include "engine/workloads/command/command_plan.hpp"
+#include "engine/workloads/spec_checks.hpp"
+#include "proto/times.hpp"
 
 namespace counters::experiments {
 namespace {
@@ -26,20 +28,20 @@ constexpr std::string_view kEntryKeys[] = {
 std::string text_of(const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* number = node.as_integer()) return std::to_string(number->get());
-  throw Failure(v1::Error::INVALID, "it must be text in quotes");
+  throw Failure(Failure::kInvalid, "it must be text in quotes");
 }
 
 std::vector<std::string> texts_of(const toml::node& node) {
   if (!node.is_array()) return {text_of(node)};
   std::vector<std::string> texts;
   for (const toml::node& item : *node.as_array()) texts.push_back(text_of(item));
-  if (texts.empty()) throw Failure(v1::Error::INVALID, "the list is empty");
+  if (texts.empty()) throw Failure(Failure::kInvalid, "the list is empty");
   return texts;
 }
 
 bool flag_of(const toml::node& node) {
   if (const auto* flag = node.as_boolean()) return flag->get();
-  throw Failure(v1::Error::INVALID, "it must be true or false, without quotes");
+  throw Failure(Failure::kInvalid, "it must be true or false, without quotes");
 }
 
 std::uint32_t count_of(const toml::node& node) {
@@ -47,7 +49,7 @@ std::uint32_t count_of(const toml::node& node) {
   if (number != nullptr && number->get() >= 0 && number->get() <= UINT32_MAX) {
     return static_cast<std::uint32_t>(number->get());
   }
-  throw Failure(v1::Error::INVALID, "it must be a whole number from 0 up, without quotes");
+  throw Failure(Failure::kInvalid, "it must be a whole number from 0 up, without quotes");
 }
 
 class SuiteReader {
@@ -86,7 +88,7 @@ class SuiteReader {
   }
 
   [[noreturn]] void refuse(const toml::node& node, const std::string& problem) const {
-    throw Failure(v1::Error::INVALID, "{}: {}", place_of(node.source()), problem);
+    throw Failure(Failure::kInvalid, "{}: {}", place_of(node.source()), problem);
   }
 
   void within(std::string_view key, const toml::node& node,
@@ -101,7 +103,7 @@ class SuiteReader {
   void check_keys(const toml::table& table, std::span<const std::string_view> known) const {
     for (const auto& [key, value] : table) {
       if (std::ranges::count(known, key.str()) > 0) continue;
-      throw Failure(v1::Error::INVALID, "{}: unknown key '{}'; here there are {}",
+      throw Failure(Failure::kInvalid, "{}: unknown key '{}'; here there are {}",
                     place_of(key.source()), key.str(), fmt::join(known, ", "));
     }
   }
@@ -163,10 +165,10 @@ class SuiteReader {
   }
 
   static void add_variables(const toml::node& node, Values& environment) {
-    if (!node.is_table()) throw Failure(v1::Error::INVALID, "write it as {{ NAME = \"value\" }}");
+    if (!node.is_table()) throw Failure(Failure::kInvalid, "write it as {{ NAME = \"value\" }}");
     for (const auto& [name, value] : *node.as_table()) {
       if (name.empty() || name.str().find('=') != std::string_view::npos) {
-        throw Failure(v1::Error::INVALID, "'{}' is no name of a variable", name.str());
+        throw Failure(Failure::kInvalid, "'{}' is no name of a variable", name.str());
       }
       environment[std::string(name.str())] = text_of(value);
     }
@@ -182,17 +184,17 @@ SuiteFile read_suite_file(const std::string& path) {
   std::string text(kLargestSuiteBytes + 1, '\0');
   file.read(text.data(), std::ssize(text));
   if (!file.is_open() || file.bad()) {
-    throw Failure(v1::Error::INVALID, "cannot read {}: {}", path, errno_text());
+    throw Failure(Failure::kInvalid, "cannot read {}: {}", path, errno_text());
   }
   if (file.gcount() > kLargestSuiteBytes) {
-    throw Failure(v1::Error::INVALID, "{} is past the limit of {} for a suite", path,
+    throw Failure(Failure::kInvalid, "{} is past the limit of {} for a suite", path,
                   format_size(kLargestSuiteBytes));
   }
   text.resize(file.gcount());
   try {
     return SuiteReader(path).read(toml::parse(text));
   } catch (const toml::parse_error& error) {
-    throw Failure(v1::Error::INVALID, "{}:{}: this is not TOML in UTF-8: {}", path,
+    throw Failure(Failure::kInvalid, "{}:{}: this is not TOML in UTF-8: {}", path,
                   error.source().begin.line, error.description());
   }
 }

@@ -8,7 +8,7 @@
 #include "counters/group.hpp"
 #include "counters/process.hpp"
 #include "counters/reading.hpp"
-#include "system.hpp"
+#include "libcounters/kernel/system.hpp"
 
 namespace counters {
 

@@ -1,8 +1,8 @@
-#include "fallbacks.hpp"
+#include "libcounters/counting/fallbacks.hpp"
 
 #include <algorithm>
 
-#include "text.hpp"
+#include "libcounters/events/text.hpp"
 
 namespace counters::detail {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "plan.hpp"
+#include "libcounters/counting/plan.hpp"
 
 namespace counters::detail {
 

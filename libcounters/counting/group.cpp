@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <atomic>
 
-#include "access.hpp"
 #include "counters/machine.hpp"
-#include "meter.hpp"
-#include "values.hpp"
+#include "libcounters/counting/access.hpp"
+#include "libcounters/counting/meter.hpp"
+#include "libcounters/counting/values.hpp"
 
 namespace counters {
 namespace {

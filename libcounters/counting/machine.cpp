@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "event_spec.hpp"
-#include "native_events.hpp"
-#include "system.hpp"
-#include "text.hpp"
+#include "libcounters/events/event_spec.hpp"
+#include "libcounters/events/native_events.hpp"
+#include "libcounters/events/text.hpp"
+#include "libcounters/kernel/system.hpp"
 
 namespace counters {
 

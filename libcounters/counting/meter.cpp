@@ -1,8 +1,9 @@
-#include "meter.hpp"
+#include "libcounters/counting/meter.hpp"
 
 #include <algorithm>
 
-#include "registers.hpp"
+#include "libcounters/counting/planner.hpp"
+#include "libcounters/kernel/registers.hpp"
 
 namespace counters::detail {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "plan.hpp"
-#include "user_read.hpp"
+#include "libcounters/counting/plan.hpp"
+#include "libcounters/kernel/user_read.hpp"
 
 namespace counters::detail {
 

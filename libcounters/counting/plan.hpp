@@ -1,12 +1,12 @@
-// Opens events: chooses each one's source by trying it, and packs them into groups that run.
+// The events of a meter once they are open: their groups, and each one's source.
 #pragma once
 
 #include <string_view>
 #include <vector>
 
 #include "counters/group.hpp"
-#include "event_spec.hpp"
-#include "perf_group.hpp"
+#include "libcounters/events/event_spec.hpp"
+#include "libcounters/kernel/perf_group.hpp"
 
 namespace counters::detail {
 
@@ -52,10 +52,5 @@ struct Plan {
   /// Every kind of core has a group, so the times show which kinds the thread ran on.
   bool watches_all_core_kinds = false;
 };
-
-/// Throws Error for unknown flags and for a name that is no event, before opening anything.
-/// `own_event` comes last, and does not count against the list's limit.
-Plan open_events(std::string_view events, Flags flags, System& system,
-                 std::string_view own_event = {});
 
 }  // namespace counters::detail

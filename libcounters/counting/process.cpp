@@ -4,9 +4,10 @@
 #include <map>
 #include <system_error>
 
-#include "access.hpp"
 #include "counters/error.hpp"
-#include "values.hpp"
+#include "libcounters/counting/access.hpp"
+#include "libcounters/counting/planner.hpp"
+#include "libcounters/counting/values.hpp"
 
 namespace counters {
 namespace {

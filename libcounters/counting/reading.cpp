@@ -4,10 +4,10 @@
 #include <cassert>
 #include <cmath>
 
-#include "access.hpp"
 #include "counters/error.hpp"
-#include "diagnosis.hpp"
-#include "same_name.hpp"
+#include "libcounters/counting/access.hpp"
+#include "libcounters/counting/same_name.hpp"
+#include "libcounters/events/event_spec.hpp"
 
 namespace counters {
 namespace {
@@ -46,9 +46,9 @@ const char* ipc_obstacle(const Value& instructions, const Value& cycles) {
 
 Value sum(const Value& a, const Value& b) {
   if (!a.value && b.value) return sum(b, a);
-  if (!a.value) return a.reason == detail::kNeverCounted ? b : a;
+  if (!a.value) return a.is_doubtful_zero ? b : a;
   // An event that counted in one part is not dead, so the other part's 0 is true.
-  if (!b.value && b.reason != detail::kNeverCounted) return b;
+  if (!b.value && !b.is_doubtful_zero) return b;
   Value total = a;
   total.raw += b.raw;
   total.enabled += b.enabled;

@@ -1,10 +1,10 @@
-#include "values.hpp"
+#include "libcounters/counting/values.hpp"
 
 #include <algorithm>
 #include <system_error>
 
-#include "diagnosis.hpp"
-#include "event_spec.hpp"
+#include "libcounters/events/diagnosis.hpp"
+#include "libcounters/events/event_spec.hpp"
 
 namespace counters::detail {
 namespace {
@@ -16,13 +16,16 @@ bool is_countable(const PlannedEvent& event) {
 void set_number(double number, Source source, Value& value) {
   value.value = number;
   value.source = source;
-  if (!value.reason.empty()) value.reason.clear();
+  if (value.reason.empty()) return;
+  value.reason.clear();
+  value.is_doubtful_zero = false;
 }
 
 [[gnu::noinline]] void set_reason(std::string_view reason, Value& value) {
   value.value.reset();
   value.source = Source::kUnavailable;
   value.reason = reason;
+  value.is_doubtful_zero = reason == kNeverCounted;
 }
 
 void set_raw(const Count& count, Value& value) {
@@ -249,7 +252,7 @@ void subtract_overhead(std::vector<Value>& values, const std::vector<Value>& ove
     if (!value.value) continue;
     if (const std::optional<double> cost = overhead[index].value) {
       value.value = std::max(0.0, *value.value - *cost * static_cast<double>(spans));
-    } else if (overhead[index].reason != kNeverCounted && !value.note.ends_with(kIncluded)) {
+    } else if (!overhead[index].is_doubtful_zero && !value.note.ends_with(kIncluded)) {
       if (!value.note.empty()) value.note += "; ";
       value.note += kIncluded;
     }

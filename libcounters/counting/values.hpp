@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "counters/reading.hpp"
-#include "meter.hpp"
+#include "libcounters/counting/meter.hpp"
 
 namespace counters::detail {
 

@@ -1,12 +1,11 @@
-#include "diagnosis.hpp"
+#include "libcounters/events/diagnosis.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <system_error>
 
-#include "native_events.hpp"
-#include "text.hpp"
+#include "libcounters/events/text.hpp"
 
 namespace counters::detail {
 namespace {
@@ -80,13 +79,6 @@ std::string explain_user_only(const std::filesystem::path& root) {
   if (level < 2) return "user space only: counting in the kernel is not permitted";
   return "user space only (perf_event_paranoid is " + std::to_string(*level) +
          "); include the kernel with: sysctl kernel.perf_event_paranoid=1";
-}
-
-std::string explain_foreign_event() {
-  return has_native_table()
-             ? "libpfm4 knows this event on other CPUs only; choose one of this CPU's"
-             : "this CPU is newer than libpfm4, which has no event names for it; give the code "
-               "from the vendor's manual as rNNNN or cpu/event=0xNN,umask=0xNN/";
 }
 
 }  // namespace counters::detail

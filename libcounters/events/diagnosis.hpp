@@ -6,12 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "event_spec.hpp"
+#include "libcounters/events/event_spec.hpp"
 
 namespace counters::detail {
 
-inline constexpr std::string_view kNoPmu =
-    "this machine has no PMU; use bare metal, or a VM with a virtual PMU (QEMU: -cpu host,pmu=on)";
 inline constexpr std::string_view kDeadPmu =
     "the PMU accepts events but counts nothing, as some hypervisors' do; enable the VM's virtual "
     "PMU or use bare metal";
@@ -26,8 +24,5 @@ std::string explain_open_failure(const EventSpec& spec, Scope scope, int error,
 
 /// Why a value that was asked for in full covers user space only.
 std::string explain_user_only(const std::filesystem::path& root);
-
-/// For the name of another CPU's event.
-std::string explain_foreign_event();
 
 }  // namespace counters::detail

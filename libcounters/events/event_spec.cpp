@@ -1,13 +1,12 @@
-#include "event_spec.hpp"
+#include "libcounters/events/event_spec.hpp"
 
 #include <linux/perf_event.h>
 
 #include <algorithm>
 
 #include "counters/error.hpp"
-#include "diagnosis.hpp"
-#include "native_events.hpp"
-#include "text.hpp"
+#include "libcounters/events/native_events.hpp"
+#include "libcounters/events/text.hpp"
 
 namespace counters::detail {
 namespace {

@@ -7,13 +7,15 @@
 #include <vector>
 
 #include "counters/reading.hpp"
-#include "generic_events.hpp"
-#include "pmu.hpp"
+#include "libcounters/events/generic_events.hpp"
+#include "libcounters/events/pmu.hpp"
 
 namespace counters::detail {
 
 inline constexpr std::string_view kWallTime = "wall-time";
 inline constexpr std::string_view kIpc = "ipc";
+inline constexpr std::string_view kNoPmu =
+    "this machine has no PMU; use bare metal, or a VM with a virtual PMU (QEMU: -cpu host,pmu=on)";
 
 enum class Counted { kBySoftware, kByCore, kByOtherPmu };
 

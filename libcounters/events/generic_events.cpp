@@ -1,8 +1,8 @@
-#include "generic_events.hpp"
+#include "libcounters/events/generic_events.hpp"
 
 #include <linux/perf_event.h>
 
-#include "text.hpp"
+#include "libcounters/events/text.hpp"
 
 namespace counters::detail {
 namespace {

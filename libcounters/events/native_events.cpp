@@ -1,4 +1,4 @@
-#include "native_events.hpp"
+#include "libcounters/events/native_events.hpp"
 
 // The kernel's header comes first, or libpfm4 declares an older perf_event_attr.
 #include <linux/perf_event.h>
@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "counters/error.hpp"
-#include "text.hpp"
+#include "libcounters/events/text.hpp"
 
 namespace counters::detail {
 namespace {
@@ -114,6 +114,13 @@ bool has_native_table() {
     if (table.is_present && table.pmu != PFM_PMU_INTEL_X86_ARCH) return true;
   }
   return false;
+}
+
+std::string explain_foreign_event() {
+  return has_native_table()
+             ? "libpfm4 knows this event on other CPUs only; choose one of this CPU's"
+             : "this CPU is newer than libpfm4, which has no event names for it; give the code "
+               "from the vendor's manual as rNNNN or cpu/event=0xNN,umask=0xNN/";
 }
 
 std::vector<NativeName> native_event_names() {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "counters/reading.hpp"
-#include "pmu.hpp"
+#include "libcounters/events/pmu.hpp"
 
 namespace counters::detail {
 
@@ -24,6 +24,8 @@ std::optional<NativeEvent> encode_native_event(std::string_view name);
 bool is_event_of_some_cpu(std::string_view name);
 /// False on CPUs newer than libpfm4.
 bool has_native_table();
+/// Why the name of another CPU's event cannot be counted, and the remedy.
+std::string explain_foreign_event();
 
 struct NativeName {
   std::string name, description;

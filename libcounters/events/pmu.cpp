@@ -1,10 +1,10 @@
-#include "pmu.hpp"
+#include "libcounters/events/pmu.hpp"
 
 #include <algorithm>
 #include <charconv>
 
 #include "counters/error.hpp"
-#include "text.hpp"
+#include "libcounters/events/text.hpp"
 
 namespace counters::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "text.hpp"
+#include "libcounters/events/text.hpp"
 
 #include <algorithm>
 #include <charconv>

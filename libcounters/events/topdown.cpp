@@ -1,4 +1,4 @@
-#include "topdown.hpp"
+#include "libcounters/events/topdown.hpp"
 
 namespace counters::detail {
 namespace {

@@ -2,7 +2,7 @@
 // kernel turns into counts only on read(), and only in a group that `slots` leads.
 #pragma once
 
-#include "pmu.hpp"
+#include "libcounters/events/pmu.hpp"
 
 namespace counters::detail {
 

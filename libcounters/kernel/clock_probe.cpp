@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "counters/machine.hpp"
-#include "system.hpp"
+#include "libcounters/kernel/system.hpp"
 
 namespace counters {
 

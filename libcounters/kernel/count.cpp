@@ -1,4 +1,4 @@
-#include "count.hpp"
+#include "libcounters/kernel/count.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "owner.hpp"
+#include "libcounters/kernel/owner.hpp"
 
 #include <pthread.h>
 

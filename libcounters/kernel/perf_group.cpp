@@ -1,4 +1,4 @@
-#include "perf_group.hpp"
+#include "libcounters/kernel/perf_group.hpp"
 
 #include <sched.h>
 

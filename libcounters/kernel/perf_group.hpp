@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "count.hpp"
-#include "owner.hpp"
-#include "system.hpp"
+#include "libcounters/kernel/count.hpp"
+#include "libcounters/kernel/owner.hpp"
+#include "libcounters/kernel/system.hpp"
 
 namespace counters::detail {
 

@@ -1,4 +1,4 @@
-#include "probe.hpp"
+#include "libcounters/kernel/probe.hpp"
 
 #include <algorithm>
 

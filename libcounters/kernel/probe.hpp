@@ -1,7 +1,7 @@
 // A successful open does not show that a group will run, or that its PMU counts. Trying it does.
 #pragma once
 
-#include "perf_group.hpp"
+#include "libcounters/kernel/perf_group.hpp"
 
 namespace counters::detail {
 

@@ -1,4 +1,4 @@
-#include "provocation.hpp"
+#include "libcounters/kernel/provocation.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

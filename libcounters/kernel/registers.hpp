@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "system.hpp"
+#include "libcounters/kernel/system.hpp"
 
 namespace counters::detail {
 

@@ -1,4 +1,4 @@
-#include "system.hpp"
+#include "libcounters/kernel/system.hpp"
 
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <ctime>
 
-#include "provocation.hpp"
+#include "libcounters/kernel/provocation.hpp"
 
 namespace counters::detail {
 namespace {

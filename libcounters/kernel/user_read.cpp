@@ -1,4 +1,4 @@
-#include "user_read.hpp"
+#include "libcounters/kernel/user_read.hpp"
 
 namespace counters::detail {
 namespace {

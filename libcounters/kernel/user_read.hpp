@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "count.hpp"
+#include "libcounters/kernel/count.hpp"
 
 namespace counters::detail {
 

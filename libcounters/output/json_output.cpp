@@ -3,9 +3,9 @@
 
 #include <unistd.h>
 
-#include "access.hpp"
 #include "counters/regions.hpp"
-#include "region_registry.hpp"
+#include "libcounters/counting/access.hpp"
+#include "libcounters/regions/region_registry.hpp"
 
 namespace counters {
 namespace {
@@ -18,6 +18,7 @@ Json to_json(const Value& value) {
   Json json = {{"name", value.name}, {"source", to_string(value.source)}};
   if (!value.value) {
     json["reason"] = value.reason;
+    if (value.is_doubtful_zero) json["doubtful_zero"] = true;
     return json;
   }
   json["scope"] = to_string(value.scope);

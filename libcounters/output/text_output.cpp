@@ -4,9 +4,9 @@
 #include <cmath>
 #include <ostream>
 
-#include "access.hpp"
 #include "counters/regions.hpp"
-#include "region_registry.hpp"
+#include "libcounters/counting/access.hpp"
+#include "libcounters/regions/region_registry.hpp"
 
 namespace counters {
 namespace {

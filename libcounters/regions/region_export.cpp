@@ -1,4 +1,4 @@
-#include "region_export.hpp"
+#include "libcounters/regions/region_export.hpp"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -10,8 +10,8 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "region_registry.hpp"
-#include "text.hpp"
+#include "counters/regions.hpp"
+#include "libcounters/events/text.hpp"
 
 namespace counters::detail {
 namespace {
@@ -69,7 +69,9 @@ void write_without_sigpipe(std::string_view bytes) {
 [[gnu::destructor(101)]] void export_regions() {
   if (!is_wanted || destination < 0 || !is_same_destination()) return;
   try {
-    if (!report_regions().regions.empty()) write_without_sigpipe(regions_json() + "\n");
+    bool has_regions = false;
+    for_each_region([&](const RegionTotal&) { has_regions = true; });
+    if (has_regions) write_without_sigpipe(regions_json() + "\n");
   } catch (const std::exception&) {
     // Out of memory. The reader sees no line, which it cannot mistake for a count.
   }

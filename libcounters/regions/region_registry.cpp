@@ -1,4 +1,4 @@
-#include "region_registry.hpp"
+#include "libcounters/regions/region_registry.hpp"
 
 #include <pthread.h>
 
@@ -10,8 +10,9 @@
 #include <set>
 
 #include "counters/error.hpp"
-#include "region_export.hpp"
-#include "thread_regions.hpp"
+#include "libcounters/counting/planner.hpp"
+#include "libcounters/regions/region_export.hpp"
+#include "libcounters/regions/thread_regions.hpp"
 
 namespace counters {
 namespace {

@@ -1,14 +1,14 @@
-#include "thread_regions.hpp"
+#include "libcounters/regions/thread_regions.hpp"
 
 #include <pthread.h>
 #include <mutex>
 #include <thread>
 
-#include "access.hpp"
 #include "counters/machine.hpp"
-#include "same_name.hpp"
-#include "simulated_region.hpp"
-#include "values.hpp"
+#include "libcounters/counting/access.hpp"
+#include "libcounters/counting/same_name.hpp"
+#include "libcounters/counting/values.hpp"
+#include "libcounters/regions/simulated_region.hpp"
 
 namespace counters::detail {
 

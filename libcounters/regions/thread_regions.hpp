@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "counters/regions.hpp"
-#include "meter.hpp"
+#include "libcounters/counting/meter.hpp"
 
 namespace counters::detail {
 

@@ -1,4 +1,4 @@
-# Reads a --help in the layout of proto/help_layout.hpp, and prints one part of it:
+# Reads a --help in the layout of base/help_layout.hpp, and prints one part of it:
 #   commands  the names of its subcommands
 #   usage     its usage line and its prose, as roff
 #   options   its arguments and options, as roff, less those that the help in $KNOWN has too

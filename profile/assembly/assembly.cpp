@@ -1,13 +1,13 @@
-#include "assembly.hpp"
+#include "profile/assembly/assembly.hpp"
 
 #include <elf.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "engine/tool.hpp"
-#include "loops.hpp"
-#include "proto/text.hpp"
+#include "base/text.hpp"
+#include "engine/process/tool.hpp"
+#include "profile/assembly/loops.hpp"
 
 namespace counters::profile {
 namespace {

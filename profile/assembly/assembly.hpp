@@ -1,8 +1,8 @@
 // What the machine code of the executed functions shows, through objdump.
 #pragma once
 
-#include "instructions.hpp"
-#include "rows.hpp"
+#include "profile/assembly/instructions.hpp"
+#include "profile/costs/rows.hpp"
 
 namespace counters::profile {
 

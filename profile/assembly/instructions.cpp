@@ -1,10 +1,10 @@
-#include "instructions.hpp"
+#include "profile/assembly/instructions.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <sstream>
 
-#include "proto/text.hpp"
+#include "base/text.hpp"
 
 namespace counters::profile {
 namespace {

@@ -1,4 +1,4 @@
-#include "loops.hpp"
+#include "profile/assembly/loops.hpp"
 
 #include <algorithm>
 #include <boost/graph/adjacency_list.hpp>

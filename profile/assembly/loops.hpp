@@ -5,7 +5,7 @@
 #include <span>
 
 #include "counters/v1/profile.pb.h"
-#include "instructions.hpp"
+#include "profile/assembly/instructions.hpp"
 
 namespace counters::profile {
 

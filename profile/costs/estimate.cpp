@@ -1,4 +1,4 @@
-#include "estimate.hpp"
+#include "profile/costs/estimate.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "rows.hpp"
+#include "profile/costs/rows.hpp"
 
 #include <algorithm>
 

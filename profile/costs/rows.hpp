@@ -3,9 +3,10 @@
 
 #include <set>
 
-#include "estimate.hpp"
-#include "module.hpp"
-#include "profile/explain.hpp"
+#include "profile/costs/estimate.hpp"
+#include "profile/options.hpp"
+#include "profile/recording/recording.hpp"
+#include "profile/symbols/module.hpp"
 
 namespace counters::profile {
 

@@ -1,4 +1,4 @@
-#include "address_spaces.hpp"
+#include "profile/recording/address_spaces.hpp"
 
 #include <algorithm>
 

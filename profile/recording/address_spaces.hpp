@@ -1,7 +1,9 @@
 // Follows what the processes of a command map, to find the file behind each sample.
 #pragma once
 
-#include "profile/recording.hpp"
+#include <vector>
+
+#include "profile/recording/tally.hpp"
 
 namespace counters::profile {
 

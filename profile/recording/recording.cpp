@@ -1,11 +1,13 @@
-#include "profile/recording.hpp"
+#include "profile/recording/recording.hpp"
 
-#include "engine/simulation.hpp"
-#include "engine/system_files.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "engine/host/system_files.hpp"
+#include "engine/sampling/executor.hpp"
+#include "engine/simulation/simulation.hpp"
+#include "profile/recording/sampling.hpp"
+#include "profile/recording/warnings.hpp"
 #include "proto/runs.hpp"
-#include "sampling.hpp"
-#include "warnings.hpp"
+#include "proto/times.hpp"
 
 namespace counters::profile {
 namespace {
@@ -37,7 +39,7 @@ class Recorder {
           launcher_, prepared(index),
           {.ignores_failure = spec_.command().ignore_failure(), .by_address = true});
       if (simulation.obstacle)
-        throw Failure(v1::Error::WORKLOAD, "cannot simulate {}: {}", name, *simulation.obstacle);
+        throw Failure(Failure::kWorkload, "cannot simulate {}: {}", name, *simulation.obstacle);
       if (auto outside = simulation.by_address.extract("")) {
         std::uint64_t unplaced = 0;
         for (const auto& [address, count] : outside.mapped()) unplaced += count;
@@ -134,7 +136,7 @@ class Recorder {
     if (error || (!is_new && known->second.first == written)) return;
     const std::size_t hash = std::hash<std::string>()(engine::read_text(file).value_or(""));
     if (std::exchange(known->second, {written, hash}).second == hash || is_new) return;
-    throw Failure(v1::Error::WORKLOAD,
+    throw Failure(Failure::kWorkload,
                   "{} changes between executions; give each side a file of its own", file);
   }
 

@@ -1,4 +1,4 @@
-#include "ring.hpp"
+#include "profile/recording/ring.hpp"
 
 #include <linux/perf_event.h>
 #include <sys/mman.h>

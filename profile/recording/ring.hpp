@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "address_spaces.hpp"
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
+#include "profile/recording/address_spaces.hpp"
 
 namespace counters::profile {
 

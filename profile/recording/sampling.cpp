@@ -1,12 +1,12 @@
-#include "sampling.hpp"
+#include "profile/recording/sampling.hpp"
 
 #include <poll.h>
 
 #include <algorithm>
 #include <thread>
 
-#include "engine/system_files.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "engine/host/system_files.hpp"
 
 namespace counters::profile {
 namespace {
@@ -19,7 +19,7 @@ constexpr std::size_t kSpareRingBytes = 32 << 10;  // For a command that leaves 
 [[noreturn]] void report_refusal(int error) {
   const std::int64_t level =
       engine::read_number("/proc/sys/kernel/perf_event_paranoid").value_or(0);
-  throw Failure(v1::Error::WORKLOAD,
+  throw Failure(Failure::kWorkload,
                 "cannot sample, as perf_event_open is refused: {}; {}, or count instructions with "
                 "--simulate",
                 errno_text(error),

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "engine/launcher.hpp"
-#include "ring.hpp"
+#include "engine/process/launcher.hpp"
+#include "profile/recording/ring.hpp"
 
 namespace counters::profile {
 

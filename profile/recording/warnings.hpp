@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "counters/v1/profile.pb.h"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
 
 namespace counters::profile {
 

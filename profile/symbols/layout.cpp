@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "module.hpp"
-#include "proto/text.hpp"
+#include "base/text.hpp"
+#include "profile/symbols/module.hpp"
 
 namespace counters::profile {
 namespace {

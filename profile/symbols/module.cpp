@@ -1,10 +1,10 @@
-#include "module.hpp"
+#include "profile/symbols/module.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "proto/text.hpp"
+#include "base/text.hpp"
 
 namespace counters::profile {
 

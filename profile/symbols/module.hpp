@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "symbols.hpp"
+#include "profile/symbols/symbols.hpp"
 
 namespace counters::profile {
 

@@ -1,11 +1,11 @@
-#include "names.hpp"
+#include "profile/symbols/names.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
 #include <memory>
 
-#include "proto/text.hpp"
+#include "base/text.hpp"
 
 // Otherwise libiberty declares a basename that conflicts with glibc's.
 #define HAVE_DECL_BASENAME 1

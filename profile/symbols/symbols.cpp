@@ -1,4 +1,4 @@
-#include "symbols.hpp"
+#include "profile/symbols/symbols.hpp"
 
 #include <algorithm>
 #include <map>

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "names.hpp"
+#include "profile/symbols/names.hpp"
 
 namespace counters::profile {
 

@@ -9,9 +9,9 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(
-  ccache chromium chromium-driver dpkg-dev file fonts-dejavu-core gccgo git golang-go groff-base
-  hyperfine libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev linux-perf python3-protobuf
-  python3-pytest python3-selenium rustc valgrind
+  ccache chromium chromium-driver chromium-sandbox dpkg-dev file fonts-dejavu-core gccgo git
+  golang-go groff-base hyperfine libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev linux-perf
+  python3-protobuf python3-pytest python3-selenium rustc valgrind
 )
 
 # Runs a command line as root, asking for a password only where someone can type it.

@@ -1,4 +1,4 @@
-#include "analysis/change_points.hpp"
+#include "analysis/statistics/change_points.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,14 +1,14 @@
-#include "analysis/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-#include "analysis/plausibility.hpp"
-#include "analysis/recorder.hpp"
-#include "formats/json.hpp"
-#include "formats/views.hpp"
-#include "support/text_format.hpp"
+#include "analysis/evidence/plausibility.hpp"
+#include "analysis/evidence/recorder.hpp"
+#include "tests/support/text_format.hpp"
+#include "views/document/json.hpp"
+#include "views/text/views.hpp"
 
 namespace counters::analysis {
 namespace {
@@ -62,7 +62,7 @@ class Comparing : public testing::Test {
     return found;
   }
 
-  std::string text() const { return formats::to_text(formats::describe(run_)); }
+  std::string text() const { return views::to_text(views::describe(run_)); }
 
   v1::Run run_;
 };
@@ -206,7 +206,7 @@ TEST_F(Comparing, ZeroAgainstZeroIsTheSameAndSomethingAgainstZeroHasNoRatio) {
   EXPECT_FALSE(comparison.rows(1).has_ratio() || comparison.rows(2).has_ratio());
   EXPECT_FALSE(comparison.has_geomean());
   EXPECT_EQ(comparison.gate(), Comparison::EXCEEDED);
-  EXPECT_THAT(formats::to_json(comparison), testing::Not(testing::ContainsRegex("NaN|Infinity")));
+  EXPECT_THAT(views::to_json(comparison), testing::Not(testing::ContainsRegex("NaN|Infinity")));
 }
 
 TEST_F(Comparing, ACountIsNeverSetAgainstAnEstimateOrAnotherScope) {

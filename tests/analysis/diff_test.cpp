@@ -1,13 +1,13 @@
-#include "analysis/diff.hpp"
+#include "analysis/diff/diff.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <random>
 
-#include "analysis/recorder.hpp"
+#include "analysis/evidence/recorder.hpp"
 #include "proto/runs.hpp"
-#include "support/text_format.hpp"
+#include "tests/support/text_format.hpp"
 
 namespace counters::analysis {
 namespace {

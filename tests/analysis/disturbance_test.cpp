@@ -1,11 +1,11 @@
-#include "analysis/disturbance.hpp"
+#include "analysis/evidence/disturbance.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "analysis/steadiness.hpp"
-#include "support/text_format.hpp"
+#include "analysis/evidence/steadiness.hpp"
+#include "tests/support/text_format.hpp"
 
 namespace counters::analysis {
 namespace {

@@ -1,11 +1,11 @@
-#include "analysis/median.hpp"
+#include "analysis/statistics/median.hpp"
 
 #include <gmock/gmock.h>
 
 #include <numeric>
 #include <random>
 
-#include "analysis/recorder.hpp"
+#include "analysis/evidence/recorder.hpp"
 
 namespace counters::analysis {
 namespace {

@@ -1,5 +1,5 @@
 // The expected values come from scipy_values.py.
-#include "analysis/rank_test.hpp"
+#include "analysis/statistics/rank_test.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/sequential.hpp"
+#include "analysis/statistics/sequential.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,8 +6,8 @@
 #include <functional>
 #include <random>
 
-#include "analysis/orders.hpp"
-#include "analysis/verdict.hpp"
+#include "analysis/compare/verdict.hpp"
+#include "analysis/statistics/orders.hpp"
 
 namespace counters::analysis {
 namespace {

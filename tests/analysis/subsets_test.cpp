@@ -1,4 +1,4 @@
-#include "analysis/subsets.hpp"
+#include "analysis/statistics/subsets.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,8 +1,8 @@
-#include "proto/command_line.hpp"
+#include "base/command_line.hpp"
 
 #include <random>
 
-#include "support/scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace counters {
 namespace {

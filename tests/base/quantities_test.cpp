@@ -1,8 +1,9 @@
-#include "proto/quantities.hpp"
+#include "base/quantities.hpp"
 
 #include <random>
 
-#include "support/scratch.hpp"
+#include "proto/times.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace counters {
 namespace {

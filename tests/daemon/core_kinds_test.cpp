@@ -1,8 +1,8 @@
 // Real processors, as their /sys shows them.
 #include <fmt/format.h>
 
-#include "daemon/scheduler.hpp"
-#include "support/scratch.hpp"
+#include "daemon/scheduling/scheduler.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace counters::service {
 namespace {
@@ -56,7 +56,7 @@ TEST_F(CoreKinds, AThreadripperWithFavouredCoresIsUniform) {
   add_pmu("cpu", "type", "4");
   add_pmu("amd_l3", "cpumask", "0,16,32,48");
   set_top_mhz(0, 63, 5352);
-  for (int core = 0; core < 16; ++core) set_top_mhz(2 * core, 2 * core + 1, 5400 + 25 * core);
+  for (int core = 0; core < 16; ++core) set_top_mhz(2 * core, 2 * core + 1, 5517 + 161 * core);
   const Scheduler scheduler = scheduler_for("core:32 pu:2");
   EXPECT_THAT(fill(scheduler), SizeIs(32));
   EXPECT_EQ(scheduler.find_problem({.cores = 17}), std::nullopt);
@@ -88,6 +88,7 @@ TEST_F(CoreKinds, AHybridIntelWithFavouredPerformanceCoresHasTwoKinds) {
   write_cpus(8, 23, "cpu_capacity", "768");
   const Scheduler scheduler = scheduler_for("core:24 pu:1");
   EXPECT_THAT(fill(scheduler), ElementsAre(1, 2, 3, 4, 5, 6, 7, 0));
+  EXPECT_THAT(scheduler.usual_cores(), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
   EXPECT_THAT(scheduler.wide_cpus(), testing::AllOf(SizeIs(8), Each(Lt(8))));
   EXPECT_EQ(scheduler.find_problem({.cpus = {3, 4}}), std::nullopt);
   EXPECT_THAT(scheduler.find_problem({.cpus = {7, 8}}), Optional(HasSubstr("different kinds")));
@@ -112,12 +113,12 @@ TEST_F(CoreKinds, BigAndLittleAreToldApartByMidrWhereOnePmuOrNoneCoversBoth) {
   EXPECT_THAT(fill(scheduler_for("core:8 pu:1")), ElementsAre(4, 5, 6, 7));
 }
 
-TEST_F(CoreKinds, AmdsDenseCoresAreTakenLast) {
+TEST_F(CoreKinds, AmdsDenseCoresAreAKindOfTheirOwn) {
   add_pmu("cpu", "type", "4");
   set_top_mhz(0, 5, 3300);
   set_top_mhz(0, 0, 5100);
   set_top_mhz(4, 4, 5100);
-  EXPECT_THAT(fill(scheduler_for("core:6 pu:1")), ElementsAre(4, 0, 1, 2, 3, 5));
+  EXPECT_THAT(fill(scheduler_for("core:6 pu:1")), ElementsAre(4, 0));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "daemon/scheduler.hpp"
+#include "daemon/scheduling/scheduler.hpp"
 
 namespace counters::service {
 namespace {

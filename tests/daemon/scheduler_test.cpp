@@ -1,4 +1,4 @@
-#include "daemon/scheduler.hpp"
+#include "daemon/scheduling/scheduler.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,8 +1,8 @@
-#include "store.hpp"
+#include "daemon/store/store.hpp"
 
-#include "engine/system_files.hpp"
-#include "support/scratch.hpp"
-#include "support/text_format.hpp"
+#include "engine/host/system_files.hpp"
+#include "tests/support/scratch.hpp"
+#include "tests/support/text_format.hpp"
 
 namespace counters::service {
 namespace {
@@ -82,8 +82,7 @@ TEST_F(Stored, AUserFindsOnlyTheirOwnRunsAndRootAll) {
   EXPECT_EQ(store_.find("AB", kAda).summary.id(), "ab1");
   EXPECT_EQ(store_.find("last", kAda).summary.id(), "ab1");
   EXPECT_EQ(store_.find("ab2", kRoot).summary.uid(), kBo);
-  EXPECT_THAT(failure_of(v1::Error::NOT_FOUND, [&] { store_.find("ab2", kAda); }),
-              HasSubstr("ab2"));
+  EXPECT_THAT(failure_of(Failure::kNotFound, [&] { store_.find("ab2", kAda); }), HasSubstr("ab2"));
   EXPECT_THAT(refusal_of([&] { store_.find("ab", kRoot); }), HasSubstr("ab1 and ab2"));
 }
 
@@ -118,7 +117,7 @@ TEST_F(Stored, AnImportIsUnseenUntilItIsWhole) {
   EXPECT_THAT(ids("", kRoot), testing::IsEmpty());
   EXPECT_EQ(store_.history(history, kAda).key(), "");
   EXPECT_EQ(store_.labelled("l", kAda).entries_size(), 0);
-  EXPECT_THAT(failure_of(v1::Error::NOT_FOUND, [&] { store_.find("~", kRoot); }),
+  EXPECT_THAT(failure_of(Failure::kNotFound, [&] { store_.find("~", kRoot); }),
               HasSubstr("no run"));
   EXPECT_FALSE(Store(directory_).remove_one_staged()) << "its importer is alive";
   store_.publish(kAda, imported);
@@ -159,8 +158,8 @@ TEST_F(Stored, AFileThatIsNotOursToChangeIsRefusedUntouched) {
   ASSERT_EQ(Store(directory_).find_write_error(), std::nullopt);
   const auto expect_refusal = [&](const std::string& words) {
     const auto before = engine::read_text(file);
-    EXPECT_THAT(failure_of(v1::Error::STORE, [&] { ids(""); }), HasSubstr(words));
-    EXPECT_THAT(failure_of(v1::Error::STORE, [&] { save("a", kAda); }), HasSubstr(words));
+    EXPECT_THAT(failure_of(Failure::kStore, [&] { ids(""); }), HasSubstr(words));
+    EXPECT_THAT(failure_of(Failure::kStore, [&] { save("a", kAda); }), HasSubstr(words));
     EXPECT_EQ(engine::read_text(file), before);
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(directory_), {}), 1);
   };

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "command_evidence.hpp"
-#include "engine/redaction.hpp"
+#include "engine/metrics/command_evidence.hpp"
+#include "engine/process/redaction.hpp"
 
 namespace counters::engine {
 namespace {

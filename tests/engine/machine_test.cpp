@@ -1,11 +1,11 @@
 // What the engine reads from fixture /proc and /sys trees.
 #include <thread>
 
-#include "engine/doctor.hpp"
-#include "engine/host.hpp"
-#include "engine/memory.hpp"
-#include "engine/surroundings.hpp"
-#include "support/scratch.hpp"
+#include "engine/doctor/doctor.hpp"
+#include "engine/host/host.hpp"
+#include "engine/host/memory.hpp"
+#include "engine/host/surroundings.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace counters::engine {
 namespace {

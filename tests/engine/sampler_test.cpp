@@ -1,9 +1,9 @@
-#include "engine/sampler.hpp"
+#include "engine/sampling/sampler.hpp"
 
 #include <set>
 
-#include "engine/clock_check.hpp"
-#include "support/scratch.hpp"
+#include "engine/host/clock_check.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace counters::engine {
 namespace {

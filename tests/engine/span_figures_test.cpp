@@ -1,8 +1,8 @@
-#include "engine/span_figures.hpp"
+#include "engine/metrics/span_figures.hpp"
 
 #include <gmock/gmock.h>
 
-#include "analysis/disturbance.hpp"
+#include "analysis/evidence/disturbance.hpp"
 
 namespace counters::engine {
 namespace {

@@ -1,10 +1,11 @@
 #include <random>
 
-#include "engine/affinity.hpp"
-#include "engine/trace.hpp"
-#include "sum_executor.hpp"
-#include "support/scratch.hpp"
-#include "support/text_format.hpp"
+#include "engine/host/affinity.hpp"
+#include "engine/plan_workload.hpp"
+#include "engine/simulation/trace.hpp"
+#include "engine/workloads/sum/sum_executor.hpp"
+#include "tests/support/scratch.hpp"
+#include "tests/support/text_format.hpp"
 
 namespace counters::engine {
 namespace {
@@ -30,6 +31,7 @@ TEST(SumPlan, MeasuresWhatIsNamedTwiceOnce) {
 TEST(SumPlan, RefusalsNameTheChoices) {
   for (const auto& [spec, words] : std::vector<std::pair<std::string, std::string>>{
            {"", "no workload"},
+           {"imported {}", "no workload"},
            {"sum { variants: 'avx3' }", "choose from unoptimized, checked, scalar, auto"},
            {"sum { variants: 'checked' type: 'f32' }", "needs integers"},
            {"sum { type: 'i8' }", "u8, u32, u64, f32, f64"},
@@ -43,7 +45,8 @@ TEST(SumPlan, RefusalsNameTheChoices) {
            {"sum {} repeat: 3 budget { seconds: 1 }", "either repeat or budget"},
            {"sum {} timeout { seconds: -1 }", "longer than zero"}}) {
     const std::string& text = spec;
-    EXPECT_THAT(refusal_of([&] { plan_of(text); }), HasSubstr(words)) << spec;
+    EXPECT_THAT(refusal_of([&] { plan_workload(from_text<v1::RunSpec>(text)); }), HasSubstr(words))
+        << spec;
   }
 }
 
@@ -86,7 +89,7 @@ TEST(SumExecutor, AWrongSumFailsTheRun) {
   {
     Team team({cpus.front()}, plan.events);
     SumExecutor executor(plan, 4096, {{}}, team);
-    EXPECT_THAT(failure_of(v1::Error::WORKLOAD, [&] { executor.sample(0); }),
+    EXPECT_THAT(failure_of(Failure::kWorkload, [&] { executor.sample(0); }),
                 HasSubstr("scalar is wrong at size 4K"));
   }
   move_thread(cpus);
@@ -94,7 +97,7 @@ TEST(SumExecutor, AWrongSumFailsTheRun) {
 
 TEST(Team, ACpuThatCannotBeHadIsAnErrorAndLeavesNoThread) {
   const std::vector<int> cpus = thread_cpus();
-  EXPECT_THAT(failure_of(v1::Error::WORKLOAD,
+  EXPECT_THAT(failure_of(Failure::kWorkload,
                          [&] {
                            Team({cpus.front(), 8000}, "task-clock");
                          }),
@@ -105,7 +108,7 @@ TEST(Team, ACpuThatCannotBeHadIsAnErrorAndLeavesNoThread) {
 TEST(Tracer, AnExtendedTraceEqualsAWholeOne) {
   Tracer tracer;
   for (kernels::Kernel kernel : kernels::available_kernels(kernels::ElementType::kU8)) {
-    const std::size_t count = 6 * kernel.period + kernel.period / 3 + 11;
+    const std::size_t count = 6 * kernel.period + kernel.period / 3 + 61;
     const std::uint64_t extended = tracer.instructions(kernel, count);
     kernel.period = count;
     EXPECT_EQ(extended, tracer.instructions(kernel, count)) << kernel.variant;
@@ -125,9 +128,20 @@ void take_quadratic_time(const void*, std::size_t count, kernels::Sum*) {
   for (std::size_t step = 0; step < count * count; ++step) do_not_optimize(std::as_const(step));
 }
 
+void take_four_at_a_time(const void*, std::size_t count, kernels::Sum*) {
+  for (do_not_optimize(count); count >= 4; count -= 4) do_not_optimize(count);
+  for (; count > 0; --count) do_not_optimize(count);
+}
+
+TEST(Tracer, RefusesToExtendALoopThatWasUnrolled) {
+  const kernels::Kernel kernel{"unrolled", take_four_at_a_time, 1};
+  EXPECT_THAT(failure_of(Failure::kInternal, [&] { Tracer().instructions(kernel, 1000); }),
+              HasSubstr("does not repeat"));
+}
+
 TEST(Tracer, RefusesToExtendWhatDoesNotRepeat) {
   const kernels::Kernel kernel{"quadratic", take_quadratic_time, 4};
-  EXPECT_THAT(failure_of(v1::Error::INTERNAL, [&] { Tracer().instructions(kernel, 1000); }),
+  EXPECT_THAT(failure_of(Failure::kInternal, [&] { Tracer().instructions(kernel, 1000); }),
               HasSubstr("does not repeat"));
 }
 

@@ -1,4 +1,4 @@
-#include "engine/verification.hpp"
+#include "engine/doctor/verification.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 #include <google/protobuf/util/message_differencer.h>
 
-#include "formats/json.hpp"
 #include "reading.hpp"
-#include "support/text_format.hpp"
+#include "tests/support/text_format.hpp"
+#include "views/document/json.hpp"
 
 namespace counters::exchange {
 namespace {
@@ -77,11 +77,11 @@ TEST(Export, ComesBackWithoutLoss) {
 }
 
 TEST(Export, ARunAsShowPrintsItIsRead) {
-  EXPECT_TRUE(MessageDifferencer::Equals(run_in(formats::to_json(measured_run())), measured_run()));
+  EXPECT_TRUE(MessageDifferencer::Equals(run_in(views::to_json(measured_run())), measured_run()));
 }
 
 TEST(Export, OutputWithoutSamplesIsRefusedWithTheRemedy) {
-  EXPECT_EQ(refusal_for(formats::to_json(v1::Comparison())),
+  EXPECT_EQ(refusal_for(views::to_json(v1::Comparison())),
             "1: a comparison has no samples; counterctl export RUN writes them");
   EXPECT_THAT(refusal_for(R"({"runs": [{"id": "a", "cases": ["b"]}]})"),
               HasSubstr("counterctl export"));

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "proto/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "reading.hpp"
 
 namespace counters::exchange {

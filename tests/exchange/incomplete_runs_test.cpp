@@ -2,7 +2,7 @@
 #include <functional>
 
 #include "reading.hpp"
-#include "support/text_format.hpp"
+#include "tests/support/text_format.hpp"
 
 namespace counters::exchange {
 namespace {

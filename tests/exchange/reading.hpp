@@ -8,7 +8,7 @@
 
 #include "exchange/result_files.hpp"
 #include "proto/runs.hpp"
-#include "support/scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace counters::exchange {
 

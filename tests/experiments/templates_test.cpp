@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "engine/tool.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "engine/process/tool.hpp"
 
 namespace counters::experiments {
 namespace {

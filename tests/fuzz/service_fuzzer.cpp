@@ -6,9 +6,9 @@
 
 #include <cstdlib>
 
+#include "base/process.hpp"
 #include "daemon/service.hpp"
 #include "proto/framing.hpp"
-#include "proto/process.hpp"
 
 namespace counters::service {
 namespace {

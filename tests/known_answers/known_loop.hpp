@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "counters/counters.hpp"
-#include "engine/known_loops.hpp"
+#include "engine/doctor/known_loops.hpp"
 
 namespace known_answers {
 

@@ -4,8 +4,7 @@ find_package(nlohmann_json 3.9 REQUIRED)
 # Nothing here is timed, and optimising it would double the time to compile.
 add_compile_options(-O0)
 
-add_library(libcounters_fakes STATIC fake_kernel.cpp fake_machine.cpp)
-target_include_directories(libcounters_fakes PUBLIC ${PROJECT_SOURCE_DIR}/libcounters/src)
+add_library(libcounters_fakes STATIC fakes/fake_kernel.cpp fakes/fake_machine.cpp)
 target_link_libraries(libcounters_fakes PUBLIC counters::static)
 counters_build_options(libcounters_fakes)
 

@@ -2,8 +2,8 @@
 #include "counters/benchmark.hpp"
 
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
 #include "real_work.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "counters/counters.h"
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace {
 thread_local int allocations_made = 0;

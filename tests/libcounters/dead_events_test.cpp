@@ -1,8 +1,8 @@
 // Events that open and run but never count, and how they differ from events that are truly 0.
-#include "access.hpp"
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
-#include "thread_regions.hpp"
+#include "libcounters/counting/access.hpp"
+#include "libcounters/regions/thread_regions.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {
@@ -55,6 +55,7 @@ TEST(DeadEvents, OneThatCannotBeProvokedIsBelievedOnceItHasCounted) {
   });
   EXPECT_TRUE(reads(counted, "r02c1", 3, Source::kHardware));
   EXPECT_EQ(note_of(counted, "r02c1"), "");
+  EXPECT_FALSE(counted[0].is_doubtful_zero);
   EXPECT_TRUE(reads(measure(kernel, group, 1us), "r02c1", 0, Source::kHardware));
 }
 
@@ -68,6 +69,7 @@ TEST(DeadEvents, ACountOnOneThreadVouchesForTheZeroOfAnother) {
   EXPECT_TRUE(reads(zero + three, "r02c1", 3, Source::kHardware));
   EXPECT_TRUE(reads(three + zero, "r02c1", 3, Source::kHardware));
   EXPECT_TRUE(lacks(zero + zero, "r02c1", kDead));
+  EXPECT_TRUE(contains(zero.json(), R"("doubtful_zero":true)"));
   const Reading unmeasured = kernel.open_group("r02c1").reading();
   EXPECT_TRUE(lacks(zero + unmeasured + three, "r02c1", "nothing was measured"));
   EXPECT_TRUE(lacks(unmeasured + zero + three, "r02c1", "nothing was measured"));

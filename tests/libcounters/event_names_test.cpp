@@ -4,7 +4,7 @@
 #include <map>
 
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {

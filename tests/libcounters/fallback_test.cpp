@@ -2,7 +2,7 @@
 #include <cerrno>
 
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {

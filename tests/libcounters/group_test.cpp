@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
 #include "real_work.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {

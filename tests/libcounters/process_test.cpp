@@ -1,6 +1,6 @@
-#include "access.hpp"
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
+#include "libcounters/counting/access.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "expectations.hpp"
-#include "fake_machine.hpp"
 #include "real_work.hpp"
+#include "tests/libcounters/fakes/fake_machine.hpp"
 
 namespace counters::test {
 namespace {

@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
+#include "libcounters/regions/thread_regions.hpp"
 #include "real_work.hpp"
-#include "thread_regions.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {

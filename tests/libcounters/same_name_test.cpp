@@ -1,4 +1,4 @@
-#include "same_name.hpp"
+#include "libcounters/counting/same_name.hpp"
 
 #include <gtest/gtest.h>
 

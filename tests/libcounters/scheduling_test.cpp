@@ -1,6 +1,6 @@
 // Events that open but are not on a counter for the whole span.
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {

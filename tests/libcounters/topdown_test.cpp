@@ -1,6 +1,6 @@
 // Intel's top-down events. The fake gives 4 slots a cycle, and half of them to each metric.
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {

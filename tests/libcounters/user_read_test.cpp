@@ -1,6 +1,6 @@
 // Reading counters from mapped pages and registers, without a system call.
 #include "expectations.hpp"
-#include "fake_kernel.hpp"
+#include "tests/libcounters/fakes/fake_kernel.hpp"
 
 namespace counters::test {
 namespace {

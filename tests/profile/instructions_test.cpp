@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "loops.hpp"
+#include "profile/assembly/loops.hpp"
 
 namespace counters::profile {
 namespace {

@@ -1,8 +1,8 @@
-#include "names.hpp"
+#include "profile/symbols/names.hpp"
 
 #include <gtest/gtest.h>
 
-#include "symbols.hpp"
+#include "profile/symbols/symbols.hpp"
 
 namespace counters::profile {
 namespace {

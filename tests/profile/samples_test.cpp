@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "address_spaces.hpp"
-#include "estimate.hpp"
+#include "profile/costs/estimate.hpp"
+#include "profile/recording/address_spaces.hpp"
 
 namespace counters::profile {
 namespace {

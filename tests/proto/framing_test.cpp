@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "support/scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace counters {
 namespace {

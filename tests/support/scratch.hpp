@@ -8,7 +8,7 @@
 #include <fstream>
 #include <string>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
 namespace counters {
 
@@ -34,7 +34,7 @@ class Scratch {
 
 /// The message of the Failure with `code` that `action` throws, or words that say it threw none.
 template <typename Action>
-std::string failure_of(v1::Error::Code code, const Action& action) {
+std::string failure_of(Failure::Code code, const Action& action) {
   try {
     action();
   } catch (const Failure& failure) {
@@ -45,7 +45,7 @@ std::string failure_of(v1::Error::Code code, const Action& action) {
 
 template <typename Action>
 std::string refusal_of(const Action& action) {
-  return failure_of(v1::Error::INVALID, action);
+  return failure_of(Failure::kInvalid, action);
 }
 
 }  // namespace counters

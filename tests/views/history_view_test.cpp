@@ -3,10 +3,10 @@
 
 #include <regex>
 
-#include "formats/views.hpp"
-#include "support/text_format.hpp"
+#include "tests/support/text_format.hpp"
+#include "views/text/views.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 struct RunNames {
@@ -92,4 +92,4 @@ TEST(HistoryView, PlainChangeHasNoRemark) {
 }
 
 }  // namespace
-}  // namespace counters::formats
+}  // namespace counters::views

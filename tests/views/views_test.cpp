@@ -1,14 +1,14 @@
-#include "formats/views.hpp"
+#include "views/text/views.hpp"
 
 #include <gmock/gmock.h>
 
 #include <sstream>
 
-#include "formats/json.hpp"
-#include "formats/numbers.hpp"
-#include "support/text_format.hpp"
+#include "tests/support/text_format.hpp"
+#include "views/document/json.hpp"
+#include "views/document/numbers.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 using testing::ContainsRegex;
@@ -17,6 +17,7 @@ using testing::Not;
 
 void add_case(v1::Run& run, const std::string& variant, double wall_ns,
               const std::vector<std::pair<std::string, std::string>>& metrics) {
+  run.mutable_spec()->mutable_sum()->add_variants(variant);
   v1::Case& added = *run.add_cases();
   added.set_name("sum/" + variant + "/u8/1K");
   added.mutable_parameters()->insert({{"variant", variant}, {"size", "1024"}, {"threads", "1"}});
@@ -120,4 +121,4 @@ TEST(UsersText, StaysTextInEveryFormat) {
 }
 
 }  // namespace
-}  // namespace counters::formats
+}  // namespace counters::views

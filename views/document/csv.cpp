@@ -1,9 +1,9 @@
 #include <boost/algorithm/string/replace.hpp>
 
-#include "formats/document.hpp"
-#include "proto/text.hpp"
+#include "base/text.hpp"
+#include "views/document/document.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 std::string csv_cell(const std::string& cell, bool is_number) {
@@ -34,4 +34,4 @@ std::string to_csv(const Grid& grid) {
   return csv;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-namespace counters::formats {
+namespace counters::views {
 
 inline constexpr std::size_t kPageColumns = 100;
 
@@ -39,4 +39,4 @@ std::string to_markdown(const Document& document);
 /// apostrophe; right- aligned columns hold numbers and are left as they are.
 std::string to_csv(const Grid& grid);
 
-}  // namespace counters::formats
+}  // namespace counters::views

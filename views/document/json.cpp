@@ -1,10 +1,10 @@
-#include "formats/json.hpp"
+#include "views/document/json.hpp"
 
 #include <google/protobuf/util/json_util.h>
 
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 /// protobuf 26 renamed the option.
@@ -25,8 +25,8 @@ std::string to_json(const google::protobuf::Message& message) {
   options.preserve_proto_field_names = true;
   std::string json;
   const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
-  if (!status.ok()) throw Failure(v1::Error::INTERNAL, "cannot write JSON: {}", status.ToString());
+  if (!status.ok()) throw Failure(Failure::kInternal, "cannot write JSON: {}", status.ToString());
   return json;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

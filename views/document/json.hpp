@@ -4,9 +4,9 @@
 
 #include <string>
 
-namespace counters::formats {
+namespace counters::views {
 
 /// With the schema's field names. A true zero is printed, and a missing value is left out.
 std::string to_json(const google::protobuf::Message& message);
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -1,7 +1,7 @@
-#include "formats/document.hpp"
-#include "proto/text.hpp"
+#include "base/text.hpp"
+#include "views/document/document.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 /// Also keeps a label from mentioning people or issues in a pull request.
@@ -46,4 +46,4 @@ std::string to_markdown(const Document& document) {
   return markdown;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -1,4 +1,4 @@
-#include "formats/numbers.hpp"
+#include "views/document/numbers.hpp"
 
 #include <fmt/chrono.h>
 
@@ -6,7 +6,7 @@
 #include <ctime>
 #include <initializer_list>
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 std::string with_prefix(double value, double step, std::initializer_list<const char*> units) {
@@ -50,4 +50,4 @@ std::string local_time(const google::protobuf::Timestamp& time) {
   return fmt::format("{:%Y-%m-%d %H:%M:%S}", parts);
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

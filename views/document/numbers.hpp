@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace counters::formats {
+namespace counters::views {
 
 /// `0.0123`, `1.20`, `456`; from 1000 on, whole.
 std::string significant(double value);
@@ -18,4 +18,4 @@ std::string quantity(double value, std::string_view unit);
 /// `2026-01-31 14:05:09`.
 std::string local_time(const google::protobuf::Timestamp& time);
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -2,10 +2,10 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
-#include "formats/document.hpp"
-#include "proto/text.hpp"
+#include "base/text.hpp"
+#include "views/document/document.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 constexpr std::size_t kGap = 2;
@@ -118,4 +118,4 @@ std::string to_text(const Document& document) {
   return text;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -1,5 +1,5 @@
 // The assembler reads the files, so that neither the compiler nor the linter has to.
-#include "assets.hpp"
+#include "views/html/assets.hpp"
 
 #define COUNTERS_FILE(path) ".incbin \"" path "\"\n"
 #define COUNTERS_ASSET(name) COUNTERS_FILE(COUNTERS_ASSET_DIR "/" name)

@@ -7,12 +7,12 @@
 #include <set>
 #include <utility>
 
-#include "conclusions.hpp"
-#include "formats/numbers.hpp"
-#include "judged_change.hpp"
-#include "plot.hpp"
-#include "proto/text.hpp"
-#include "terminal_words.hpp"
+#include "base/text.hpp"
+#include "views/document/numbers.hpp"
+#include "views/html/conclusions.hpp"
+#include "views/html/plots/judged_change.hpp"
+#include "views/html/plots/plot.hpp"
+#include "views/html/plots/terminal_words.hpp"
 
 namespace counters::report {
 namespace {
@@ -63,7 +63,7 @@ std::string certainty(const v1::Comparison& comparison, const Row& row) {
   if (*change.low == *change.high) return " (with no spread)";
   return fmt::format(" ({:g}% interval {} to {})",
                      100 * (row.means().decide() ? kMeansConfidence : comparison.confidence()),
-                     formats::percent_change(*change.low), formats::percent_change(*change.high));
+                     views::percent_change(*change.low), views::percent_change(*change.high));
 }
 
 /// `time rose by 2.0%`. Only a verdict earns a direction. Empty if a side has no value.
@@ -71,12 +71,12 @@ std::string movement(const Row& row) {
   const JudgedChange change = judged_change(row);
   if (!change.base || !change.changed) return "";
   const std::string metric = (row.means().decide() ? "mean " : "") +
-                             axis_title(formats::heading_of(row.metric()), row.source());
+                             axis_title(views::heading_of(row.metric()), row.source());
   if (!change.ratio) {
-    return fmt::format("{} went from {} to {}", metric, formats::quantity(*change.base, row.unit()),
-                       formats::quantity(*change.changed, row.unit()));
+    return fmt::format("{} went from {} to {}", metric, views::quantity(*change.base, row.unit()),
+                       views::quantity(*change.changed, row.unit()));
   }
-  const std::string percent = formats::percent_change(*change.ratio);
+  const std::string percent = views::percent_change(*change.ratio);
   if (*change.ratio == 1 || (row.verdict() != v1::WORSE && row.verdict() != v1::BETTER)) {
     return fmt::format("{} changed by {}", metric, percent);
   }
@@ -95,7 +95,7 @@ std::string grounds(const v1::Comparison& comparison, const Row& row) {
   if (const v1::Comparison::Means& means = row.means();
       !means.decide() && means.has_ratio() && row.has_ratio() &&
       std::abs(means.ratio() / row.ratio() - 1) >= kLeastMeanGap) {
-    text += ", while its mean changed by " + formats::percent_change(means.ratio());
+    text += ", while its mean changed by " + views::percent_change(means.ratio());
   }
   if (row.verdict() == v1::INCONCLUSIVE && row.has_reason()) {
     return text + "; " + shortened(row.reason(), kLongestReason);
@@ -147,7 +147,7 @@ std::string counts_text(const VerdictCounts& counts) {
   for (const auto& [verdict, word] : kVerdictWords) {
     const auto found = counts.find(verdict);
     if (found == counts.end()) continue;
-    parts.push_back(fmt::format("{} {} {}", formats::grouped(static_cast<double>(found->second)),
+    parts.push_back(fmt::format("{} {} {}", views::grouped(static_cast<double>(found->second)),
                                 found->second == 1 ? "is" : "are", word));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
@@ -163,7 +163,7 @@ std::string side_clause(const v1::Comparison& comparison, std::uint32_t side, co
   const std::size_t alike = counts[verdict];
   counts.erase(verdict);
   if (all > 1) {
-    text += fmt::format(" in {} of {}", formats::grouped(static_cast<double>(alike)),
+    text += fmt::format(" in {} of {}", views::grouped(static_cast<double>(alike)),
                         counted(all, "benchmark"));
   }
   if (row == nullptr) {
@@ -256,7 +256,7 @@ std::string gate_conclusion(const v1::Comparison& comparison) {
   const char* outcome = "is undecided";
   if (comparison.gate() == v1::Comparison::PASSED) outcome = "passes";
   if (comparison.gate() == v1::Comparison::EXCEEDED) outcome = "fails";
-  return fmt::format("The gate {}. {}", outcome, formats::gate_line(comparison));
+  return fmt::format("The gate {}. {}", outcome, views::gate_line(comparison));
 }
 
 }  // namespace counters::report

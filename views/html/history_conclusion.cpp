@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "conclusions.hpp"
-#include "formats/numbers.hpp"
-#include "formats/views.hpp"
-#include "plot.hpp"
-#include "proto/text.hpp"
-#include "terminal_words.hpp"
+#include "base/text.hpp"
+#include "views/document/numbers.hpp"
+#include "views/html/conclusions.hpp"
+#include "views/html/plots/plot.hpp"
+#include "views/html/plots/terminal_words.hpp"
+#include "views/text/views.hpp"
 
 namespace counters::report {
 namespace {
@@ -39,25 +39,24 @@ std::string where_text(const v1::History& history, const Series& series) {
   const std::string& host = series.host().empty() ? series.cpu_model() : series.host();
   return shortened(
       (host.empty() ? "" : " on " + host) +
-          (series.parameters().empty() ? "" : " with " + formats::configuration_text(series)),
+          (series.parameters().empty() ? "" : " with " + views::configuration_text(series)),
       kLongestDetail);
 }
 
 std::string last_change_text(const v1::History& history, const Series& series) {
   const int count = series.changes_size();
   const v1::History::Change& change = series.changes(count - 1);
-  const std::vector<std::string> names = formats::point_names(series);
+  const std::vector<std::string> names = views::point_names(series);
   const std::uint32_t level_start = count > 1 ? series.changes(count - 2).index() : 0;
   std::string text = fmt::format(
       "It got {} between {} and {}{}: {} {} {}from {} over {} to {} over {}",
       change.verdict() == v1::WORSE ? "worse" : "better", names[change.index() - 1],
       names[change.index()], where_text(history, series),
-      axis_title(formats::heading_of(history.metric()), series.source()),
+      axis_title(views::heading_of(history.metric()), series.source()),
       change.after() > change.before() ? "rose" : "fell",
-      change.has_ratio() ? "by " + formats::percent_change(change.ratio()).substr(1) + ", " : "",
-      formats::quantity(change.before(), history.unit()),
-      counted(change.index() - level_start, "run"),
-      formats::quantity(change.after(), history.unit()),
+      change.has_ratio() ? "by " + views::percent_change(change.ratio()).substr(1) + ", " : "",
+      views::quantity(change.before(), history.unit()),
+      counted(change.index() - level_start, "run"), views::quantity(change.after(), history.unit()),
       counted(series.points_size() - change.index(), "run"));
   if (!change.differences().empty()) {
     const std::string all = fmt::format("{}", fmt::join(change.differences(), "; "));
@@ -80,7 +79,7 @@ std::string no_change_text(const v1::History& history) {
     has_modes = has_modes || series.has_second_mode();
   }
   std::string text = fmt::format("No change in {} was found in {}",
-                                 formats::heading_of(history.metric()), counted(runs, "run"));
+                                 views::heading_of(history.metric()), counted(runs, "run"));
   if (history.series_size() > 1) text += fmt::format(" of {} series", history.series_size());
   if (longest < kFewestTellingRuns) return text + ", too few to show any but a gross one";
   return has_modes ? text + ", though they fall in two modes" : text;

@@ -1,16 +1,16 @@
-#include "page.hpp"
+#include "views/html/page.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "assets.hpp"
-#include "proto/text.hpp"
+#include "base/text.hpp"
+#include "views/html/assets.hpp"
 
 namespace counters::report {
 namespace {
 
-using Blocks = std::span<const formats::Block>;
+using Blocks = std::span<const views::Block>;
 
 constexpr std::size_t kMostUnscrolledRows = 40;
 
@@ -59,15 +59,15 @@ std::string script_json(Json data) {
   return escaped;
 }
 
-std::string table_cell(std::string_view tag, const formats::Column& column, std::string_view text) {
+std::string table_cell(std::string_view tag, const views::Column& column, std::string_view text) {
   const char* style = "";
-  if (column.layout == formats::Column::kRight) style = " class=number";
-  if (column.layout == formats::Column::kWrapped) style = " class=prose";
+  if (column.layout == views::Column::kRight) style = " class=number";
+  if (column.layout == views::Column::kWrapped) style = " class=prose";
   return fmt::format("<{0}{1}>{2}</{0}>", tag, style, html_text(text));
 }
 
 /// The columns that give a row's change and its verdict.
-std::vector<std::size_t> answer_columns(const formats::Grid& grid) {
+std::vector<std::size_t> answer_columns(const views::Grid& grid) {
   std::vector<std::size_t> found;
   for (std::size_t at = 1; at < grid.columns.size(); ++at) {
     const std::string& heading = grid.columns[at].heading;
@@ -86,10 +86,10 @@ std::string name_cell(const std::vector<std::string>& row, std::span<const std::
                      text_element("div", answer, "answer"));
 }
 
-std::string table_html(const formats::Grid& grid) {
+std::string table_html(const views::Grid& grid) {
   std::string html = fmt::format("<div class=\"table{}\" tabindex=0><table>\n<thead><tr>",
                                  grid.rows.size() > kMostUnscrolledRows ? " long" : "");
-  for (const formats::Column& column : grid.columns) {
+  for (const views::Column& column : grid.columns) {
     html += table_cell("th", column, column.heading);
   }
   html += "</tr></thead>\n<tbody>\n";
@@ -105,9 +105,9 @@ std::string table_html(const formats::Grid& grid) {
   return html;
 }
 
-bool is_table(const formats::Block& block) { return std::holds_alternative<formats::Grid>(block); }
+bool is_table(const views::Block& block) { return std::holds_alternative<views::Grid>(block); }
 
-bool is_blank_line(const formats::Block& block) {
+bool is_blank_line(const views::Block& block) {
   return !is_table(block) && std::get<std::string>(block).empty();
 }
 
@@ -119,9 +119,9 @@ std::string blocks_html(Blocks blocks) {
     blocks = blocks.subspan(std::min(part.size() + 1, blocks.size()));
     if (part.empty()) continue;
     html += "<div class=part>\n";
-    for (const formats::Block& block : part) {
+    for (const views::Block& block : part) {
       const bool is_heading = &block == part.data() && std::ranges::any_of(part, is_table);
-      html += is_table(block) ? table_html(std::get<formats::Grid>(block))
+      html += is_table(block) ? table_html(std::get<views::Grid>(block))
                               : text_element(is_heading ? "h3" : "p", std::get<std::string>(block));
     }
     html += "</div>\n";

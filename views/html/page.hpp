@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/document.hpp"
-#include "plot.hpp"
+#include "views/document/document.hpp"
+#include "views/html/plots/plot.hpp"
 
 namespace counters::report {
 
@@ -15,9 +15,9 @@ struct Page {
   v1::Verdict verdict = v1::VERDICT_UNSPECIFIED;
   std::string conclusion;  ///< One sentence, right under the title.
   std::string gate;
-  formats::Document troubles;
+  views::Document troubles;
   PlotSection overview;              ///< Above the figures.
-  formats::Document figures;         ///< Its opening lines go under the conclusion.
+  views::Document figures;           ///< Its opening lines go under the conclusion.
   std::vector<PlotSection> details;  ///< Below them.
 };
 

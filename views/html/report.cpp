@@ -1,4 +1,4 @@
-#include "report/report.hpp"
+#include "views/html/report.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,12 +6,12 @@
 #include <map>
 #include <set>
 
-#include "conclusions.hpp"
-#include "formats/views.hpp"
-#include "page.hpp"
-#include "plots.hpp"
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
+#include "views/html/conclusions.hpp"
+#include "views/html/page.hpp"
+#include "views/html/plots/plots.hpp"
+#include "views/text/views.hpp"
 
 namespace counters::report {
 namespace {
@@ -34,13 +34,13 @@ const v1::Case* find_case(const CasesByName& cases, const std::string& name) {
 using Warnings = google::protobuf::RepeatedPtrField<v1::Warning>;
 
 /// Runs that share a page tend to share warnings too, so each is given once.
-formats::Document with_warnings(formats::Document troubles, const Warnings& warnings) {
+views::Document with_warnings(views::Document troubles, const Warnings& warnings) {
   for (const v1::Warning& warning : warnings) {
     troubles.emplace_back("Warning: " + warning.message());
   }
-  formats::Document distinct;
+  views::Document distinct;
   std::set<std::string> seen;
-  for (formats::Block& block : troubles) {
+  for (views::Block& block : troubles) {
     const std::string* const line = std::get_if<std::string>(&block);
     const bool repeats =
         line != nullptr && line->starts_with("Warning: ") && !seen.insert(*line).second;
@@ -55,8 +55,8 @@ std::string run_page(const v1::Run& run) {
   Page page{.kind = run.has_comparison() ? "Comparison" : "Run",
             .title = shortened(summarize_run(run).workload(), kLongestTitle),
             .verdict = run.comparison().verdict(),
-            .troubles = with_warnings(formats::describe_troubles(run), run.comparison().warnings()),
-            .figures = formats::describe(run)};
+            .troubles = with_warnings(views::describe_troubles(run), run.comparison().warnings()),
+            .figures = views::describe(run)};
   if (run.has_comparison()) {
     page.conclusion = conclusion(run.comparison());
     page.gate = gate_conclusion(run.comparison());
@@ -91,7 +91,7 @@ std::string diff_page(const v1::Comparison& comparison, const std::vector<v1::Ru
       .gate = gate_conclusion(comparison),
       .troubles = with_warnings({}, comparison.warnings()),
       .overview = benchmark_ratio_section(comparison),
-      .figures = formats::describe(comparison)};
+      .figures = views::describe(comparison)};
   page.details.push_back(distribution_section(comparison, find));
   return to_html(page);
 }
@@ -102,7 +102,7 @@ std::string history_page(const v1::History& history) {
                   .conclusion = conclusion(history),
                   .troubles = with_warnings({}, history.warnings()),
                   .overview = history_section(history),
-                  .figures = formats::describe(history)});
+                  .figures = views::describe(history)});
 }
 
 }  // namespace counters::report

@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <map>
 
-#include "change_cells.hpp"
-#include "formats/numbers.hpp"
-#include "formats/views.hpp"
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
-#include "run_parts.hpp"
+#include "views/document/numbers.hpp"
+#include "views/text/change_cells.hpp"
+#include "views/text/run_parts.hpp"
+#include "views/text/views.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 constexpr std::size_t kLongestShownName = 70;
@@ -255,4 +255,4 @@ Grid records(const v1::Comparison& comparison) {
   return grid;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

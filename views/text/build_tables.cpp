@@ -7,14 +7,14 @@
 #include <set>
 #include <sstream>
 
-#include "change_cells.hpp"
-#include "formats/numbers.hpp"
-#include "proto/command_line.hpp"
+#include "base/command_line.hpp"
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
-#include "run_parts.hpp"
+#include "views/document/numbers.hpp"
+#include "views/text/change_cells.hpp"
+#include "views/text/run_parts.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 const v1::Case& case_of(const v1::Run& run, const v1::Build& build) {
@@ -226,4 +226,4 @@ Grid build_records(const v1::Run& run) {
   return grid;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -1,15 +1,15 @@
-#include "change_cells.hpp"
+#include "views/text/change_cells.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "formats/numbers.hpp"
 #include "proto/runs.hpp"
-#include "run_parts.hpp"
+#include "views/document/numbers.hpp"
+#include "views/text/run_parts.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 
 std::string percent_change(double ratio) {
   const double percent = 100 * (ratio - 1);
@@ -113,4 +113,4 @@ std::optional<std::string> missed_line(const v1::Comparison& comparison) {
       std::ceil(100 * missed));
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "counters/v1/run.pb.h"
-#include "formats/document.hpp"
+#include "views/document/document.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 
 using ComparisonRow = v1::Comparison::Row;
 
@@ -37,4 +37,4 @@ std::optional<std::string> means_line(const ComparisonRow& row);
 /// Where few executions stand behind a claim that nothing got worse: what they may have missed.
 std::optional<std::string> missed_line(const v1::Comparison& comparison);
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "change_cells.hpp"
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
-#include "run_parts.hpp"
+#include "views/text/change_cells.hpp"
+#include "views/text/run_parts.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 Grid metric_grid(const v1::Case& command, MetricCells& cells) {
@@ -110,4 +110,4 @@ void add_case_table(Cases measured, MetricCells& cells, Document& document) {
   }
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "change_cells.hpp"
 #include "proto/runs.hpp"
-#include "run_parts.hpp"
+#include "views/text/change_cells.hpp"
+#include "views/text/run_parts.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 const v1::Case& case_named(const v1::Run& run, const std::string& name) {
@@ -125,4 +125,4 @@ Grid comparison_records(const v1::Run& run) {
   return grid;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -7,14 +7,14 @@
 #include <numeric>
 #include <set>
 
-#include "change_cells.hpp"
-#include "formats/numbers.hpp"
-#include "formats/views.hpp"
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
-#include "run_parts.hpp"
+#include "views/document/numbers.hpp"
+#include "views/text/change_cells.hpp"
+#include "views/text/run_parts.hpp"
+#include "views/text/views.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 using v1::History;
@@ -250,4 +250,4 @@ Grid records(const History& history) {
   return grid;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

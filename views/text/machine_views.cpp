@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "formats/views.hpp"
+#include "views/text/views.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 using Check = v1::Diagnosis::Check;
@@ -98,4 +98,4 @@ Grid records(const v1::Diagnosis& diagnosis) {
   return grid;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -1,4 +1,4 @@
-#include "metric_cells.hpp"
+#include "views/text/metric_cells.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/numbers.hpp"
 #include "proto/runs.hpp"
+#include "views/document/numbers.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 struct Mark {
@@ -105,4 +105,4 @@ void MetricCells::add_notes(Document& document) const {
   }
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

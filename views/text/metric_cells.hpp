@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "counters/v1/run.pb.h"
-#include "formats/document.hpp"
+#include "views/document/document.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 
 std::string heading_of(const std::string& metric);
 
@@ -33,4 +33,4 @@ class MetricCells {
   std::set<std::pair<std::size_t, std::string>> noted_;
 };
 
-}  // namespace counters::formats
+}  // namespace counters::views

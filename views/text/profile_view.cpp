@@ -5,12 +5,12 @@
 #include <cmath>
 #include <set>
 
-#include "formats/numbers.hpp"
-#include "formats/views.hpp"
-#include "metric_cells.hpp"
-#include "proto/text.hpp"
+#include "base/text.hpp"
+#include "views/document/numbers.hpp"
+#include "views/text/metric_cells.hpp"
+#include "views/text/views.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 using FunctionCost = v1::Profile::Cost;
@@ -326,4 +326,4 @@ Grid records(const v1::Profile& profile) {
   return grid;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

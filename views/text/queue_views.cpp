@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
-#include "formats/numbers.hpp"
-#include "formats/views.hpp"
-#include "proto/quantities.hpp"
+#include "base/quantities.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
+#include "views/document/numbers.hpp"
+#include "views/text/views.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 std::string cpu_list_of(const google::protobuf::RepeatedField<std::uint32_t>& cpus) {
@@ -137,4 +138,4 @@ Document describe(const v1::Status& status) {
   return document;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

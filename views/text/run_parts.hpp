@@ -3,9 +3,9 @@
 
 #include <span>
 
-#include "metric_cells.hpp"
+#include "views/text/metric_cells.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 
 using Cases = std::span<const v1::Case* const>;
 
@@ -28,4 +28,4 @@ Grid comparison_records(const v1::Run& run);
 void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document);
 Grid build_records(const v1::Run& run);
 
-}  // namespace counters::formats
+}  // namespace counters::views

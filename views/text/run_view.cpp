@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <sstream>
 
-#include "formats/numbers.hpp"
-#include "formats/views.hpp"
-#include "proto/quantities.hpp"
+#include "base/quantities.hpp"
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
-#include "run_parts.hpp"
+#include "views/document/numbers.hpp"
+#include "views/text/run_parts.hpp"
+#include "views/text/views.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 void add_header(const v1::Run& run, Document& document) {
@@ -143,7 +143,7 @@ Document describe(const v1::Run& run) {
     add_comparison(run, cells, document);
   } else if (run.spec().has_command()) {
     add_command_tables(measured, cells, document);
-  } else if (!run.spec().has_suite() && !run.spec().has_imported()) {
+  } else if (run.spec().has_sum()) {
     add_sum_tables(run, measured, cells, document);
   } else {
     add_case_table(measured, cells, document);
@@ -179,4 +179,4 @@ Grid records(const v1::RunSet& set) {
   return grid;
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "formats/numbers.hpp"
 #include "proto/runs.hpp"
-#include "run_parts.hpp"
+#include "views/document/numbers.hpp"
+#include "views/text/run_parts.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 namespace {
 
 /// CPU time is always recorded, but nearly equals a sum's time, so it is shown only on request.
@@ -99,4 +99,4 @@ void add_sum_tables(const v1::Run& run, Cases measured, MetricCells& cells, Docu
   }
 }
 
-}  // namespace counters::formats
+}  // namespace counters::views

@@ -3,9 +3,9 @@
 
 #include "counters/v1/profile.pb.h"
 #include "counters/v1/service.pb.h"
-#include "formats/document.hpp"
+#include "views/document/document.hpp"
 
-namespace counters::formats {
+namespace counters::views {
 
 /// Without the warnings and the error, which are no results.
 Document describe(const v1::Run& run);
@@ -47,4 +47,4 @@ std::string change_remark(const v1::History::Change& change);
 /// A sentence, or empty if the series has no second mode.
 std::string second_mode_text(const v1::History::Series& series);
 
-}  // namespace counters::formats
+}  // namespace counters::views

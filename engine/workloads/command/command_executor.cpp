@@ -1,17 +1,17 @@
-#include "command_executor.hpp"
+#include "engine/workloads/command/command_executor.hpp"
 
 #include <sys/wait.h>
 
 #include <cmath>
 #include <set>
 
-#include "command_evidence.hpp"
 #include "counters/machine.hpp"
-#include "engine/tool.hpp"
-#include "fingerprint.hpp"
+#include "engine/metrics/command_evidence.hpp"
+#include "engine/process/tool.hpp"
+#include "engine/simulation/simulated_metrics.hpp"
+#include "engine/workloads/command/fingerprint.hpp"
+#include "engine/workloads/spec_checks.hpp"
 #include "proto/runs.hpp"
-#include "simulated_metrics.hpp"
-#include "spec_checks.hpp"
 
 namespace counters::engine {
 namespace {

@@ -3,13 +3,14 @@
 
 #include <deque>
 
+#include "base/failure.hpp"
 #include "counters/process.hpp"
-#include "engine/command_plan.hpp"
-#include "engine/core_choice.hpp"
-#include "engine/span_figures.hpp"
-#include "proto/failure.hpp"
-#include "region_cases.hpp"
-#include "simulated_metrics.hpp"
+#include "engine/metrics/span_figures.hpp"
+#include "engine/sampling/sampler.hpp"
+#include "engine/simulation/simulated_metrics.hpp"
+#include "engine/workloads/command/command_plan.hpp"
+#include "engine/workloads/command/core_choice.hpp"
+#include "engine/workloads/command/region_cases.hpp"
 
 namespace counters::engine {
 

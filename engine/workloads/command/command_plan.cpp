@@ -1,4 +1,4 @@
-#include "engine/command_plan.hpp"
+#include "engine/workloads/command/command_plan.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,12 +7,12 @@
 #include <cmath>
 #include <set>
 
+#include "base/command_line.hpp"
+#include "base/failure.hpp"
 #include "counters/counters.hpp"
-#include "proto/command_line.hpp"
-#include "proto/failure.hpp"
+#include "engine/workloads/spec_checks.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
-#include "spec_checks.hpp"
 
 namespace counters::engine {
 namespace {
@@ -21,26 +21,26 @@ constexpr std::size_t kLongestName = 200;
 
 void refuse_zero_byte(const std::string& bytes) {
   if (bytes.find('\0') == std::string::npos) return;
-  throw Failure(v1::Error::INVALID, "no argument or path can hold a zero byte");
+  throw Failure(Failure::kInvalid, "no argument or path can hold a zero byte");
 }
 
 void check_directory(const std::string& directory) {
   if (directory.starts_with('/')) return;
-  throw Failure(v1::Error::INVALID, "a command's directory must be an absolute path");
+  throw Failure(Failure::kInvalid, "a command's directory must be an absolute path");
 }
 
 void complete_step(v1::Command& step);
 
 void complete_command(v1::Command& command) {
   if (command.arguments().empty() || command.arguments(0).empty()) {
-    throw Failure(v1::Error::INVALID, "the command is empty");
+    throw Failure(Failure::kInvalid, "the command is empty");
   }
   if (command.name().size() > kLongestName || !is_plain_text(command.name())) {
-    throw Failure(v1::Error::INVALID, "a name has at most {} bytes, and no control characters",
+    throw Failure(Failure::kInvalid, "a name has at most {} bytes, and no control characters",
                   kLongestName);
   }
   std::ranges::for_each(command.arguments(), refuse_zero_byte);
-  command.set_display(quote_command(command));
+  command.set_display(quote_command(command.arguments()));
   refuse_zero_byte(command.directory() + command.input());
   for (const std::string& variable : command.environment()) refuse_zero_byte(variable);
   if (!command.directory().empty()) check_directory(command.directory());
@@ -62,7 +62,7 @@ void check_output(const v1::CommandSpec& workload) {
       (workload.output() == v1::TO_FILE) != workload.output_file().empty()) {
     return;
   }
-  throw Failure(v1::Error::INVALID,
+  throw Failure(Failure::kInvalid,
                 "the output goes to a pipe, to null, or to a file that is named");
 }
 
@@ -92,7 +92,7 @@ void add_parameters(const v1::CommandSpec& workload, const v1::Command& command,
 
 void check_share(const char* what, double share) {
   if (std::isfinite(share) && share >= 0) return;
-  throw Failure(v1::Error::INVALID, "{} must be 0 or more", what);
+  throw Failure(Failure::kInvalid, "{} must be 0 or more", what);
 }
 
 /// Returns `events` with what the deciding metric needs.
@@ -109,11 +109,11 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
   try {
     needed = event_names(compare.metric() == kIpc ? "cycles,instructions" : compare.metric());
   } catch (const Error& error) {
-    throw Failure(v1::Error::INVALID, "the metric is none of {}, ipc or an event: {}",
+    throw Failure(Failure::kInvalid, "the metric is none of {}, ipc or an event: {}",
                   fmt::join(own, ", "), error.what());
   }
   if (compare.metric() != kIpc && needed != std::vector{compare.metric()}) {
-    throw Failure(v1::Error::INVALID, "one metric decides, not '{}'", compare.metric());
+    throw Failure(Failure::kInvalid, "one metric decides, not '{}'", compare.metric());
   }
   for (const std::string& name : needed) {
     if (std::ranges::count(listed, name) == 0) events = with_event(events, name);
@@ -131,17 +131,18 @@ void set_output(const std::string& choice, v1::CommandSpec& workload) {
   check_output(workload);
 }
 
-CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size) : spec(std::move(request)) {
+CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size)
+    : Workload(std::move(request)) {
   v1::CommandSpec& workload = *spec.mutable_command();
   const int count = workload.commands_size();
   if (workload.has_compare() ? count < (workload.has_builds() ? 1 : 2) || count > kMaxCommands
                              : count != 1) {
-    throw Failure(v1::Error::INVALID, "a run takes one command, and a comparison 2 to {}",
+    throw Failure(Failure::kInvalid, "a run takes one command, and a comparison 2 to {}",
                   kMaxCommands);
   }
   for (const v1::Build& build : workload.builds().builds()) {
     if (build.side() < std::uint32_t(count)) continue;
-    throw Failure(v1::Error::INVALID, "a build's side is none of the commands");
+    throw Failure(Failure::kInvalid, "a build's side is none of the commands");
   }
   for (v1::Command& command : *workload.mutable_commands()) complete_command(command);
   refuse_zero_byte(workload.directory() + workload.input() + workload.output_file());
@@ -178,37 +179,6 @@ std::vector<v1::Case> CommandPlan::cases() const {
     add_parameters(spec.command(), command, each);
     (*each.mutable_parameters())["side"] = std::to_string(named.size());
     if (command.has_revision()) *each.mutable_revision() = command.revision();
-  }
-  return named;
-}
-
-SuitePlan::SuitePlan(v1::RunSpec request) : spec(std::move(request)) {
-  auto& parts = *spec.mutable_suite()->mutable_benchmarks();
-  const int sides = std::max(spec.suite().sides_size(), 1);
-  if (parts.empty() || parts.size() > kMaxSuiteCommands / sides) {
-    throw Failure(v1::Error::INVALID, "a suite has 1 to {} commands, over all its sides",
-                  kMaxSuiteCommands);
-  }
-  for (v1::RunSpec& part : parts) {
-    const std::string name = part.command().benchmark();
-    *part.mutable_placement() = spec.placement();
-    part.set_strict(spec.strict());
-    try {
-      if (part.command().commands_size() != sides) {
-        throw Failure(v1::Error::INVALID, "it needs a command for each of the suite's sides");
-      }
-      part = benchmarks.emplace_back(part, parts.size()).spec;
-    } catch (const Failure& failure) {
-      throw Failure(failure.code(), "benchmark {}: {}", name, failure.what());
-    }
-  }
-  *spec.mutable_placement() = parts[0].placement();
-}
-
-std::vector<v1::Case> SuitePlan::cases() const {
-  std::vector<v1::Case> named;
-  for (const CommandPlan& benchmark : benchmarks) {
-    std::ranges::move(benchmark.cases(), std::back_inserter(named));
   }
   return named;
 }

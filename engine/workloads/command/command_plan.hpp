@@ -4,39 +4,28 @@
 #include <string>
 #include <vector>
 
-#include "counters/v1/run.pb.h"
+#include "engine/workloads/workload.hpp"
 
 namespace counters::engine {
 
 inline constexpr int kMaxCommands = 64;
-inline constexpr int kMaxSuiteCommands = 2000;
-
-/// The list of events to open. It always has task-clock. Throws an INVALID Failure.
-std::string complete_events(const v1::RunSpec& spec);
 
 /// From `pipe`, `null` or the name of a file. Throws an INVALID Failure for an empty one.
 void set_output(const std::string& choice, v1::CommandSpec& workload);
 
-struct CommandPlan {
+struct CommandPlan final : Workload {
   /// Throws an INVALID Failure that says what is wrong. It is one of `suite_size` in its run.
   explicit CommandPlan(v1::RunSpec request, std::uint32_t suite_size = 1);
 
-  /// A named case for each command, with nothing measured.
-  std::vector<v1::Case> cases() const;
+  /// One for each command.
+  std::vector<v1::Case> cases() const override;
+  /// A command that is missing or fails gives a FAILED run without figures, and so does a stop or a
+  /// lost lease, with the code STOPPED.
+  v1::Run measure(HeldCores& cores, const CommandSetting& setting,
+                  const ProgressSink& progress) const override;
 
-  v1::RunSpec spec;    ///< The request with its defaults and displays spelled out.
   std::string events;  ///< It always has task-clock, and the event that decides a comparison.
   std::uint32_t most_rounds = 0;  ///< So that the run's result stays a bounded size.
-};
-
-struct SuitePlan {
-  /// Throws an INVALID Failure that names the benchmark.
-  explicit SuitePlan(v1::RunSpec request);
-
-  std::vector<v1::Case> cases() const;
-
-  v1::RunSpec spec;
-  std::vector<CommandPlan> benchmarks;
 };
 
 }  // namespace counters::engine

@@ -1,15 +1,15 @@
-#include "engine/command_run.hpp"
-
+// Measures one command or compares several, from their set-up to their clean-up.
 #include <random>
 
-#include "analysis/comparison.hpp"
-#include "analysis/plausibility.hpp"
-#include "command_executor.hpp"
-#include "fixture.hpp"
+#include "analysis/compare/comparison.hpp"
+#include "analysis/evidence/plausibility.hpp"
+#include "engine/sampling/run_record.hpp"
+#include "engine/workloads/command/command_executor.hpp"
+#include "engine/workloads/command/fixture.hpp"
+#include "engine/workloads/spec_checks.hpp"
+#include "proto/errors.hpp"
 #include "proto/runs.hpp"
-#include "run_record.hpp"
-#include "spec_checks.hpp"
-#include "suite_run.hpp"
+#include "proto/times.hpp"
 
 namespace counters::engine {
 namespace {
@@ -188,15 +188,9 @@ class CommandRun {
 
 }  // namespace
 
-v1::Run measure_commands(const v1::RunSpec& spec, HeldCores& cores, const CommandSetting& setting,
-                         const ProgressSink& progress) {
-  return spec.has_suite() ? measure_suite(SuitePlan(spec), cores, setting, progress)
-                          : measure_plan(CommandPlan(spec), cores, setting, progress);
-}
-
-v1::Run measure_plan(const CommandPlan& plan, HeldCores& cores, const CommandSetting& setting,
-                     const ProgressSink& progress) {
-  return CommandRun(plan, cores, setting, progress).measure();
+v1::Run CommandPlan::measure(HeldCores& cores, const CommandSetting& setting,
+                             const ProgressSink& progress) const {
+  return CommandRun(*this, cores, setting, progress).measure();
 }
 
 }  // namespace counters::engine

@@ -1,11 +1,11 @@
-#include "engine/core_choice.hpp"
+#include "engine/workloads/command/core_choice.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "engine/core_lock.hpp"
-#include "fingerprint.hpp"
-#include "process_tree.hpp"
+#include "engine/process/core_lock.hpp"
+#include "engine/process/process_tree.hpp"
+#include "engine/workloads/command/fingerprint.hpp"
 
 namespace counters::engine {
 namespace {
@@ -85,27 +85,6 @@ class TrialWatch {
 };
 
 }  // namespace
-
-Place place_of(const v1::Lease& lease) {
-  return {{lease.cpus().begin(), lease.cpus().end()},
-          {lease.siblings().begin(), lease.siblings().end()}};
-}
-
-HeldCores::HeldCores(const v1::Lease& lease, Widen widen)
-    : narrow_(place_of(lease)),
-      wide_cpus_(lease.wide_cpus().begin(), lease.wide_cpus().end()),
-      widen_(std::move(widen)) {}
-
-const Place& HeldCores::wide() {
-  if (wide_) return *wide_;
-  const auto began = std::chrono::steady_clock::now();
-  wide_ = place_of(widen_());
-  waited_ = std::chrono::steady_clock::now() - began;
-  if (std::ranges::count(wide_->cpus, narrow_.cpus.front()) == 0) {
-    narrow_ = {{wide_->cpus.back()}, wide_->siblings};
-  }
-  return *wide_;
-}
 
 CoreChoice::CoreChoice(const CommandPlan& plan, HeldCores& cores, const CommandSetting& setting)
     : plan_(plan),

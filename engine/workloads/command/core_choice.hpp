@@ -1,8 +1,8 @@
 // Whether commands that asked for no cores get one or several. docs/commands.md states the rule.
 #pragma once
 
-#include "engine/command_plan.hpp"
-#include "engine/launcher.hpp"
+#include "engine/process/launcher.hpp"
+#include "engine/workloads/command/command_plan.hpp"
 
 namespace counters::engine {
 

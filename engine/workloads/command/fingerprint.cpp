@@ -1,4 +1,4 @@
-#include "fingerprint.hpp"
+#include "engine/workloads/command/fingerprint.hpp"
 
 #include <sys/stat.h>
 
@@ -10,7 +10,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "engine/tool.hpp"
+#include "engine/process/tool.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
 

@@ -1,7 +1,7 @@
 // What lets two runs be known for runs of the very same program, without storing any of it.
 #pragma once
 
-#include "engine/launcher.hpp"
+#include "engine/process/launcher.hpp"
 
 namespace counters::engine {
 

@@ -1,10 +1,10 @@
-#include "fixture.hpp"
+#include "engine/workloads/command/fixture.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "process_tree.hpp"
-#include "proto/failure.hpp"
+#include "base/failure.hpp"
+#include "engine/process/process_tree.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::engine {

@@ -1,7 +1,7 @@
 // A benchmark's set-ups and clean-ups, and the processes that live between the two.
 #pragma once
 
-#include "engine/core_choice.hpp"
+#include "engine/workloads/command/core_choice.hpp"
 
 namespace counters::engine {
 

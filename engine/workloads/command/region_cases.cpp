@@ -1,14 +1,14 @@
-#include "region_cases.hpp"
+#include "engine/workloads/command/region_cases.hpp"
 
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "base/text.hpp"
 #include "counters/counters.hpp"
-#include "engine/span_figures.hpp"
+#include "engine/metrics/span_figures.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
 
 namespace counters::engine {
 namespace {
@@ -23,7 +23,8 @@ analysis::Figure parse_figure(const nlohmann::json& value) {
   analysis::Figure figure{.name = printable(value.at("name").get<std::string>()),
                           .unit = printable(value.value("unit", "")),
                           .reason = printable(value.value("reason", "")),
-                          .note = printable(value.value("note", ""))};
+                          .note = printable(value.value("note", "")),
+                          .is_doubtful_zero = value.value("doubtful_zero", false)};
   if (value.contains("value") &&
       v1::Source_Parse(value.at("source").get<std::string>(), &figure.source) &&
       v1::Scope_Parse(value.at("scope").get<std::string>(), &figure.scope)) {
@@ -39,6 +40,11 @@ void add_process(const nlohmann::json& region, RegionTotals& totals) {
   }
   for (analysis::Figure& total : totals.figures) {
     const auto more = std::ranges::find(figures, total.name, &analysis::Figure::name);
+    if (more != figures.end() && more->is_doubtful_zero) continue;
+    if (more != figures.end() && total.is_doubtful_zero) {
+      total = *more;
+      continue;
+    }
     if (!total.value) continue;
     if (more == figures.end() || !more->value || more->scope != total.scope) {
       total = {.name = total.name, .reason = "not every process with this region counted it alike"};
@@ -133,6 +139,8 @@ void RegionCases::add(const std::optional<std::string>& lines, const v1::Sample&
 
 void RegionCases::finish(const v1::Case& command, v1::Run& run) {
   for (auto& [path, region] : regions_) {
+    for (const auto& [name, metric] : command.metrics())
+      region.recorder.confirm_zeros(name, metric);
     v1::Case& recorded = region.recorded;
     for (int index = 0; index < recorded.samples_size(); ++index) {
       const v1::Sample& whole = *region.wholes[index];

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/recorder.hpp"
+#include "analysis/evidence/recorder.hpp"
 
 namespace counters::engine {
 

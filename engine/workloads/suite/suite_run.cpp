@@ -1,14 +1,15 @@
-#include "suite_run.hpp"
-
+// Measures the benchmarks of a suite in turn, and makes one run of them.
 #include <fmt/format.h>
 
 #include <map>
 
-#include "analysis/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
+#include "base/text.hpp"
+#include "engine/sampling/run_record.hpp"
+#include "engine/workloads/suite/suite_plan.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
-#include "run_record.hpp"
+#include "proto/times.hpp"
 
 namespace counters::engine {
 namespace {
@@ -86,16 +87,16 @@ class SuiteRecord {
 
 }  // namespace
 
-v1::Run measure_suite(const SuitePlan& plan, HeldCores& cores, const CommandSetting& setting,
-                      const ProgressSink& progress) {
+v1::Run SuitePlan::measure(HeldCores& cores, const CommandSetting& setting,
+                           const ProgressSink& progress) const {
   const auto now = [&] { return std::chrono::steady_clock::now() - cores.waited(); };
   const auto end = now() + setting.lease_duration;
   const std::vector<int> own_cpus = thread_cpus();
-  SuiteRecord record(plan, cores.narrow(), setting.on_part);
+  SuiteRecord record(*this, cores.narrow(), setting.on_part);
   double done = 0;
   CommandSetting own = setting;
   auto earlier = setting.earlier.begin();
-  for (const CommandPlan& benchmark : plan.benchmarks) {
+  for (const CommandPlan& benchmark : benchmarks) {
     move_thread(own_cpus);  // For the threads that are to keep off the leased ones.
     const auto began = now();
     const Nanoseconds limit = from_proto(benchmark.spec.timeout());
@@ -104,10 +105,9 @@ v1::Run measure_suite(const SuitePlan& plan, HeldCores& cores, const CommandSett
     std::ranges::advance(earlier, benchmark.spec.command().commands_size(), setting.earlier.end());
     own.earlier.assign(first, earlier);
     own.lease_duration = has_limit ? limit : end - began;
-    v1::Run part =
-        measure_plan(benchmark, cores, own, [&](const std::string& activity, double share) {
-          progress(activity, (done + share) / static_cast<double>(plan.benchmarks.size()));
-        });
+    v1::Run part = benchmark.measure(cores, own, [&](const std::string& activity, double share) {
+      progress(activity, (done + share) / static_cast<double>(benchmarks.size()));
+    });
     ++done;
     if (part.error().code() == v1::Error::STOPPED && has_limit && now() > began + limit) {
       part.mutable_error()->set_code(v1::Error::WORKLOAD);

@@ -1,11 +1,11 @@
-#include "sum_executor.hpp"
+#include "engine/workloads/sum/sum_executor.hpp"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/recorder.hpp"
+#include "analysis/evidence/recorder.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::engine {
@@ -148,7 +148,7 @@ void SumExecutor::check(std::size_t index) {
   for (Part& part : parts_) sums.push_back(std::exchange(part.sum, {}));
   results_[index] = kernels::combine(plan_.type, sums, counts_overflows);
   if (auto error = kernels::find_error(plan_.type, results_[index], reference_, counts_overflows)) {
-    throw Failure(v1::Error::WORKLOAD, "variant {} is wrong at size {}: {}", variant,
+    throw Failure(Failure::kWorkload, "variant {} is wrong at size {}: {}", variant,
                   format_size(bytes_), *error);
   }
 }

@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "engine/sampler.hpp"
-#include "engine/sum_plan.hpp"
-#include "mapping.hpp"
-#include "team.hpp"
+#include "engine/host/mapping.hpp"
+#include "engine/sampling/sampler.hpp"
+#include "engine/workloads/sum/sum_plan.hpp"
+#include "engine/workloads/sum/team.hpp"
 
 namespace counters::engine {
 

@@ -1,4 +1,4 @@
-#include "engine/sum_plan.hpp"
+#include "engine/workloads/sum/sum_plan.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "proto/failure.hpp"
-#include "proto/quantities.hpp"
-#include "spec_checks.hpp"
+#include "base/failure.hpp"
+#include "base/quantities.hpp"
+#include "engine/workloads/spec_checks.hpp"
 
 namespace counters::engine {
 namespace {
@@ -30,7 +30,7 @@ T choose(std::string_view what, std::string& name, const Choices<T>& choices) {
     name = choice;
     return value;
   }
-  throw Failure(v1::Error::INVALID, "unknown {} '{}'; choose from {}", what, name,
+  throw Failure(Failure::kInvalid, "unknown {} '{}'; choose from {}", what, name,
                 fmt::join(names, ", "));
 }
 
@@ -43,7 +43,7 @@ T choose(std::string_view what, std::string& name, const Choices<T>& choices) {
   }
   std::vector<std::string_view> names(available.size());
   std::ranges::transform(available, names.begin(), &kernels::Kernel::variant);
-  throw Failure(v1::Error::INVALID, "{}; choose from {}, simd", problem, fmt::join(names, ", "));
+  throw Failure(Failure::kInvalid, "{}; choose from {}, simd", problem, fmt::join(names, ", "));
 }
 
 std::vector<kernels::Kernel> choose_variants(v1::SumSpec& sum, ElementType type) {
@@ -69,17 +69,17 @@ void complete_sizes(v1::SumSpec& sum, std::size_t element) {
   std::vector<std::uint64_t> sizes;
   for (const std::uint64_t size : sum.sizes()) {
     if (size < least) {
-      throw Failure(v1::Error::INVALID, "size {} is too small; the least is {}, {}", size, least,
+      throw Failure(Failure::kInvalid, "size {} is too small; the least is {}, {}", size, least,
                     sum.threads() > 1 ? "a cache line for each thread" : "one " + sum.type());
     }
     if (size % element != 0) {
-      throw Failure(v1::Error::INVALID,
+      throw Failure(Failure::kInvalid,
                     "size {} is no whole number of {} elements; the nearest are {} and {}", size,
                     sum.type(), size - size % element, size - size % element + element);
     }
     if (std::ranges::count(sizes, size) == 0) sizes.push_back(size);
     if (sizes.size() > kMaxSizes) {
-      throw Failure(v1::Error::INVALID, "a run takes at most {} sizes", kMaxSizes);
+      throw Failure(Failure::kInvalid, "a run takes at most {} sizes", kMaxSizes);
     }
   }
   sum.mutable_sizes()->Assign(sizes.begin(), sizes.end());
@@ -89,18 +89,16 @@ void complete_placement(v1::Placement& placement, std::uint32_t threads) {
   if (placement.cpus().empty() && placement.cores() == 0) placement.set_cores(threads);
   const std::uint32_t given = placement.cpus().empty() ? placement.cores() : placement.cpus_size();
   if (given < threads) {
-    throw Failure(v1::Error::INVALID, "{} threads need a CPU each, but the run is given {}",
-                  threads, given);
+    throw Failure(Failure::kInvalid, "{} threads need a CPU each, but the run is given {}", threads,
+                  given);
   }
 }
 
 }  // namespace
 
-SumPlan::SumPlan(v1::RunSpec request) : spec(std::move(request)) {
-  if (!spec.has_sum())
-    throw Failure(v1::Error::INVALID, "the run names no workload: a sum or a command");
+SumPlan::SumPlan(v1::RunSpec request) : Workload(std::move(request)) {
   if (spec.simulate()) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "--simulate is for commands; the sums' instructions are traced without it");
   }
   v1::SumSpec& sum = *spec.mutable_sum();
@@ -150,7 +148,7 @@ std::uint64_t SumPlan::resident_bytes() const {
 void SumPlan::check_memory(const MemoryRoom& room) const {
   const std::uint64_t size = std::ranges::max(spec.sum().sizes());
   if (resident_bytes() > room.bytes) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "size {} needs {} of resident memory, but a run may take {} here, by {}; choose "
                   "a smaller size{}",
                   format_size(size), approximate_size(static_cast<double>(resident_bytes())),
@@ -159,7 +157,7 @@ void SumPlan::check_memory(const MemoryRoom& room) const {
   }
   rlimit space{};
   if (getrlimit(RLIMIT_AS, &space) == 0 && size > space.rlim_cur) {
-    throw Failure(v1::Error::INVALID,
+    throw Failure(Failure::kInvalid,
                   "size {} is past the {} of address space that ulimit -v allows; choose a smaller "
                   "size",
                   format_size(size), approximate_size(static_cast<double>(space.rlim_cur)));

@@ -5,26 +5,27 @@
 #include <string>
 #include <vector>
 
-#include "counters/v1/run.pb.h"
-#include "engine/memory.hpp"
+#include "engine/workloads/workload.hpp"
 #include "kernels/input.hpp"
 
 namespace counters::engine {
 
 inline constexpr std::size_t kMaxSizes = 64;
 
-struct SumPlan {
+struct SumPlan final : Workload {
   /// Throws an INVALID Failure that names the valid or nearest choices.
   explicit SumPlan(v1::RunSpec request);
 
-  /// The named cases, with nothing measured: for each size, each variant.
-  std::vector<v1::Case> cases() const;
-  /// The most memory that the run keeps resident at once, page tables included.
-  std::uint64_t resident_bytes() const;
-  /// Throws an INVALID Failure if the run cannot fit.
-  void check_memory(const MemoryRoom& room) const;
+  /// For each size, each variant.
+  std::vector<v1::Case> cases() const override;
+  /// Page tables included.
+  std::uint64_t resident_bytes() const override;
+  void check_memory(const MemoryRoom& room) const override;
+  bool pins_its_threads() const override { return true; }
+  /// It starts threads and may map gigabytes, so it belongs in a process of its own.
+  v1::Run measure(HeldCores& cores, const CommandSetting& setting,
+                  const ProgressSink& progress) const override;
 
-  v1::RunSpec spec;  ///< The request with its defaults spelled out, and `simd` resolved.
   kernels::ElementType type;
   kernels::Fill fill;
   std::vector<kernels::Kernel> variants;

@@ -1,15 +1,15 @@
-#include "engine/sum_run.hpp"
-
+// Measures a sum from start to end.
 #include <random>
 
-#include "analysis/plausibility.hpp"
+#include "analysis/evidence/plausibility.hpp"
 #include "counters/machine.hpp"
-#include "engine/affinity.hpp"
-#include "engine/trace.hpp"
+#include "engine/host/affinity.hpp"
+#include "engine/sampling/run_record.hpp"
+#include "engine/simulation/trace.hpp"
+#include "engine/workloads/spec_checks.hpp"
+#include "engine/workloads/sum/sum_executor.hpp"
 #include "proto/runs.hpp"
-#include "run_record.hpp"
-#include "spec_checks.hpp"
-#include "sum_executor.hpp"
+#include "proto/times.hpp"
 
 namespace counters::engine {
 namespace {
@@ -56,7 +56,7 @@ TracedCounts trace_plan(const SumPlan& plan) {
 void check_kernels(const SumPlan& plan) {
   for (const kernels::Kernel& kernel : plan.variants) {
     if (const auto error = kernels::find_kernel_error(plan.type, kernel)) {
-      throw Failure(v1::Error::WORKLOAD, "variant {} is wrong: {}", kernel.variant, *error);
+      throw Failure(Failure::kWorkload, "variant {} is wrong: {}", kernel.variant, *error);
     }
   }
 }
@@ -123,25 +123,25 @@ std::vector<std::string> sample_sizes(const SumPlan& plan, const TracedCounts& t
 
 }  // namespace
 
-v1::Run measure_sum(const v1::RunSpec& spec, Place place, const ProgressSink& progress,
-                    const PartSink& on_part) {
-  const SumPlan plan(spec);
-  plan.check_memory(memory_room("/"));
-  place.cpus.resize(plan.spec.sum().threads());
+v1::Run SumPlan::measure(HeldCores& cores, const CommandSetting& setting,
+                         const ProgressSink& progress) const {
+  check_memory(memory_room("/"));
+  Place place = cores.narrow();
+  place.cpus.resize(spec.sum().threads());
   move_thread({place.cpus.front()});  // Preparing must not disturb another run; the team checks it.
   Surroundings surroundings("/", place.cpus, place.siblings);
-  v1::Run run = begin_run(plan.spec, plan.cases(), place);
+  v1::Run run = begin_run(spec, cases(), place);
 
   progress("checking the kernels", 0);
-  check_kernels(plan);
+  check_kernels(*this);
   progress("tracing where instructions cannot be counted", 0);
-  const TracedCounts traced = trace_plan(plan);
-  Team team(place.cpus, plan.events);
+  const TracedCounts traced = trace_plan(*this);
+  Team team(place.cpus, events);
   progress("waiting for a steady clock", 0);
   check_team_clocks(team, run);
   if (run.state() == v1::DONE) {
-    warn_of_unsteadiness(sample_sizes(plan, traced, team, surroundings, progress, on_part, run),
-                         run);
+    warn_of_unsteadiness(
+        sample_sizes(*this, traced, team, surroundings, progress, setting.on_part, run), run);
     analysis::flag_impossible_counts(run);
   }
   return run;

@@ -1,13 +1,13 @@
-#include "team.hpp"
+#include "engine/workloads/sum/team.hpp"
 
 #include <sched.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 
+#include "base/failure.hpp"
 #include "counters/machine.hpp"
-#include "engine/affinity.hpp"
-#include "proto/failure.hpp"
+#include "engine/host/affinity.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::engine {
@@ -73,7 +73,7 @@ Team::Team(const std::vector<int>& cpus, const std::string& events) : members_(c
     run([&](std::size_t index) {
       members_[index].cpu = cpus[index];
       if (!move_thread({cpus[index]})) {
-        throw Failure(v1::Error::WORKLOAD,
+        throw Failure(Failure::kWorkload,
                       "cannot pin a thread to CPU {}; it is offline or outside the cpuset, or "
                       "sched_setaffinity is refused",
                       cpus[index]);

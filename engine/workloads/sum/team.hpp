@@ -8,9 +8,9 @@
 #include <thread>
 #include <vector>
 
+#include "base/quantities.hpp"
 #include "counters/group.hpp"
-#include "engine/span_figures.hpp"
-#include "proto/quantities.hpp"
+#include "engine/metrics/span_figures.hpp"
 
 namespace counters::engine {
 

@@ -47,6 +47,9 @@ struct Value {
   /// event, and zero where the kernel gave none.
   std::uint64_t raw = 0;
   std::chrono::nanoseconds enabled{}, running{};
+  /// There is no value only because the event read 0 and has not yet been seen to count. A value of
+  /// the same event from another span shows that this 0 was true.
+  bool is_doubtful_zero = false;
 };
 
 /// The requested events in order, then `wall-time`, then `ipc` if both of its inputs were

@@ -27,8 +27,9 @@ namespace detail {
 struct RegionNode;
 }
 
-/// Counts a scope as a region. It must end on the thread where it began.
-class Region {
+/// Counts a scope as a region. It must end on the thread where it began. The tag keeps the
+/// linker from mixing its inline functions with those of version 0.1, whose layout differs.
+class [[gnu::abi_tag("v2")]] Region {
  public:
   explicit Region(const char* name) noexcept : region_(enter(name)) {}
   explicit Region(const std::string& name) noexcept : region_(enter(name)) {}

@@ -14,8 +14,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Two instructions a step, with any compiler. */
 static void* spin(void* steps) {
-  for (long left = (long)steps; left > 0; --left) __asm__ __volatile__("");
+#if defined(__x86_64__)
+  __asm__ __volatile__("1: dec %0; jnz 1b" : "+r"(steps) : : "cc");
+#else
+  __asm__ __volatile__("1: subs %0, %0, #1; b.ne 1b" : "+r"(steps) : : "cc");
+#endif
   return NULL;
 }
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "access.hpp"
+#include "libcounters/counting/access.hpp"
 
 namespace counters::test {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "counters/counters.hpp"
 #include "fake_machine.hpp"
-#include "system.hpp"
+#include "libcounters/kernel/system.hpp"
 
 namespace counters::test {
 

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <map>
 
-#include "formats/numbers.hpp"
-#include "plots.hpp"
+#include "base/text.hpp"
 #include "proto/runs.hpp"
-#include "proto/text.hpp"
+#include "views/document/numbers.hpp"
+#include "views/html/plots/plots.hpp"
 
 namespace counters::report {
 namespace {
@@ -92,7 +92,7 @@ std::string set_aside_summary(const std::vector<TakenSample>& all) {
   std::vector<std::string> parts;
   parts.reserve(causes.size());
   for (const auto& [cause, count] : causes) parts.push_back(fmt::format("{} ({})", cause, count));
-  return fmt::format("{} of {} set aside: {}.", formats::grouped(static_cast<double>(total)),
+  return fmt::format("{} of {} set aside: {}.", views::grouped(static_cast<double>(total)),
                      counted(all.size(), "sample"), fmt::join(parts, ", "));
 }
 
@@ -124,7 +124,7 @@ PlotSection clock_section(const v1::Run& run) {
   Plot plot{
       .caption = set_aside_summary(all),
       .alternative = fmt::format("Clock speed of each sample, from {} to {}.",
-                                 formats::quantity(lowest, "Hz"), formats::quantity(highest, "Hz")),
+                                 views::quantity(lowest, "Hz"), views::quantity(highest, "Hz")),
       .data = {{"kind", "clock"},
                {"axis", axis_title("clock speed", source)},
                {"unit", "Hz"},

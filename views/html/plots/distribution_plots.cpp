@@ -7,9 +7,9 @@
 #include <set>
 #include <utility>
 
-#include "formats/numbers.hpp"
-#include "plots.hpp"
 #include "proto/runs.hpp"
+#include "views/document/numbers.hpp"
+#include "views/html/plots/plots.hpp"
 
 namespace counters::report {
 namespace {
@@ -104,7 +104,7 @@ Plot distribution_plot(const StripGroup& group, bool is_relative) {
     }
     if (metric.has_median()) {
       plot.alternative += fmt::format(" {}: median {} of {}.", strip.name,
-                                      formats::quantity(metric.median(), metric.unit()),
+                                      views::quantity(metric.median(), metric.unit()),
                                       counted(metric.samples(), "sample"));
     }
     plot.data["rows"].push_back(std::move(row));

@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "formats/numbers.hpp"
-#include "formats/views.hpp"
-#include "plots.hpp"
 #include "proto/runs.hpp"
-#include "terminal_words.hpp"
+#include "views/document/numbers.hpp"
+#include "views/html/plots/plots.hpp"
+#include "views/html/plots/terminal_words.hpp"
+#include "views/text/views.hpp"
 
 namespace counters::report {
 namespace {
@@ -26,10 +26,10 @@ std::vector<std::string> axis_names(const v1::History::Series& series) {
   const auto [first, last] = std::ranges::minmax_element(
       series.points(), {}, [](const v1::History::Point& of) { return of.submitted().seconds(); });
   const bool has_dates = last->submitted().seconds() - first->submitted().seconds() >= kWeekSeconds;
-  std::vector<std::string> names = formats::point_names(series);
+  std::vector<std::string> names = views::point_names(series);
   for (int at = 0; at < series.points_size(); ++at) {
     if (!names[at].empty()) continue;
-    names[at] = has_dates ? formats::local_time(series.points(at).submitted()).substr(0, 10)
+    names[at] = has_dates ? views::local_time(series.points(at).submitted()).substr(0, 10)
                           : "run " + short_id(series.points(at).run());
   }
   return names;
@@ -38,7 +38,7 @@ std::vector<std::string> axis_names(const v1::History::Series& series) {
 Json point_json(const v1::History::Point& point, std::size_t index, const std::string& name) {
   Json details = Json::array();
   for (const std::string& detail : {point.label(), commit_of(point), "run " + short_id(point.run()),
-                                    formats::local_time(point.submitted())}) {
+                                    views::local_time(point.submitted())}) {
     if (!detail.empty() && detail != name) details.push_back(detail);
   }
   return {{"x", index},
@@ -66,7 +66,7 @@ Plot series_plot(const v1::History& history, const v1::History::Series& series) 
                      {"unit", history.unit()},
                      {"standsApart", series.latest_stands_apart()},
                      {"changes", Json::array()}}};
-  if (!series.parameters().empty()) plot.title += ", " + formats::configuration_text(series);
+  if (!series.parameters().empty()) plot.title += ", " + views::configuration_text(series);
   if (series.scope() == v1::USER) plot.title += ", user space only";
   if (series.scope() == v1::KERNEL) plot.title += ", kernel only";
   for (const v1::History::Change& change : series.changes()) {
@@ -76,11 +76,11 @@ Plot series_plot(const v1::History& history, const v1::History::Series& series) 
                                     {"before", change.before()},
                                     {"after", change.after()},
                                     {"ratio", number_or_null(change.has_ratio(), change.ratio())},
-                                    {"remark", formats::change_remark(change)},
+                                    {"remark", views::change_remark(change)},
                                     {"verdict", v1::Verdict_Name(change.verdict())}});
     plot.alternative +=
-        fmt::format(" From {} to {} at {}.", formats::quantity(change.before(), history.unit()),
-                    formats::quantity(change.after(), history.unit()), names[change.index()]);
+        fmt::format(" From {} to {} at {}.", views::quantity(change.before(), history.unit()),
+                    views::quantity(change.after(), history.unit()), names[change.index()]);
   }
   for (const std::size_t at : drawn) {
     plot.data["points"].push_back(point_json(series.points(static_cast<int>(at)), at, names[at]));
@@ -89,7 +89,7 @@ Plot series_plot(const v1::History& history, const v1::History::Series& series) 
     plot.caption = fmt::format("{} thinned, keeping the lowest and the highest of each stretch.",
                                counted(medians.size(), "run"));
   }
-  plot.add_to_caption(formats::second_mode_text(series));
+  plot.add_to_caption(views::second_mode_text(series));
   return plot;
 }
 

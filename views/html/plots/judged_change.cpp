@@ -1,4 +1,4 @@
-#include "judged_change.hpp"
+#include "views/html/plots/judged_change.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "formats/numbers.hpp"
+#include "views/document/numbers.hpp"
 
 namespace counters::report {
 namespace {
@@ -38,7 +38,7 @@ std::string slow_tail_text(const v1::Comparison::Row& row) {
   if (!row.means().decide() || !row.means().has_tail() || row.verdict() != v1::WORSE) return "";
   const double percent = 100 * row.means().tail().share();
   return fmt::format("{:.{}g}% of its executions cost {} times as much", percent,
-                     percent < 99.5 ? 2 : 3, formats::significant(row.means().tail().factor()));
+                     percent < 99.5 ? 2 : 3, views::significant(row.means().tail().factor()));
 }
 
 ComparedRows deciding_rows(const v1::Comparison& comparison) {

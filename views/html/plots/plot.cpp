@@ -1,11 +1,11 @@
-#include "plot.hpp"
+#include "views/html/plots/plot.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "formats/numbers.hpp"
+#include "views/document/numbers.hpp"
 
 namespace counters::report {
 
@@ -26,7 +26,7 @@ std::string axis_title(const std::string& metric, v1::Source source) {
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", formats::grouped(static_cast<double>(count)), noun,
+  return fmt::format("{} {}{}", views::grouped(static_cast<double>(count)), noun,
                      count == 1 ? "" : "s");
 }
 

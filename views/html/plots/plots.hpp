@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "counters/v1/history.pb.h"
-#include "judged_change.hpp"
-#include "plot.hpp"
+#include "views/html/plots/judged_change.hpp"
+#include "views/html/plots/plot.hpp"
 
 namespace counters::report {
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "plots.hpp"
-#include "terminal_words.hpp"
+#include "views/html/plots/plots.hpp"
+#include "views/html/plots/terminal_words.hpp"
 
 namespace counters::report {
 namespace {
@@ -36,7 +36,7 @@ Json ratio_json(const std::string& name, const v1::Comparison::Row& row) {
   const JudgedChange change = judged_change(row);
   Json remarks = Json::array();
   if (row.means().decide() && row.has_ratio()) {
-    remarks.push_back("median " + formats::percent_change(row.ratio()));
+    remarks.push_back("median " + views::percent_change(row.ratio()));
   }
   for (const std::string& remark : {slow_tail_text(row), row.reason()}) {
     if (!remark.empty()) remarks.push_back(remark);

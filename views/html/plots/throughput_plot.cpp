@@ -6,10 +6,10 @@
 #include <map>
 #include <set>
 
-#include "formats/numbers.hpp"
-#include "plots.hpp"
-#include "proto/quantities.hpp"
+#include "base/quantities.hpp"
 #include "proto/runs.hpp"
+#include "views/document/numbers.hpp"
+#include "views/html/plots/plots.hpp"
 
 namespace counters::report {
 namespace {
@@ -85,7 +85,7 @@ PlotSection throughput_section(const v1::Run& run) {
     plot.data["series"].push_back(curve_json(curve, sizes));
     const auto& [size, metric] = *curve.by_size.rbegin();
     plot.alternative +=
-        fmt::format(" {}: {} at {}.", curve.variant, formats::quantity(metric->median(), "bytes/s"),
+        fmt::format(" {}: {} at {}.", curve.variant, views::quantity(metric->median(), "bytes/s"),
                     format_size(size));
   }
   if (has_curves) add_caches(run, plot);

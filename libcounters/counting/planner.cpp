@@ -1,14 +1,14 @@
-#include "plan.hpp"
+#include "libcounters/counting/planner.hpp"
 
 #include <algorithm>
 #include <system_error>
 
 #include "counters/error.hpp"
-#include "diagnosis.hpp"
-#include "fallbacks.hpp"
-#include "probe.hpp"
-#include "text.hpp"
-#include "topdown.hpp"
+#include "libcounters/counting/fallbacks.hpp"
+#include "libcounters/events/diagnosis.hpp"
+#include "libcounters/events/text.hpp"
+#include "libcounters/events/topdown.hpp"
+#include "libcounters/kernel/probe.hpp"
 
 namespace counters::detail {
 namespace {

@@ -1,0 +1,1 @@
+counters_library(counters_base PUBLIC fmt::fmt PRIVATE Boost::headers)
