@@ -26,6 +26,7 @@ struct Arguments {
   Command command;
   Destination destination;
   Format format = Format::kTable;
+  bool is_verbose = false;
   /// What followed `--`, until a command takes it.
   std::optional<std::vector<std::string>> after_dashes;
   std::vector<std::string> environment;  ///< Of the commands to measure.

@@ -108,6 +108,9 @@ class Parser {
               [&](const std::string& name) { arguments_.format = parse_format(name); });
     app.add_flag_callback(
         "--json", [&] { arguments_.format = Format::kJson; }, "--format json");
+    app.add_flag_callback(
+        "--verbose", [&] { arguments_.is_verbose = true; },
+        "Show every metric of a run, and every note");
   }
 
   CLI::App app_{"Measures, compares and explains what code costs in time, cycles and instructions.",

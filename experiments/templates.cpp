@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <optional>
+#include <regex>
 
 #include "base/command_line.hpp"
 #include "base/failure.hpp"
@@ -53,6 +54,23 @@ std::vector<Piece> pieces_of(std::string_view text) {
     }
   }
   return pieces;
+}
+
+/// The whole numbers of `FIRST..LAST`, upwards or downwards. Any other text is one value.
+std::vector<std::string> expand_range(const std::string& text) {
+  constexpr long kMostValues = 1000;
+  static const std::regex range(R"((0|-?[1-9][0-9]{0,14})\.\.(0|-?[1-9][0-9]{0,14}))");
+  std::smatch ends;
+  if (text.size() > 40 || !std::regex_match(text, ends, range)) return {text};
+  const long first = std::stol(ends[1]);
+  const long last = std::stol(ends[2]);
+  if (std::abs(last - first) >= kMostValues) {
+    throw Failure(Failure::kInvalid, "the range {} has more than {} values", text, kMostValues);
+  }
+  std::vector<std::string> values{std::to_string(first)};
+  for (long value = first; value != last;)
+    values.push_back(std::to_string(first < last ? ++value : --value));
+  return values;
 }
 
 const std::string& value_of(const Piece& piece, const Values& values) {
@@ -159,7 +177,10 @@ void add_setting(Settings& settings, const std::string& text) {
       values.back() += text.compare(at, 2, "\\,") == 0 ? text[++at] : text[at];
     }
   }
-  for (const std::string& value : values) add_value(settings, text.substr(0, equals), value);
+  for (const std::string& item : values) {
+    for (const std::string& value : expand_range(item))
+      add_value(settings, text.substr(0, equals), value);
+  }
 }
 
 std::vector<Values> combinations(const Settings& settings, std::size_t most) {

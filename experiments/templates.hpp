@@ -18,7 +18,8 @@ struct Setting {
 using Settings = std::vector<Setting>;
 using Values = std::map<std::string, std::string>;
 
-/// `NAME=A,B`. A name that is there already gains the values.
+/// `NAME=A,B`, where an item may be a range such as `1..9`. A name that is there already gains the
+/// values.
 void add_setting(Settings& settings, const std::string& text);
 void add_value(Settings& settings, const std::string& name, const std::string& value);
 

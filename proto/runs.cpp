@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 #include "base/quantities.hpp"
@@ -57,7 +58,7 @@ google::protobuf::Map<std::string, std::string> lasting_parameters(const v1::Run
     return kept;
   }
   kept.erase("side");
-  const auto is_setting = [](const auto& each) { return each.first.starts_with("set."); };
+  const auto is_setting = [](const auto& each) { return each.first.starts_with(kSettingPrefix); };
   if (std::any_of(kept.begin(), kept.end(), is_setting)) kept.erase("command");  // It follows them.
   // Cores that it got only because another side uses them are no configuration of its own.
   if (of.conditions().automatic_cores() && !of.conditions().parallel()) kept["cores"] = "1";
@@ -70,9 +71,20 @@ bool is_finished(v1::State state) { return state != v1::QUEUED && state != v1::R
 
 bool executes_commands(const v1::RunSpec& spec) { return spec.has_command() || spec.has_suite(); }
 
-// Another tool's benchmark may have a parameter of any name, but never has CPUs.
-bool is_region(const v1::Case& of) {
-  return !of.cpus().empty() && of.parameters().contains("region");
+// Version 0.1 stored both of these as parameters alone. Another tool's benchmark may have a
+// parameter of any name, but never has CPUs.
+std::optional<std::string> region_of(const v1::Case& of) {
+  if (of.has_region()) return of.region();
+  if (of.cpus().empty() || !of.parameters().contains("region")) return std::nullopt;
+  return parameter_of(of, "region");
+}
+
+std::uint32_t side_of(const v1::Case& of) {
+  if (of.has_side()) return of.side();
+  const std::string text = parameter_of(of, "side");
+  std::uint32_t from_one = 1;
+  std::from_chars(text.data(), text.data() + text.size(), from_one);
+  return std::max(from_one, 1U) - 1;
 }
 
 bool was_skipped(const v1::Case& of) { return of.failure().starts_with("skipped"); }
@@ -86,11 +98,11 @@ bool has_usable_figures(const v1::Run& run, const v1::Case& of) {
 
 bool is_higher_better(const std::string& name, const v1::Metric& metric) {
   if (metric.has_higher_is_better()) return metric.higher_is_better();
-  return name == kIpc || name == kThroughput || name == kFrequency;
+  return traits_of(name).higher_is_better;
 }
 
 std::string default_metric(const std::vector<std::string>& names) {
-  for (const char* time : {kWallTime, "task-clock", "cpu-clock"}) {
+  for (const char* time : {kWallTime, kTaskClock, "cpu-clock"}) {
     if (std::ranges::count(names, time) > 0) return time;
   }
   return names.empty() ? kWallTime : names.front();

@@ -1,27 +1,15 @@
 // Facts about a Run that every layer needs.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "counters/v1/history.pb.h"
+#include "proto/metrics.hpp"
 
 namespace counters {
-
-/// The metrics that are no perf events.
-inline constexpr char kWallTime[] = "wall-time";
-inline constexpr char kThroughput[] = "throughput";
-inline constexpr char kIpc[] = "ipc";
-inline constexpr char kFrequency[] = "frequency";
-inline constexpr char kUserTime[] = "user-time";
-inline constexpr char kSystemTime[] = "system-time";
-inline constexpr char kMaxRss[] = "max-rss";
-inline constexpr char kCalls[] = "calls";
-/// The event that a simulation stands in for.
-inline constexpr char kInstructions[] = "instructions";
-/// What a PMU counted, where a simulation has taken the event's name.
-inline constexpr char kCountedInstructions[] = "counted-instructions";
 
 /// The kernel splits user from system time by its ticks, so a shorter time is not split reliably.
 inline constexpr double kLeastTickedNs = 100e6;
@@ -33,6 +21,8 @@ inline constexpr double kMeanWorthShowing = 0.03;
 /// An operation that is faster than this had its work optimised away.
 inline constexpr double kOptimisedAwayNs = 0.01;
 
+/// Starts the name of a case's parameter for the value of a placeholder.
+inline constexpr std::string_view kSettingPrefix = "set.";
 /// Starts the name of a case's parameter for an environment variable.
 inline constexpr std::string_view kVariablePrefix = "env.";
 /// Starts the value of such a parameter where only a digest may be stored: `digest:KEY:HASH`.
@@ -44,7 +34,11 @@ inline constexpr char kEnclosingRunVariable[] = "COUNTERS_ENCLOSING_RUN";
 bool is_finished(v1::State state);
 /// Whether the workload is a user's commands, alone or as a suite.
 bool executes_commands(const v1::RunSpec& spec);
-bool is_region(const v1::Case& of);
+/// The path of a command's region; empty for any other case.
+std::optional<std::string> region_of(const v1::Case& of);
+inline bool is_region(const v1::Case& of) { return region_of(of).has_value(); }
+/// The index in the spec of the command that the case, or its region, belongs to.
+std::uint32_t side_of(const v1::Case& of);
 /// Whether its failure is only that another tool skipped it.
 bool was_skipped(const v1::Case& of);
 /// Whether the case's figures may stand in a history or for a label.

@@ -98,7 +98,7 @@ class BuildJudge {
       if (!build.has_failure()) continue;
       add_warning(comparison_, "build-failed",
                   fmt::format("{} is left out: {}", build.name(),
-                              build.failure().substr(0, build.failure().find("; its "))));
+                              build.has_failure_cause() ? build.failure_cause() : build.failure()));
       if (comparison_.gate() == Comparison::PASSED) comparison_.set_gate(Comparison::UNDECIDED);
     }
   }

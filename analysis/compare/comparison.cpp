@@ -104,7 +104,7 @@ Comparison::Row busy_row(const v1::Case& base, const v1::Case& changed) {
     pairs[index].base += system[index].base;
     pairs[index].changed += system[index].changed;
   }
-  if (pairs.empty()) pairs = pairs_of(base, changed, "task-clock");
+  if (pairs.empty()) pairs = pairs_of(base, changed, kTaskClock);
   Comparison::Row row;
   if (!pairs.empty()) judge_pairs(pairs, {}, row);
   return row;
@@ -144,7 +144,7 @@ std::vector<Comparison::Row> rows_of(const v1::Case& base, const v1::Case& chang
 void warn_of_lone_regions(const v1::Run& run, Comparison& comparison) {
   std::map<std::string, int> sides_with;
   for (const v1::Case& each : run.cases()) {
-    if (is_region(each)) ++sides_with[parameter_of(each, "region")];
+    if (const auto path = region_of(each)) ++sides_with[*path];
   }
   std::vector<std::string> lone;
   for (const auto& [path, sides] : sides_with) {
@@ -158,10 +158,11 @@ void warn_of_lone_regions(const v1::Run& run, Comparison& comparison) {
 void conclude(const v1::CompareSpec& spec, bool is_whole, Comparison& comparison) {
   std::vector<v1::Verdict> verdicts(is_whole ? 0 : 1, v1::INCOMPARABLE);
   std::vector<Comparison::Gate> gates(is_whole ? 0 : 1, Comparison::UNDECIDED);
-  for (const Comparison::Row& row : comparison.rows()) {
+  for (Comparison::Row& row : *comparison.mutable_rows()) {
     if (!row.decides()) continue;
     verdicts.push_back(row.verdict());
     gates.push_back(gate_of(row, spec.fail_above()));
+    if (spec.has_fail_above()) row.set_gate(gates.back());
   }
   if (verdicts.empty()) verdicts = {v1::INCOMPARABLE};
   comparison.set_metric(spec.metric());
@@ -235,18 +236,9 @@ v1::Comparison compare_cases(const v1::Run& run) {
     if (complaint && !complaint->voids_verdict)
       add_warning(comparison, "errors-written", complaint->message);
   }
-  std::vector<std::string> sides;
-  for (const v1::Case& each : run.cases()) {
-    if (!is_region(each)) sides.push_back(parameter_of(each, "side"));
-  }
-  const auto side_of = [&](const v1::Case& each) {
-    return static_cast<std::uint32_t>(std::ranges::find(sides, parameter_of(each, "side")) -
-                                      sides.begin());
-  };
   for (const v1::Case& changed : run.cases()) {
     for (const v1::Case& base : run.cases()) {
-      if (side_of(base) != 0 || side_of(changed) == 0 || is_region(base) != is_region(changed) ||
-          parameter_of(base, "region") != parameter_of(changed, "region")) {
+      if (side_of(base) != 0 || side_of(changed) == 0 || region_of(base) != region_of(changed)) {
         continue;
       }
       for (Comparison::Row& row : rows_of(base, changed, spec, commands)) {

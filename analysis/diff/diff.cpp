@@ -75,11 +75,17 @@ class Differ {
 
   void list_unmatched(const std::string& name, std::optional<std::uint32_t> side,
                       const std::optional<std::string>& failure = std::nullopt) {
-    if (!listed_.emplace(name, side).second) return;
+    if (!listed_.try_emplace({name, side}, result_.unmatched_size()).second) return;
     Comparison::Unmatched& listed = *result_.add_unmatched();
     listed.set_name(name);
     if (side) listed.set_side(*side);
     if (failure) listed.set_failure(*failure);
+  }
+
+  /// Marks a listed benchmark as one that no gate may pass without: it may have crashed.
+  void note_loss(const Benchmark& lost, std::uint32_t side) {
+    result_.mutable_unmatched(listed_.at({lost.measured->name(), side}))
+        ->set_blocks_gate(options_.verdicts.has_fail_above());
   }
 
   /// Once for each parameter, with the first benchmark in which it differs.
@@ -145,17 +151,17 @@ class Differ {
     for (const Benchmark& each : matching.only_base) {
       const bool had_figures = !list_failure(each, 0);
       list_unmatched(each.measured->name(), side);
-      has_lost_one_ = has_lost_one_ || (had_figures && !is_region(*each.measured));
+      if (had_figures && !is_region(*each.measured)) note_loss(each, side);
     }
     for (const Benchmark& each : matching.only_changed) {
       const bool has_failed = list_failure(each, side) && !was_skipped(*each.measured);
       list_unmatched(each.measured->name(), 0);
-      has_lost_one_ = has_lost_one_ || has_failed;
+      if (has_failed) note_loss(each, side);
     }
     for (const Match& match : matching.matches) {
       const bool lacks_base = list_failure(match.base, 0);
       const bool lacks_changed = list_failure(match.changed, side);
-      has_lost_one_ = has_lost_one_ || (lacks_changed && !lacks_base);
+      if (lacks_changed && !lacks_base) note_loss(match.changed, side);
       if (lacks_base || lacks_changed) continue;
       warn_of_differences(matches_.emplace_back(match, side, history_of_));
     }
@@ -228,12 +234,15 @@ class Differ {
   void conclude() {
     const v1::CompareSpec& spec = options_.verdicts;
     std::vector<v1::Verdict> verdicts;
-    // A benchmark that has gone may have crashed, which no gate is to pass.
-    std::vector<Comparison::Gate> gates(has_lost_one_ ? 1 : 0, Comparison::UNDECIDED);
-    for (const Comparison::Row& row : result_.rows()) {
+    std::vector<Comparison::Gate> gates;
+    if (std::ranges::any_of(result_.unmatched(), &Comparison::Unmatched::blocks_gate)) {
+      gates.push_back(Comparison::UNDECIDED);
+    }
+    for (Comparison::Row& row : *result_.mutable_rows()) {
       if (!row.decides()) continue;
       if (!row.optimised_away()) verdicts.push_back(row.verdict());
       gates.push_back(gate_of(row, spec.fail_above()));
+      if (spec.has_fail_above()) row.set_gate(gates.back());
     }
     if (verdicts.empty()) verdicts = {v1::INCOMPARABLE};
     // Times that did not change are INCONCLUSIVE here, so that must not outrank a gain.
@@ -270,8 +279,8 @@ class Differ {
   std::set<std::string> warned_, differing_;
   std::set<const v1::Run*> passed_on_;
   std::set<std::pair<std::uint32_t, std::string>> side_codes_, same_programs_;
-  std::set<std::pair<std::string, std::optional<std::uint32_t>>> listed_;
-  bool has_lost_one_ = false;
+  /// Where each name and side stands in the result's `unmatched`.
+  std::map<std::pair<std::string, std::optional<std::uint32_t>>, int> listed_;
 };
 
 }  // namespace

@@ -72,13 +72,8 @@ double bound_of_steps(const std::vector<double>& steps, std::size_t runs, double
 }  // namespace
 
 Nature nature_of(const std::string& name, const v1::Metric& metric) {
-  constexpr std::string_view kSteady[] = {"instructions", "branches", "branch-instructions",
-                                          "page-faults",  "faults",   "minor-faults",
-                                          kCalls,         kMaxRss,    "B/op",
-                                          "allocs/op"};
   if (metric.exact()) return Nature::kExact;
-  const std::string event = name.substr(0, name.find(':'));
-  if (std::ranges::count(kSteady, event) == 0) return Nature::kDrifting;
+  if (!traits_of(without_modifier(name)).is_steady) return Nature::kDrifting;
   return metric.source() == v1::TRACED ? Nature::kExact : Nature::kSteady;
 }
 

@@ -1,6 +1,8 @@
 #include "analysis/evidence/figure.hpp"
 
-#include "proto/runs.hpp"
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace counters::analysis {
 
@@ -14,20 +16,31 @@ v1::Source weakest(v1::Source a, v1::Source b) {
 
 v1::Source kind_of(v1::Source source) { return source == v1::SCALED ? v1::HARDWARE : source; }
 
-Figure derive_ipc(const Figure& instructions, const Figure& cycles) {
-  Figure ipc{.name = kIpc};
-  if (!instructions.value || !cycles.value) {
-    ipc.reason = instructions.value ? cycles.reason : instructions.reason;
-  } else if (instructions.scope != cycles.scope) {
-    ipc.reason = "cycles and instructions have different scopes; give both the same modifier";
-  } else if (*cycles.value <= 0) {
-    ipc.reason = "no cycles were counted";
+Figure derive_quotient(const MetricTraits& traits, const Figure& numerator,
+                       const Figure& denominator) {
+  Figure quotient = own_figure(traits.name, std::nullopt, v1::UNAVAILABLE);
+  if (!numerator.value || !denominator.value) {
+    quotient.reason = numerator.value ? denominator.reason : numerator.reason;
+  } else if (numerator.scope != denominator.scope) {
+    quotient.reason = fmt::format("{} and {} have different scopes; give both the same modifier",
+                                  traits.denominator, traits.numerator);
+  } else if (*denominator.value <= 0) {
+    quotient.reason = fmt::format("no {} were counted", traits.denominator);
   } else {
-    ipc.value = *instructions.value / *cycles.value;
-    ipc.source = weakest(instructions.source, cycles.source);
-    ipc.scope = cycles.scope;
+    quotient.value = *numerator.value / *denominator.value;
+    quotient.source = weakest(numerator.source, denominator.source);
+    quotient.scope = denominator.scope;
   }
-  return ipc;
+  return quotient;
+}
+
+Figure own_figure(std::string_view name, std::optional<double> value, v1::Source source,
+                  v1::Scope scope) {
+  return {std::string(name), std::string(traits_of(name).unit), value, source, scope};
+}
+
+const Figure& figure_named(const std::vector<Figure>& figures, std::string_view name) {
+  return figures.at(std::ranges::find(figures, name, &Figure::name) - figures.begin());
 }
 
 }  // namespace counters::analysis

@@ -3,8 +3,10 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "counters/v1/run.pb.h"
+#include "proto/metrics.hpp"
 
 namespace counters::analysis {
 
@@ -27,7 +29,16 @@ v1::Source weakest(v1::Source a, v1::Source b);
 /// Equal for sources whose values may be compared. A count that was scaled is still that count.
 v1::Source kind_of(v1::Source source);
 
-/// Missing unless both inputs are present and of one scope.
-Figure derive_ipc(const Figure& instructions, const Figure& cycles);
+/// The metric of `traits`, which is a quotient. Missing unless both inputs are present and of one
+/// scope.
+Figure derive_quotient(const MetricTraits& traits, const Figure& numerator,
+                       const Figure& denominator);
+
+/// Of a metric that the product makes itself, with its unit.
+Figure own_figure(std::string_view name, std::optional<double> value, v1::Source source,
+                  v1::Scope scope = v1::ALL);
+
+/// Requires that `figures` has one of that name.
+const Figure& figure_named(const std::vector<Figure>& figures, std::string_view name);
 
 }  // namespace counters::analysis

@@ -6,6 +6,7 @@
 #include "client/output/output.hpp"
 #include "engine/workloads/command/core_choice.hpp"
 #include "profile/explain.hpp"
+#include "proto/errors.hpp"
 
 namespace counters::client {
 namespace {
@@ -45,10 +46,11 @@ int explain_commands(const engine::CommandPlan& plan, const profile::Options& op
               plan.spec.simulate() ? cores.narrow() : engine::choose_place(plan, cores, setting);
           recording = profile::record(plan, place, setting, progress);
         });
-  } catch (const engine::CommandFailure& failure) {
-    *troubled.mutable_error() = failure.error;
+  } catch (const Failure& failure) {
+    if (failure.of_command() == nullptr) throw;
+    *troubled.mutable_error() = to_error(failure);
     print_troubles(troubled, arguments.format);
-    return exit_status(failure.error);
+    return exit_status(troubled.error());
   }
   const v1::Profile explained = profile::explain(recording, options);
   print_result(explained, arguments.format);

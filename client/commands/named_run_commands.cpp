@@ -12,14 +12,14 @@ namespace {
 /// Asks about the run that the user names, in the request's `field`, and has `print` show the
 /// answer.
 Command define_named(CLI::App& app, v1::RunName* (v1::Request::*field)(),
-                     int (*print)(const v1::Response&, Format)) {
+                     int (*print)(const v1::Response&, const Arguments&)) {
   const auto request = std::make_shared<v1::Request>();
   v1::RunName* const run = (*request.*field)();
   add_value(app, "RUN", "", "The start of its id, or last", [run](const std::string& name) {
     run->set_name(as_text(name));
   })->required();
   return [request, print](const Arguments& arguments, Link& link) {
-    return print(link.ask_stored(*request), arguments.format);
+    return print(link.ask_stored(*request), arguments);
   };
 }
 
@@ -27,22 +27,23 @@ Command define_named(CLI::App& app, v1::RunName* (v1::Request::*field)(),
 
 Command define_show(CLI::App& app, Arguments&) {
   return define_named(app, &v1::Request::mutable_get,
-                      [](const v1::Response& response, Format format) {
-                        print_run(response, format);
+                      [](const v1::Response& response, const Arguments& arguments) {
+                        print_run(response, arguments);
                         return 0;
                       });
 }
 
 Command define_wait(CLI::App& app, Arguments&) {
-  return define_named(
-      app, &v1::Request::mutable_wait,
-      [](const v1::Response& response, Format format) { return print_run(response, format); });
+  return define_named(app, &v1::Request::mutable_wait,
+                      [](const v1::Response& response, const Arguments& arguments) {
+                        return print_run(response, arguments);
+                      });
 }
 
 Command define_cancel(CLI::App& app, Arguments&) {
   return define_named(app, &v1::Request::mutable_cancel,
-                      [](const v1::Response& response, Format format) {
-                        print_result(response.summary(), format);
+                      [](const v1::Response& response, const Arguments& arguments) {
+                        print_result(response.summary(), arguments.format);
                         if (response.summary().state() != v1::CANCELLED)
                           print_note("the run had already ended");
                         if (response.has_store_error()) throw to_failure(response.store_error());
@@ -52,11 +53,12 @@ Command define_cancel(CLI::App& app, Arguments&) {
 
 Command define_delete(CLI::App& app, Arguments&) {
   return define_named(
-      app, &v1::Request::mutable_remove, [](const v1::Response& response, Format format) {
-        if (format == Format::kTable) {
+      app, &v1::Request::mutable_remove,
+      [](const v1::Response& response, const Arguments& arguments) {
+        if (arguments.format == Format::kTable) {
           print_text(fmt::format("Deleted run {}.\n", short_id(response.summary().id())));
         } else {
-          print_result(response.summary(), format);
+          print_result(response.summary(), arguments.format);
         }
         return 0;
       });

@@ -43,7 +43,7 @@ std::string kind_of(const v1::Run& run) {
   sum.clear_sizes();
   sum.clear_variants();
   return fmt::format("{} {} {}", run.host().cpu_model(), run.spec().imported().tool(),
-                     sum.ShortDebugString());
+                     sum.SerializeAsString());
 }
 
 template <typename List>

@@ -59,7 +59,7 @@ int submit(const v1::SubmitRequest& wanted, const Arguments& arguments, Link& li
     LocalExecution execution(request.submit().spec(), arguments, link);
     return link.ask(request, executes_commands(request.submit().spec()) ? &execution : nullptr);
   }();
-  return print_run(response, arguments.format, printed);
+  return print_run(response, arguments, printed);
 }
 
 }  // namespace counters::client

@@ -64,7 +64,7 @@ void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link&
   });
   std::future<void> done = task.get_future();
   std::jthread thread(std::move(task));
-  const std::vector<int> own_cpus = engine::thread_cpus();
+  const engine::AffinityGuard own_cpus;
   engine::step_off(engine::place_of(lease).all());
   for (ProgressDisplay display;
        done.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready;) {
@@ -72,7 +72,6 @@ void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link&
     if (!arguments.show_output) display.set(progress.latest());
     display.refresh();
   }
-  engine::move_thread(own_cpus);
   if (was_interrupted()) throw Failure(Failure::kStopped, "interrupted");
   if (std::chrono::steady_clock::now() >= end + cores.waited()) {
     throw Failure(Failure::kTimeout, "it timed out after {} while {}",

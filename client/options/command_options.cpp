@@ -80,6 +80,20 @@ void describe_surroundings(const CommandOptions& options, v1::CommandSpec& spec,
   arguments.show_output = options.show_output;
 }
 
+experiments::SuiteEntry entry_of(const experiments::CommandTemplate& command,
+                                 const CommandOptions& options) {
+  if (std::max({options.names.size(), options.prepares.size(), options.cleanups.size()}) > 1) {
+    throw Failure(Failure::kInvalid,
+                  "with --set, give --name, --prepare and --cleanup at most once each");
+  }
+  check_input(options.input);
+  experiments::SuiteEntry entry{.command = command, .input = options.input};
+  if (!options.names.empty()) entry.name = options.names.front();
+  for (const std::string& line : options.prepares) entry.prepare.emplace(line, options.shell);
+  for (const std::string& line : options.cleanups) entry.cleanup.emplace(line, options.shell);
+  return entry;
+}
+
 /// A benchmark's folder may be another checkout than the suite's.
 void add_revisions(const std::string& folder, v1::SubmitRequest& submit) {
   if (const auto revision = revision_of(folder)) *submit.mutable_revision() = *revision;
@@ -118,6 +132,14 @@ v1::Command command_of_arguments(const std::vector<std::string>& words, bool she
   return is_line ? command_of_line(words[0], false) : command_of(words);
 }
 
+experiments::CommandTemplate template_of_arguments(const std::vector<std::string>& words,
+                                                   bool shell) {
+  const v1::Command command = command_of_arguments(words, shell);
+  if (shell) return {*command.arguments().rbegin(), true};
+  return experiments::CommandTemplate(
+      std::vector(command.arguments().begin(), command.arguments().end()));
+}
+
 void describe_commands(const CommandOptions& options, const std::vector<v1::Command>& commands,
                        v1::SubmitRequest& submit, Arguments& arguments) {
   if (!options.names.empty() && options.names.size() != commands.size()) {
@@ -141,12 +163,14 @@ void describe_commands(const CommandOptions& options, const std::vector<v1::Comm
 }
 
 void describe_suite(const CommandOptions& options, experiments::SuiteOptions suite,
+                    const std::optional<experiments::CommandTemplate>& command,
                     v1::SubmitRequest& submit, Arguments& arguments) {
   v1::RunSpec& whole = *submit.mutable_spec();
   suite.common.MergeFrom(whole);
   suite.common.clear_timeout();
   describe_surroundings(options, *suite.common.mutable_command(), submit.detach(), arguments);
-  experiments::Suite loaded = experiments::load_suite(suite);
+  experiments::Suite loaded = command ? experiments::make_suite(entry_of(*command, options), suite)
+                                      : experiments::load_suite(suite);
   *whole.mutable_suite() = std::move(loaded.spec);
   add_revisions(loaded.folder, submit);
 }

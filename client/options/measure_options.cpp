@@ -30,7 +30,7 @@ void add_sum_options(CLI::App& app, v1::SumSpec& sum) {
 /// Throws for the options that do not go with the answer.
 bool has_suite(const CLI::App& app) {
   if (app.count("--suite") == 0) {
-    refuse_options(app, {"--set", "--case"}, "anything but a --suite");
+    refuse_options(app, {"--case"}, "anything but a --suite");
     return false;
   }
   refuse_options(app, {"--name", "--prepare", "--cleanup", "--input", "--shell"},
@@ -44,14 +44,14 @@ void MeasureOptions::add_common(CLI::App& app) {
   app.option_defaults()->group(kForSuites);
   add_value(app, "--suite", "FILE", "Measure the benchmarks of this TOML file",
             [&](const std::string& path) { suite_.file = as_path(path); });
-  add_value(app, "--set", "NAME=A,B",
-            "Values for {NAME}; may be repeated. Write a comma in one as \\,",
-            [&](const std::string& text) { experiments::add_setting(suite_.settings, text); })
-      ->take_all();
   add_value(app, "--case", "TEXT", "Only benchmarks with this in their name; may be repeated",
             [&](const std::string& part) { suite_.cases.push_back(part); })
       ->take_all();
   app.option_defaults()->group(kForCommands);
+  add_value(app, "--set", "NAME=A,B",
+            "Values for {NAME}, or a range: level=1..9. May be repeated. Write a comma as \\,",
+            [&](const std::string& text) { experiments::add_setting(suite_.settings, text); })
+      ->take_all();
   add_command_options(app, command_);
   app.option_defaults()->group("Measuring");
   add_measuring_options(app, *submit_.mutable_spec());
@@ -100,11 +100,14 @@ void MeasureOptions::finish_run(const CLI::App& app, Arguments& arguments) {
     throw Failure(Failure::kInvalid, "{} does not apply to {}", option->get_name(),
                   workload_ ? "sum" : "a command");
   }
-  if (command) {
+  if (command && !suite_.settings.empty()) {
+    describe_suite(command_, suite_, template_of_arguments(*command, command_.shell), submit_,
+                   arguments);
+  } else if (command) {
     describe_commands(command_, {command_of_arguments(*command, command_.shell)}, submit_,
                       arguments);
   } else if (has_suite(app)) {
-    describe_suite(command_, suite_, submit_, arguments);
+    describe_suite(command_, suite_, std::nullopt, submit_, arguments);
   } else {
     *submit_.mutable_spec()->mutable_sum() = sum_;
   }
@@ -114,10 +117,18 @@ void MeasureOptions::finish_compare(const CLI::App& app, Arguments& arguments) {
   const auto more = std::exchange(arguments.after_dashes, {});
   std::vector<std::string> lines = positionals_of(app);
   if (more) lines.insert(lines.end(), more->begin(), more->end());
-  if (has_suite(app)) {
-    if (!lines.empty()) throw Failure(Failure::kInvalid, "give either commands or --suite");
+  if (has_suite(app) || !suite_.settings.empty()) {
+    std::optional<experiments::CommandTemplate> command;
+    if (has_suite(app)) {
+      if (!lines.empty()) throw Failure(Failure::kInvalid, "give either commands or --suite");
+    } else if (lines.size() == 1) {
+      command.emplace(lines.front(), command_.shell);
+    } else {
+      throw Failure(Failure::kInvalid,
+                    "with --set, give one command in quotes; its values are the sides");
+    }
     *suite_.common.mutable_command()->mutable_compare() = compare_;
-    describe_suite(command_, suite_, submit_, arguments);
+    describe_suite(command_, suite_, command, submit_, arguments);
     return;
   }
   if (lines.size() < 2) {

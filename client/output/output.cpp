@@ -86,12 +86,13 @@ void print_warnings(const google::protobuf::RepeatedPtrField<v1::Warning>& warni
   print_troubles(troubled, format);
 }
 
-int print_run(const v1::Response& response, Format format, Printed printed) {
+int print_run(const v1::Response& response, const Arguments& arguments, Printed printed) {
+  const Format format = arguments.format;
   const v1::Run& run = response.run();
   if (printed == Printed::kComparison && run.has_comparison() && format == Format::kJson) {
     print_text(views::to_json(run.comparison()));
   } else {
-    print_result(run, format);
+    print_result(run, format, arguments.is_verbose ? views::Detail::kFull : views::Detail::kBrief);
   }
   print_troubles(run, format);
   if (response.has_store_error()) {

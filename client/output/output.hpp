@@ -20,18 +20,19 @@ void print_text(const std::string& text);
 /// Replaces the file whole or not at all; `-` is standard output. Throws Failure.
 void write_output(const std::string& path, const std::string& text);
 
+/// `options` go to views::describe.
 template <typename Result>
-void print_result(const Result& result, Format format) {
+void print_result(const Result& result, Format format, auto... options) {
   switch (format) {
     case Format::kJson:
       return print_text(views::to_json(result));
     case Format::kCsv:
       return print_text(views::to_csv(views::records(result)));
     case Format::kMarkdown:
-      return print_text(views::to_markdown(views::describe(result)));
+      return print_text(views::to_markdown(views::describe(result, options...)));
     case Format::kTable:
     case Format::kGo:  // Refused with the arguments.
-      return print_text(views::to_text(views::describe(result)));
+      return print_text(views::to_text(views::describe(result, options...)));
   }
 }
 
@@ -51,6 +52,7 @@ enum class Printed { kRun, kComparison };
 
 /// Prints the run in `response` with its warnings and errors. Returns the status that the command
 /// which made the run is to exit with.
-int print_run(const v1::Response& response, Format format, Printed printed = Printed::kRun);
+int print_run(const v1::Response& response, const Arguments& arguments,
+              Printed printed = Printed::kRun);
 
 }  // namespace counters::client

@@ -91,7 +91,7 @@ void check_clock(v1::Diagnosis& diagnosis, int cpu) {
     return add_check(diagnosis, "pinning", Check::LIMITED, "a thread cannot be pinned to a CPU",
                      "permit sched_setaffinity in the seccomp filter");
   }
-  wait_for_steady_clock(probe_block, 5);
+  wait_for_steady_clock([] { return probe_block(); }, 5);
   std::vector<double> speeds;
   for (int block = 0; block < 5; ++block) std::ranges::copy(probe_block(), back_inserter(speeds));
   if (speeds.empty()) return add_check(diagnosis, "clock", Check::UNKNOWN, "it cannot be probed");

@@ -24,6 +24,17 @@ std::vector<int> thread_cpus(int thread = 0);
 /// drops the ones outside the cpuset.
 bool move_thread(const std::vector<int>& cpus);
 
+/// Gives the calling thread back the CPUs that it had when this was made.
+class AffinityGuard {
+ public:
+  AffinityGuard() = default;
+  AffinityGuard(const AffinityGuard&) = delete;
+  ~AffinityGuard() { move_thread(cpus_); }
+
+ private:
+  std::vector<int> cpus_ = thread_cpus();
+};
+
 /// Lets any thread use those of `cpus` that its cpuset has.
 void allow_cpus(int thread, const std::vector<int>& cpus);
 

@@ -7,8 +7,8 @@
 
 namespace counters::engine {
 
-std::vector<double> probe_block() {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
+std::vector<double> probe_block(std::chrono::milliseconds length) {
+  const auto end = std::chrono::steady_clock::now() + length;
   std::vector<double> speeds;
   do {
     const std::optional<double> hz = probe_clock_speed();

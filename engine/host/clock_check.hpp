@@ -1,6 +1,7 @@
 // Waiting for a steady clock before a run.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -10,8 +11,11 @@ namespace counters::engine {
 /// Gives the clock speeds of one short block of probes, in Hz; none where there is no probe.
 using ClockBlock = std::function<std::vector<double>()>;
 
-/// Keeps the calling thread's core busy for 20 ms.
-std::vector<double> probe_block();
+/// Long enough to see a step of a governor that follows the load.
+inline constexpr std::chrono::milliseconds kLongClockBlock{20};
+
+/// Keeps the calling thread's core busy for that long.
+std::vector<double> probe_block(std::chrono::milliseconds length = kLongClockBlock);
 
 /// Whether three blocks in a row agreed before `most_blocks` were taken. Unknown without a probe.
 std::optional<bool> wait_for_steady_clock(const ClockBlock& block, int most_blocks);

@@ -1,5 +1,7 @@
 #include "engine/metrics/span_figures.hpp"
 
+#include <map>
+
 #include "proto/runs.hpp"
 
 namespace counters::engine {
@@ -29,7 +31,7 @@ v1::Scope to_scope(Scope scope) {
   return scope == Scope::kUser ? v1::USER : v1::KERNEL;
 }
 
-bool is_event(const Value& value) { return value.name != kWallTime && value.name != kIpc; }
+bool is_event(const Value& value) { return value.name != kWallTime && !is_quotient(value.name); }
 
 Figure estimate_cycles(const Figure& uncounted, v1::Scope scope, const SpanTotals& span) {
   Figure cycles{.name = uncounted.name, .reason = uncounted.reason};
@@ -66,7 +68,7 @@ Figure traced_instructions(const Figure& uncounted, v1::Scope scope, const SpanW
 // The source must not depend on the sample. A short command shows system time only if a tick fell
 // in the kernel, and without one its user-space cycles over all its CPU time would read low.
 Figure frequency(const Figure* counted_cycles, const SpanTotals& span, const SpanWork& work) {
-  Figure hz{.name = kFrequency, .unit = "Hz"};
+  Figure hz = analysis::own_figure(kFrequency, std::nullopt, v1::UNAVAILABLE);
   const bool cycles_cover_time =
       counted_cycles != nullptr && (counted_cycles->scope == v1::ALL ||
                                     (counted_cycles->scope == v1::USER && work.is_all_user_space));
@@ -84,11 +86,33 @@ Figure frequency(const Figure* counted_cycles, const SpanTotals& span, const Spa
   return hz;
 }
 
-std::optional<std::size_t> first_of(const std::vector<EventRole>& roles, EventRole::Kind kind) {
-  for (std::size_t index = 0; index < roles.size(); ++index) {
-    if (roles[index].kind == kind) return index;
+std::optional<std::size_t> first_of(const std::vector<EventRole>& roles, std::string_view event) {
+  const auto found = std::ranges::find(roles, event, &EventRole::event);
+  return found != roles.end() ? std::optional<std::size_t>(found - roles.begin()) : std::nullopt;
+}
+
+/// Each quotient whose inputs are among `events`, by the index of the later input.
+std::multimap<std::size_t, Figure> quotients(const std::vector<Figure>& events,
+                                             const std::vector<EventRole>& roles,
+                                             const SpanTotals& span) {
+  std::multimap<std::size_t, Figure> found;
+  for (const MetricTraits& traits : known_metrics()) {
+    if (traits.origin != MetricTraits::kQuotient) continue;
+    const auto above = first_of(roles, traits.numerator);
+    const auto below = first_of(roles, traits.denominator);
+    if (!above || !below) continue;
+    const Figure& numerator = events[*above];
+    // Estimated cycles have to cover just what the numerator does.
+    const bool estimates = traits.denominator == kCycles && !roles[*below].is_counted;
+    Figure quotient = analysis::derive_quotient(
+        traits, numerator,
+        estimates ? estimate_cycles(span.events[*below], numerator.scope, span) : events[*below]);
+    if (quotient.value && estimates && numerator.scope == v1::USER && !stayed_in_user_space(span)) {
+      quotient.note = kOfUserSpaceAlone;
+    }
+    found.emplace(std::max(*above, *below), std::move(quotient));
   }
-  return std::nullopt;
+  return found;
 }
 
 }  // namespace
@@ -112,9 +136,7 @@ std::vector<Figure> event_figures(const Reading& reading) {
 }
 
 EventRole role_of(const std::string& name, const std::string& event, bool is_counted) {
-  EventRole role{.is_counted = is_counted};
-  if (event == "cycles") role.kind = EventRole::kCycles;
-  if (event == "instructions") role.kind = EventRole::kInstructions;
+  EventRole role{event, is_counted};
   if (name.ends_with(":u")) role.asked = v1::USER;
   if (name.ends_with(":k")) role.asked = v1::KERNEL;
   return role;
@@ -143,36 +165,26 @@ std::vector<Figure> span_figures(const SpanTotals& span, const std::vector<Event
   std::vector<Figure> events = span.events;
   for (std::size_t index = 0; index < events.size(); ++index) {
     const EventRole& role = roles[index];
-    if (role.is_counted || role.kind == EventRole::kOther) continue;
-    events[index] = role.kind == EventRole::kCycles
-                        ? estimate_cycles(events[index], role.asked, span)
-                        : traced_instructions(events[index], role.asked, work);
+    if (role.is_counted) continue;
+    if (role.event == kCycles) events[index] = estimate_cycles(events[index], role.asked, span);
+    if (role.event == kInstructions)
+      events[index] = traced_instructions(events[index], role.asked, work);
   }
-  const auto cycles = first_of(roles, EventRole::kCycles);
-  const auto instructions = first_of(roles, EventRole::kInstructions);
-  const bool counts_cycles = cycles && roles[*cycles].is_counted;
-  const Figure hz = frequency(counts_cycles ? &events[*cycles] : nullptr, span, work);
-  std::optional<Figure> ipc;
-  if (cycles && instructions) {
-    const Figure& executed = events[*instructions];
-    ipc = analysis::derive_ipc(
-        executed, counts_cycles ? events[*cycles]
-                                : estimate_cycles(span.events[*cycles], executed.scope, span));
-    if (ipc->value && !counts_cycles && executed.scope == v1::USER && !stayed_in_user_space(span)) {
-      ipc->note = kOfUserSpaceAlone;
-    }
-  }
+  const auto cycles = first_of(roles, kCycles);
+  const Figure hz =
+      frequency(cycles && roles[*cycles].is_counted ? &events[*cycles] : nullptr, span, work);
+  std::multimap<std::size_t, Figure> derived = quotients(events, roles, span);
 
   const double wall_ns = span.wall_ns / work.calls;
-  std::vector<Figure> figures{{kWallTime, "ns", wall_ns, v1::SOFTWARE}};
+  std::vector<Figure> figures{analysis::own_figure(kWallTime, wall_ns, v1::SOFTWARE)};
   if (work.bytes > 0) {
-    figures.push_back(
-        {kThroughput, "bytes/s", static_cast<double>(work.bytes) / wall_ns * 1e9, v1::SOFTWARE});
+    const double bytes_per_second = static_cast<double>(work.bytes) / wall_ns * 1e9;
+    figures.push_back(analysis::own_figure(kThroughput, bytes_per_second, v1::SOFTWARE));
   }
   for (std::size_t index = 0; index < events.size(); ++index) {
     if (events[index].value) *events[index].value /= work.calls;
     figures.push_back(events[index]);
-    if (ipc && index == std::max(*cycles, *instructions)) figures.push_back(*ipc);
+    while (auto quotient = derived.extract(index)) figures.push_back(std::move(quotient.mapped()));
   }
   figures.push_back(hz);
   return figures;

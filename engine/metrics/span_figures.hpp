@@ -31,11 +31,10 @@ inline constexpr char kUserTimeTooShort[] =
 inline constexpr char kOfUserSpaceAlone[] =
     "of user space alone, by the kernel's ticks, while cycles include the kernel";
 
-/// Which events are cycles and instructions, and whether they can be counted at all. Decided once,
-/// so that a run's samples have one source even if a counter misses one of them.
+/// What an event is however it was spelled, and whether it can be counted at all. Decided once, so
+/// that a run's samples have one source even if a counter misses one of them.
 struct EventRole {
-  enum Kind { kOther, kCycles, kInstructions };
-  Kind kind = kOther;
+  std::string event;  ///< Without aliases and modifiers.
   bool is_counted = true;
   v1::Scope asked = v1::ALL;
 };
@@ -57,7 +56,7 @@ struct SpanWork {
   bool is_all_user_space = false;  ///< By its nature, it makes no system call and takes no fault.
 };
 
-/// Per call, in display order. The last is the frequency.
+/// Per call, in display order: the time, the events with their quotients, and the clock speed.
 std::vector<analysis::Figure> span_figures(const SpanTotals& span,
                                            const std::vector<EventRole>& roles,
                                            const SpanWork& work);

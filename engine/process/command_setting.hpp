@@ -23,6 +23,7 @@ struct CommandSetting {
   int capture = -1;                     ///< For their standard output alone, in place of `output`.
   std::vector<v1::Conditions> earlier;  ///< As in the lease: for each case, or none.
   PartSink on_part;                     ///< Gets each benchmark or size as it ends.
+  bool checks_clock = true;  ///< False where the core has just been busy with another benchmark.
   bool only_steers = false;  ///< No one sees the result, so two equal simulations will do.
 };
 

@@ -65,10 +65,9 @@ void pin_to(const std::vector<int>& cpus) {
                 format_cpu_list(cpus));
 }
 
-}  // namespace
-
-CommandFailure::CommandFailure(v1::Error::Code code, const std::string& message,
-                               const std::string& error_tail) {
+/// Its message quotes the last lines of `error_tail`.
+Failure failure_of_command(Failure::Code code, const std::string& message,
+                           const std::string& error_tail) {
   constexpr std::size_t kLines = 20;
   const std::string tail = boost::trim_right_copy(error_tail);
   std::vector<std::string> lines;
@@ -79,17 +78,17 @@ CommandFailure::CommandFailure(v1::Error::Code code, const std::string& message,
     text += "\n" +
             printable(boost::replace_all_copy(boost::trim_right_copy(lines[line]), "\t", "    "));
   }
-  error.set_code(code);
-  error.set_message(text);
-  error.set_output(error_tail);
+  return Failure(code, "{}", text).with({message, error_tail});
 }
+
+}  // namespace
 
 void report_bad_end(const std::string& what, const Launcher::Execution& execution,
                     const char* remedy) {
-  throw CommandFailure(v1::Error::WORKLOAD,
-                       fmt::format("{} {}{}", shortened(what, 200),
-                                   describe_status(execution.outcome.status), remedy),
-                       execution.error_tail);
+  throw failure_of_command(Failure::kWorkload,
+                           fmt::format("{} {}{}", shortened(what, 200),
+                                       describe_status(execution.outcome.status), remedy),
+                           execution.error_tail);
 }
 
 std::optional<std::string> find_in_path(const std::string& name, const std::string& directory,
@@ -172,9 +171,9 @@ void Launcher::report_loss(const Launch& launch) {
   }
   Execution cut_short;
   take_written(launch, cut_short);
-  throw CommandFailure(v1::Error::STOPPED,
-                       "the lease ended during " + shortened(launch.display, 200),
-                       cut_short.error_tail);
+  throw failure_of_command(Failure::kStopped,
+                           "the lease ended during " + shortened(launch.display, 200),
+                           cut_short.error_tail);
 }
 
 void Launcher::take_written(const Launch& launch, Execution& execution) {

@@ -12,14 +12,6 @@
 
 namespace counters::engine {
 
-/// A command that ended badly.
-struct CommandFailure : std::exception {
-  /// The message gets the last lines of `error_tail`.
-  CommandFailure(v1::Error::Code code, const std::string& message, const std::string& error_tail);
-  const char* what() const noexcept override { return error.message().c_str(); }
-  v1::Error error;
-};
-
 /// The file that execvp would take for a name without a slash.
 std::optional<std::string> find_in_path(const std::string& name, const std::string& directory,
                                         const std::vector<std::string>& environment);
@@ -48,17 +40,18 @@ class Launcher {
     std::optional<std::string> regions;  ///< The lines that it wrote; empty if they were too many.
   };
 
-  /// Pins the calling thread to the place's first CPU. Throws Failure if that is refused.
+  /// Pins the calling thread to the place's first CPU for as long as this lives. Throws Failure if
+  /// that is refused.
   Launcher(const Place& place, const CommandSetting& setting);
   /// Returns once every process that was started is gone.
   ~Launcher();
 
   /// Calls `before_exec` with the process's id. Throws a WORKLOAD Failure if it could not be
-  /// started, and a STOPPED CommandFailure if the run was stopped or its lease ended.
+  /// started, and a STOPPED Failure if the run was stopped or its lease ended.
   /// If there is a `watch`, it is called while the command runs, and returns when to call it again.
   Execution execute(const Launch& launch, const std::function<void(pid_t)>& before_exec,
                     const std::function<Nanoseconds()>& watch = {});
-  /// Also throws a CommandFailure that starts with `kind` unless it exits with 0.
+  /// Also throws a Failure that starts with `kind` unless it exits with 0.
   Execution execute_step(const char* kind, const Launch& step);
 
   /// The parent of every command, and of their orphans.
@@ -70,6 +63,7 @@ class Launcher {
 
   void take_written(const Launch& launch, Execution& execution);
 
+  AffinityGuard own_cpus_;
   std::optional<OutputPipes> pipes_;
   std::vector<std::string> environment_;
   bool pipes_output_;
@@ -82,7 +76,7 @@ class Launcher {
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;
 };
 
-/// Throws a CommandFailure that says how the execution ended.
+/// Throws a Failure that says how the execution ended.
 [[noreturn]] void report_bad_end(const std::string& what, const Launcher::Execution& execution,
                                  const char* remedy);
 

@@ -28,6 +28,8 @@ class Executor {
 };
 
 inline constexpr std::uint32_t kFewestRounds = 3;
+/// Cold caches hardly matter in a sample of this length, and every further one is a wait.
+inline constexpr Nanoseconds kLongSample = std::chrono::seconds(2);
 
 struct Schedule {
   std::optional<std::uint32_t> repeat;  ///< In place of the budget.
@@ -35,6 +37,10 @@ struct Schedule {
   double least_share = 0;               ///< Of the budget, before a comparison may stop early.
   std::uint32_t most_rounds = 100'000;  ///< Where the budget would allow more.
   std::uint32_t warmup = 0;
+  /// For one case. If its first sample is long, fewer are taken and none is repeated. Nor is the
+  /// only one of `repeat` 1.
+  bool spares_long_samples = false;
+  bool is_warmup_optional = false;  ///< Such a first sample is then recorded, and is no warm-up.
   std::uint32_t first_round = 0;
   std::uint64_t seed = 0;  ///< Of the order within each round.
 };

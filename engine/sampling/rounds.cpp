@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/evidence/disturbance.hpp"
 
@@ -21,7 +22,10 @@ Rounds::Rounds(const std::vector<v1::Case*>& cases, Executor& executor, Surround
   for (std::uint32_t round = 0; round < schedule.warmup; ++round) {
     for (std::size_t index = 0; index < cases.size(); ++index) {
       progress("warming up " + cases[index]->name(), 0);
-      executor.sample(index);
+      const Measurement measurement = measure(index);
+      if (!are_long_ || !schedule.is_warmup_optional) continue;
+      record(index, measurement);
+      ++taken_;
     }
   }
   began_ = std::chrono::steady_clock::now();
@@ -38,13 +42,26 @@ std::uint32_t Rounds::most_repeats(std::uint32_t planned) {
   return std::max(kFewestRounds, planned / 2);
 }
 
-void Rounds::record(std::size_t index) {
+Measurement Rounds::measure(std::size_t index) {
   surroundings_.begin_sample();
-  const Measurement measurement = executor_.sample(index);
+  Measurement measurement = executor_.sample(index);
+  if (schedule_.spares_long_samples && !std::exchange(has_measured_, true)) {
+    const Nanoseconds length(
+        std::llround(figure_named(measurement.figures, kWallTime).value.value()));
+    are_long_ = length >= kLongSample;
+    if (length >= 5 * kLongSample) fewest_ = 2;
+  }
+  return measurement;
+}
+
+void Rounds::record(std::size_t index, const Measurement& measurement) {
   v1::Sample& sample = recorders_[index].add(measurement.figures);
   sample.set_round(schedule_.first_round + taken_);
   sample.set_calls(measurement.calls);
   *sample.mutable_evidence() = measurement.evidence;
+  if (const auto hz = sample.values().find(kFrequency); hz != sample.values().end()) {
+    sample.mutable_evidence()->set_frequency_hz(hz->second);
+  }
   surroundings_.end_sample(*sample.mutable_evidence());
   executor_.on_recorded(index, sample);
 }
@@ -54,7 +71,7 @@ void Rounds::take_planned() {
   for (const std::size_t index : orders_.next()) {
     progress_(fmt::format("sampling {}, round {}", cases_[index]->name(), taken_ + 1),
               share_done(rounds));
-    record(index);
+    record(index, measure(index));
     rounds += 1.0 / static_cast<double>(cases_.size());
   }
   ++taken_;
@@ -64,7 +81,7 @@ void Rounds::take_again(const std::function<bool(std::size_t)>& wanted) {
   for (const std::size_t index : orders_.next()) {
     if (!wanted(index)) continue;
     progress_("repeating a disturbed sample of " + cases_[index]->name(), 1);
-    record(index);
+    record(index, measure(index));
   }
   ++taken_;
 }

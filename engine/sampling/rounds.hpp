@@ -16,6 +16,8 @@ class Rounds {
          const Schedule& schedule, std::uint32_t fewest, const ProgressSink& progress);
 
   std::uint32_t taken() const { return taken_; }
+  /// Whether the first sample was long, and the schedule spares such samples.
+  bool are_long() const { return are_long_; }
   bool has_planned_left() const { return share_done(taken_) < 1; }
   bool may_stop_early() const { return share_done(taken_) >= schedule_.least_share; }
   /// The rounds that may follow `planned` ones, to repeat disturbed samples.
@@ -31,7 +33,8 @@ class Rounds {
 
  private:
   double share_done(double rounds) const;
-  void record(std::size_t index);
+  Measurement measure(std::size_t index);
+  void record(std::size_t index, const Measurement& measurement);
 
   const std::vector<v1::Case*>& cases_;
   Executor& executor_;
@@ -43,6 +46,7 @@ class Rounds {
   std::vector<analysis::Recorder> recorders_;
   std::chrono::steady_clock::time_point began_;
   std::uint32_t taken_ = 0;
+  bool has_measured_ = false, are_long_ = false;
 };
 
 inline constexpr char kSurplus[] = "surplus: it repeats a sample that proved undisturbed";

@@ -3,14 +3,15 @@
 #include <fmt/format.h>
 
 #include "analysis/evidence/steadiness.hpp"
-#include "engine/host/clock_check.hpp"
 #include "engine/host/host.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::engine {
 namespace {
 
-int most_clock_blocks(const v1::RunSpec& spec) { return spec.strict() ? 100 : 25; }
+std::chrono::milliseconds longest_clock_wait(const v1::RunSpec& spec) {
+  return std::chrono::milliseconds(spec.strict() ? 2000 : 500);
+}
 
 void warn_or_fail(std::string_view code, const std::string& message, v1::Run& run) {
   add_warning(run, code, message);
@@ -35,15 +36,25 @@ v1::Run begin_run(const v1::RunSpec& spec, std::vector<v1::Case> cases, const Pl
   return run;
 }
 
-std::optional<bool> settle_clock(const v1::RunSpec& spec) {
-  return wait_for_steady_clock(probe_block, most_clock_blocks(spec));
+std::optional<bool> settle_clock(const v1::RunSpec& spec, std::chrono::milliseconds block) {
+  return wait_for_steady_clock([block] { return probe_block(block); },
+                               static_cast<int>(longest_clock_wait(spec) / block));
+}
+
+// A processor that picks its own speed does so within a millisecond or two. These governors look at
+// the load only every few ticks.
+std::chrono::milliseconds clock_block_for(const v1::Run& run) {
+  const std::string& governor = run.host().governor();
+  const bool rises_slowly =
+      governor == "ondemand" || governor == "conservative" || governor == "schedutil";
+  return rises_slowly || run.spec().strict() ? kLongClockBlock : std::chrono::milliseconds(2);
 }
 
 void warn_of_clock(std::optional<bool> is_steady, v1::Run& run) {
   if (is_steady.value_or(!run.spec().strict())) return;
   warn_or_fail("clock-unsettled",
                is_steady ? fmt::format("the clock did not settle within {} ms",
-                                       20 * most_clock_blocks(run.spec()))
+                                       longest_clock_wait(run.spec()).count())
                          : "the clock speed cannot be probed here",
                run);
 }

@@ -7,6 +7,7 @@
 
 #include "counters/v1/run.pb.h"
 #include "engine/host/affinity.hpp"
+#include "engine/host/clock_check.hpp"
 
 namespace counters::engine {
 
@@ -14,7 +15,10 @@ namespace counters::engine {
 v1::Run begin_run(const v1::RunSpec& spec, std::vector<v1::Case> cases, const Place& place);
 
 /// Waits for a steady clock on the calling thread's core. Unknown if it cannot be probed.
-std::optional<bool> settle_clock(const v1::RunSpec& spec);
+std::optional<bool> settle_clock(const v1::RunSpec& spec,
+                                 std::chrono::milliseconds block = kLongClockBlock);
+/// The shortest blocks that would show the host's clock still rising.
+std::chrono::milliseconds clock_block_for(const v1::Run& run);
 
 // Under `strict`, a warning from either of these fails the run.
 void warn_of_clock(std::optional<bool> is_steady, v1::Run& run);

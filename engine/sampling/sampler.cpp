@@ -16,9 +16,9 @@ void set_surplus_aside(v1::Case& judged, std::uint32_t planned) {
   }
 }
 
-void repeat_disturbed(const std::vector<v1::Case*>& cases, Rounds& rounds) {
+void repeat_disturbed(const std::vector<v1::Case*>& cases, Rounds& rounds, bool may_repeat) {
   const std::uint32_t planned = rounds.taken();
-  const std::uint32_t last_round = planned + Rounds::most_repeats(planned);
+  const std::uint32_t last_round = planned + (may_repeat ? Rounds::most_repeats(planned) : 0);
   for (;;) {
     rounds.mark_disturbed();
     std::vector<std::uint32_t> lacking;
@@ -60,8 +60,10 @@ SamplingOutcome take_samples(const std::vector<v1::Case*>& cases, Executor& exec
   // Under a budget, enough for an interval will do.
   const std::uint32_t wanted = schedule.repeat.value_or(
       std::min<std::uint32_t>(rounds.taken(), analysis::kFewestForRankInterval));
-  repeat_disturbed(cases, rounds);
-  SamplingOutcome outcome{.next_round = schedule.first_round + rounds.taken()};
+  const bool is_once = schedule.spares_long_samples && schedule.repeat == 1U;
+  repeat_disturbed(cases, rounds, !rounds.are_long() && !is_once);
+  SamplingOutcome outcome{.next_round = schedule.first_round + rounds.taken(),
+                          .were_long = rounds.are_long()};
   for (v1::Case* each : cases) keep_enough(*each, wanted, outcome);
   rounds.summarize();
   return outcome;

@@ -15,6 +15,7 @@ namespace counters::engine {
 
 struct SamplingOutcome {
   std::uint32_t next_round = 0;
+  bool were_long = false;  ///< As Rounds::are_long().
   /// Why each sample that is in the metrics although it was disturbed would have been set aside.
   std::vector<std::string> kept_disturbances;
   /// The command whose samples seemed disturbed far more often than another's. None was set aside.

@@ -14,6 +14,13 @@ std::string object_named(std::string_view text, std::map<std::string, std::strin
   return name == "???" ? "" : name;
 }
 
+bool names_a_sanitizer(std::string_view line) {
+  if (line.starts_with("ob=") || line.starts_with("cob="))
+    return line.find("/libasan.so") != line.npos;
+  return line.ends_with(") __asan_init") || line.ends_with(") __tsan_init") ||
+         line.ends_with(") __msan_init");
+}
+
 }  // namespace
 
 std::optional<Dump> read_dump(std::istream& file, bool by_address, Simulation& total) {
@@ -22,7 +29,8 @@ std::optional<Dump> read_dump(std::istream& file, bool by_address, Simulation& t
   std::map<std::string, std::string> names;
   std::string object;
   bool is_of_a_call = false;
-  for (std::string line; std::getline(file, line);) {
+  // A last line without its end was cut short, perhaps in the middle of a number.
+  for (std::string line; std::getline(file, line) && !file.eof();) {
     std::uint64_t address = 0;
     std::uint64_t count = 0;
     if (line.starts_with("0x")) {
@@ -33,8 +41,7 @@ std::optional<Dump> read_dump(std::istream& file, bool by_address, Simulation& t
       }
     } else if (line.starts_with("calls=")) {
       is_of_a_call = true;
-    } else if (line.ends_with(") __asan_init") || line.ends_with(") __tsan_init") ||
-               line.ends_with(") __msan_init") || line.find("/libasan.so") != line.npos) {
+    } else if (names_a_sanitizer(line)) {
       total.obstacle = "Valgrind cannot run a program with this sanitizer; build without it";
     } else if (line.starts_with("ob=")) {
       object = object_named(std::string_view(line).substr(3), names);

@@ -32,8 +32,8 @@ void estimate_ipc(const v1::Metric& simulated, v1::Case& timed) {
   const auto median_of = [&](const char* name) { return metric_of(timed, name).median(); };
   // By the medians, as the kernel's ticks give a short execution all of a tick or none.
   const bool is_all_user =
-      stayed_in_user_space({.cpu_ns = median_of("task-clock"),
-                            .faults = std::max(median_of("page-faults"), median_of("faults")),
+      stayed_in_user_space({.cpu_ns = median_of(kTaskClock),
+                            .faults = std::max(median_of(kPageFaults), median_of("faults")),
                             .system_ns = median_of(kSystemTime)});
   analysis::Figure ipc{.name = kIpc, .source = v1::ESTIMATED, .scope = v1::USER};
   if (!is_all_user && median_of(kUserTime) < kLeastTickedNs) {
@@ -43,7 +43,7 @@ void estimate_ipc(const v1::Metric& simulated, v1::Case& timed) {
   }
   if (!is_all_user) ipc.note = kOfUserSpaceAlone;
   for (v1::Sample& sample : *timed.mutable_samples()) {
-    const auto time = sample.values().find(is_all_user ? "task-clock" : kUserTime);
+    const auto time = sample.values().find(is_all_user ? kTaskClock : kUserTime);
     const double cycles =
         time == sample.values().end() ? 0 : time->second * sample.evidence().frequency_hz() / 1e9;
     if (cycles > 0) (*sample.mutable_values())[kIpc] = simulated.median() / cycles;

@@ -19,9 +19,9 @@ namespace {
 
 /// A sample keeps its values by name, so two of one name would lose one.
 void check_names(const std::vector<std::string>& names) {
-  std::set<std::string> taken{kThroughput, kFrequency, kUserTime, kSystemTime, kMaxRss, kCalls};
+  std::set<std::string> taken;
   for (const std::string& name : names) {
-    if (taken.insert(name).second) continue;
+    if (traits_of(name).origin == MetricTraits::kEvent && taken.insert(name).second) continue;
     throw Failure(Failure::kInvalid, "two metrics would be named '{}'; name each event once", name);
   }
 }
@@ -43,7 +43,7 @@ std::string complete_events(const v1::RunSpec& spec) {
   try {
     const std::vector<std::string> names = event_names(list);
     check_names(names);
-    return std::ranges::count(names, "task-clock") > 0 ? list : with_event(list, "task-clock");
+    return std::ranges::count(names, kTaskClock) > 0 ? list : with_event(list, kTaskClock);
   } catch (const Error& error) {
     throw Failure(Failure::kInvalid, "{}", error.what());
   }

@@ -1,6 +1,7 @@
 #include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "base/failure.hpp"
 #include "exchange/importing/lines.hpp"
@@ -19,8 +20,20 @@ Malformed unknown_field(std::size_t line, std::string_view name) {
           excerpt(name)};
 }
 
-/// protobuf gives no position, but names the field or the value, whose first use is blamed.
-Malformed explain_refusal(const JsonValue& run, std::string_view message) {
+/// protobuf 22 and later say "near 2:10 (offset 66): no such field: 'x'", with spaces that vary.
+std::optional<Malformed> explain_by_position(const JsonValue& run, const std::string& message) {
+  static const std::regex kPosition(
+      R"(near +(\d{1,9}):\d+ +\(offset +\d+\): +(no +such +field: +')?)");
+  std::smatch found;
+  if (!std::regex_search(message, found, kPosition)) return std::nullopt;
+  const std::size_t line = run.line + std::stoul(found[1]) - 1;
+  const std::string rest = found.suffix();
+  if (found[2].matched) return unknown_field(line, rest.substr(0, rest.rfind('\'')));
+  return Malformed(line, "this is not a run: {}", excerpt(rest, 200));
+}
+
+/// Earlier ones give no position, but name the field or the value, whose first use is blamed.
+Malformed explain_by_name(const JsonValue& run, std::string_view message) {
   const auto line_of = [&](std::string_view part) {
     const std::size_t at = run.json.find(part);
     return run.line + (at == part.npos ? 0 : std::ranges::count(run.json.substr(0, at), '\n'));
@@ -77,7 +90,10 @@ v1::Run read_own_run(const JsonValue& run) {
   v1::Run read;
   const auto status =
       google::protobuf::util::JsonStringToMessage({run.json.data(), run.json.size()}, &read);
-  if (!status.ok()) throw explain_refusal(run, std::string(status.message()));
+  if (!status.ok()) {
+    const std::string message(status.message());
+    throw explain_by_position(run, message).value_or(explain_by_name(run, message));
+  }
   try {
     check_foreign_run(read);
   } catch (const Failure& failure) {

@@ -82,12 +82,10 @@ class FlagSearcher {
       spec.set_repeat(1);
     }
     found_.set_comparisons(found_.comparisons() + 1);
-    const std::vector<int> own_cpus = engine::thread_cpus();
     engine::CommandSetting setting = workshop_.setting;
     setting.only_steers = true;
     v1::Run run = engine::CommandPlan(spec).measure(
         workshop_.cores, setting, [&](const std::string& activity, double) { report(activity); });
-    engine::move_thread(own_cpus);
     const bool is_the_subsets = limit && run.error().code() == v1::Error::WORKLOAD;
     if (run.has_error() && !is_the_subsets) throw to_failure(run.error());
     return run;

@@ -31,36 +31,33 @@ engine::CommandSetting capturing_to(const Descriptor& file, engine::CommandSetti
   return setting;
 }
 
-/// Executes commands on `place` with their standard output in a file, and unpins the thread again.
+/// Executes commands on `place` with their standard output in a file.
 class Capturing {
  public:
   Capturing(const engine::Path& file, const engine::Place& place, engine::CommandSetting setting)
       : file_(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600)),
         launcher_(place, capturing_to(file_, std::move(setting))) {}
-  ~Capturing() { engine::move_thread(own_cpus_); }
 
   engine::Launcher& launcher() { return launcher_; }
   void clear() const { std::ignore = ftruncate(file_.get(), 0); }
 
  private:
-  std::vector<int> own_cpus_ = engine::thread_cpus();
   Descriptor file_;
   engine::Launcher launcher_;
 };
 
-/// Why the work failed, if it is the workload's fault.
-std::optional<std::string> failure_of(const std::function<void()>& work) {
-  v1::Error error;
+/// False, with the failure noted in `build`, if the work failed by the workload's fault.
+bool attempt(v1::Build& build, const std::function<void()>& work) {
   try {
     work();
-    return std::nullopt;
-  } catch (const engine::CommandFailure& failure) {
-    error = failure.error;
+    return true;
   } catch (const Failure& failure) {
-    error = to_error(failure);
+    if (failure.code() != Failure::kWorkload) throw;
+    const v1::Error error = to_error(failure);
+    build.set_failure(error.message());
+    if (error.has_cause()) build.set_failure_cause(error.cause());
+    return false;
   }
-  if (error.code() != v1::Error::WORKLOAD) throw to_failure(error);
-  return error.message();
 }
 
 std::string end_of(const engine::Path& file, const engine::Launch& writer) {
@@ -138,8 +135,7 @@ Product Builder::build(const std::string& name, const Values& values, const Work
     made.build.set_file_bytes(code.file_bytes);
     if (code.code_bytes) made.build.set_code_bytes(*code.code_bytes);
   };
-  if (const auto failure = is_new ? failure_of(make) : std::nullopt)
-    made.build.set_failure(*failure);
+  if (is_new) attempt(made.build, make);
 
   Product product = made;
   product.identity += measured;
@@ -193,13 +189,12 @@ v1::RunSpec Builder::plan_run(std::vector<Product>& products, const Workshop& wo
     v1::Build& build = product.build;
     if (build.has_failure()) continue;
     workshop.progress("trying out " + build.name(), 1);
-    const auto failure = failure_of([&] {
+    const bool has_run = attempt(build, [&] {
       const std::size_t hash = try_out(product, workshop);
       if (outputs.empty()) builds.set_output_varies(try_out(product, workshop) != hash);
       build.set_output(outputs.emplace(hash, outputs.size()).first->second);
     });
-    if (failure) build.set_failure(*failure);
-    if (failure) continue;
+    if (!has_run) continue;
     const std::string output = builds.output_varies() ? "" : std::to_string(build.output());
     const auto [first, is_new] = first_of.emplace(product.identity + ' ' + output, &build);
     build.set_side(is_new ? workload.commands_size() : first->second->side());

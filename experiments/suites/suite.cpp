@@ -6,7 +6,6 @@
 
 #include "base/failure.hpp"
 #include "engine/workloads/command/command_plan.hpp"
-#include "experiments/suites/suite_file.hpp"
 
 namespace counters::experiments {
 namespace {
@@ -74,12 +73,9 @@ void refuse_shared_product(const v1::CommandSpec& spec) {
 
 class SuiteBuilder {
  public:
-  SuiteBuilder(const SuiteOptions& options, Settings settings)
+  SuiteBuilder(const SuiteOptions& options, Settings settings, const fs::path& folder)
       : options_(options), settings_(std::move(settings)) {
-    // A pipe has no folder of its own.
-    suite_.folder = is_regular_file(fs::path(options.file)) && !options.file.starts_with("/dev/")
-                        ? canonical(fs::absolute(options.file).parent_path())
-                        : fs::current_path();
+    suite_.folder = folder;
     suite_.spec.set_file(printable(options.file));
     if (!compares()) return;
     for (const Values& values : combinations(settings_, engine::kMaxCommands)) {
@@ -143,7 +139,12 @@ class SuiteBuilder {
 
 Suite load_suite(const SuiteOptions& options) {
   const SuiteFile file = read_suite_file(options.file);
-  SuiteBuilder builder(options, merged_settings(file, options));
+  // A pipe has no folder of its own.
+  const bool has_folder =
+      is_regular_file(fs::path(options.file)) && !options.file.starts_with("/dev/");
+  SuiteBuilder builder(
+      options, merged_settings(file, options),
+      has_folder ? canonical(fs::absolute(options.file).parent_path()) : fs::current_path());
   std::set<std::string> unmet(options.cases.begin(), options.cases.end());
   for (const SuiteEntry& entry : file.entries) {
     const auto fits = [&](const std::string& part) { return boost::icontains(entry.name, part); };
@@ -159,6 +160,26 @@ Suite load_suite(const SuiteOptions& options) {
   if (unmet.empty()) return std::move(builder).take();
   throw Failure(Failure::kInvalid, "no benchmark of {} has '{}' in its name", options.file,
                 *unmet.begin());
+}
+
+Suite make_suite(SuiteEntry entry, SuiteOptions options) {
+  options.file = shortened(printable(entry.command->text()), 70);
+  // Values that do not show in the command have to be in the name.
+  const std::set<std::string> shown = entry.command->placeholders();
+  const bool names_itself = entry.name.empty() && entry.input.empty() &&
+                            std::ranges::all_of(options.settings, [&](const Setting& each) {
+                              return shown.contains(each.name);
+                            });
+  if (entry.name.empty()) entry.name = options.file;
+  SuiteBuilder builder(options, merged_settings({.entries = {entry}}, options), fs::current_path());
+  builder.add(entry);
+  Suite suite = std::move(builder).take();
+  if (!names_itself) return suite;
+  for (v1::RunSpec& benchmark : *suite.spec.mutable_benchmarks()) {
+    for (v1::Command& command : *benchmark.mutable_command()->mutable_commands())
+      command.clear_name();
+  }
+  return suite;
 }
 
 }  // namespace counters::experiments

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "experiments/templates.hpp"
+#include "experiments/suites/suite_file.hpp"
 
 namespace counters::experiments {
 
@@ -23,5 +23,9 @@ struct Suite {
 
 /// Throws an INVALID Failure that names the line.
 Suite load_suite(const SuiteOptions& options);
+
+/// The suite of one benchmark that has no file, in the current folder; `options.file` is ignored.
+/// An entry without a name is called by its command, as a command without placeholders would be.
+Suite make_suite(SuiteEntry entry, SuiteOptions options);
 
 }  // namespace counters::experiments

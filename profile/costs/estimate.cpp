@@ -3,18 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/statistics/median.hpp"
+
 namespace counters::profile {
 namespace {
 
 constexpr double kNormalQuantile = 1.96;
-
-/// Student's t at 97.5%, within 0.4%.
-double student_quantile(std::size_t freedom) {
-  constexpr double kFirst[] = {12.71, 4.303, 3.182, 2.776};
-  if (freedom <= std::size(kFirst)) return kFirst[freedom - 1];
-  const auto degrees = static_cast<double>(freedom);
-  return kNormalQuantile + 2.4 / degrees + 3 / (degrees * degrees);
-}
 
 }  // namespace
 
@@ -39,7 +33,8 @@ Estimate estimate(const Spending& spending, std::size_t rounds) {
   for (const auto& [round, cost] : spending.by_round) squares += (cost - mean) * (cost - mean);
   const double by_samples = kNormalQuantile * std::sqrt(spending.squared_weights) / count;
   if (rounds < 2) return {mean, by_samples};
-  const double by_spread = student_quantile(rounds - 1) * std::sqrt(squares / (count - 1) / count);
+  const double by_spread =
+      analysis::student_bound(0.05, count - 1) * std::sqrt(squares / (count - 1) / count);
   return {mean, std::max(by_samples, by_spread)};
 }
 

@@ -17,7 +17,7 @@ struct Recording {
   bool is_exact() const { return outline.source() == v1::SIMULATED; }
 };
 
-/// Pins the calling thread. Throws Failure or engine::CommandFailure.
+/// Pins the calling thread meanwhile. Throws Failure.
 Recording record(const engine::CommandPlan& plan, const engine::Place& place,
                  const engine::CommandSetting& setting, const engine::ProgressSink& progress);
 

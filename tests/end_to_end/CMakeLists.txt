@@ -17,5 +17,5 @@ foreach(suite ${suites})
   # They share the machine's cores through the same locks as any two users would.
   set_tests_properties(end_to_end.${name} PROPERTIES
     RUN_SERIAL ON TIMEOUT 900 LABELS end_to_end
-    ENVIRONMENT "COUNTERS_BUILD_DIR=${PROJECT_BINARY_DIR};COUNTERS_SANITIZE=$<BOOL:${COUNTERS_SANITIZE}>")
+    ENVIRONMENT "COUNTERS_BUILD_DIR=${PROJECT_BINARY_DIR};COUNTERS_SANITIZE=$<BOOL:${COUNTERS_SANITIZE}>;CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
 endforeach()

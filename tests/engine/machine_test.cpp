@@ -81,7 +81,7 @@ TEST_F(FixtureMachine, WhatCannotBeReadIsUnknownNotFine) {
   for (const char* name : {"governor", "boost", "SMT", "heat", "CPU quota"}) {
     EXPECT_EQ(check(name).outcome(), Check::UNKNOWN) << name;
   }
-  EXPECT_EQ(evidence_of([] {}).ShortDebugString(), "");
+  EXPECT_EQ(evidence_of([] {}).ByteSizeLong(), 0);
 }
 
 TEST_F(FixtureMachine, TheProcessorIsNamedWithItsGeneration) {

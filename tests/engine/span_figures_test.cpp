@@ -28,7 +28,7 @@ class SpanFigures : public testing::Test {
                    .wall_ns = 2e6,
                    .cpu_ns = 1e6,
                    .probed_hz = 3e9};
-  std::vector<EventRole> roles_{{EventRole::kCycles, false}, {EventRole::kInstructions, false}};
+  std::vector<EventRole> roles_{{"cycles", false}, {"instructions", false}};
   SpanWork work_{.calls = 10, .bytes = 1000, .traced = {.value = 600'000}};
 };
 

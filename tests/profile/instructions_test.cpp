@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <google/protobuf/text_format.h>
 #include <gtest/gtest.h>
 
 #include "profile/assembly/loops.hpp"
@@ -16,8 +17,16 @@ std::vector<Instruction> code_of(Architecture architecture, const std::vector<st
   return code;
 }
 
+std::string text_of(const google::protobuf::Message& message) {
+  google::protobuf::TextFormat::Printer printer;
+  printer.SetSingleLineMode(true);
+  std::string text;
+  EXPECT_TRUE(printer.PrintToString(message, &text));
+  return text.substr(0, text.size() - 1);
+}
+
 std::string mix_text(Architecture architecture, const std::vector<std::string>& lines) {
-  return mix_of(code_of(architecture, lines)).ShortDebugString();
+  return text_of(mix_of(code_of(architecture, lines)));
 }
 
 TEST(Instructions, ScalarSseIsNoVector) {
@@ -63,7 +72,7 @@ TEST(Instructions, Arm64HasTheSameMix) {
                                        "b.ne\t2 <f+0x2>  // b.any",
                                        "ret"};
   const Loop loop = hottest_loop(code_of(Architecture::kArm64, lines), {{3, 1}});
-  EXPECT_EQ(mix_of(loop.body).ShortDebugString(),
+  EXPECT_EQ(text_of(mix_of(loop.body)),
             "instructions: 7 vector_instructions: 2 vector_bits: 128 stack_loads: 1 branches: 2 "
             "calls: 1");
   EXPECT_EQ(mix_text(Architecture::kArm64, {"ld1w\t{z0.s}, p0/z, [x0]", "mov\tv0.16b, v1.16b"}),

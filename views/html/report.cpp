@@ -68,7 +68,7 @@ std::string run_page(const v1::Run& run) {
         run.comparison(),
         [&](std::uint32_t, const std::string& name) { return find_case(cases, name); }));
   } else {
-    page.overview = throughput_section(run);
+    page.overview = run.spec().has_sum() ? throughput_section(run) : parameter_section(run);
     page.details.push_back(distribution_section(run));
   }
   page.details.push_back(clock_section(run));

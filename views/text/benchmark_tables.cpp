@@ -66,7 +66,7 @@ class BenchmarkTables {
       document_.emplace_back(fmt::format("[{}] {}", index + 1, reasons_[index]));
     }
     add_drift();
-    document_.emplace_back(fmt::format("Overall: {}.", v1::Verdict_Name(comparison_.verdict())));
+    document_.emplace_back(overall_line(comparison_));
     if (comparison_.has_gate()) document_.emplace_back(gate_line(comparison_));
     if (const auto missed = missed_line(comparison_)) document_.emplace_back(*missed);
   }
@@ -133,7 +133,8 @@ class BenchmarkTables {
       const auto mean = [&](bool is_present, double value) {
         return is_present && kind.has_ratio() ? figure(kind, true, value, kind.source()) : "";
       };
-      if (total.has_ratio()) {
+      const bool sums_up = grid.rows.size() != 1 || total.hidden() > 0;
+      if (total.has_ratio() && sums_up) {
         const bool is_of_all = total.in_means() == total.better() + total.worse() + total.same() +
                                                        total.inconclusive() + total.incomparable();
         grid.rows.push_back(
@@ -141,20 +142,20 @@ class BenchmarkTables {
              mean(total.has_base(), total.base()), mean(total.has_new_(), total.new_()),
              percent_change(total.ratio()), "", "", "", ""});
       }
-      document_.insert(document_.end(), {without_empty_columns(grid), counts_line(total)});
+      document_.emplace_back(without_empty_columns(grid));
+      if (sums_up) document_.emplace_back(counts_line(total));
       document_.insert(document_.end(), of_means.begin(), of_means.end());
     }
   }
 
   /// Figures that only follow the time would bury those that tell something of their own.
   void add_others(int side) {
-    const std::set<std::string> like_time{"task-clock", "cpu-time",  kUserTime,
-                                          kSystemTime,  kThroughput, kFrequency};
     std::vector<std::pair<std::string, Grid>> grids;
     for (const ComparisonRow* each : rows_[side]) {
       const ComparisonRow& row = *each;
       const bool has_changed = row.verdict() == v1::BETTER || row.verdict() == v1::WORSE;
-      const bool follows_time = like_time.contains(row.metric()) || row.source() == v1::ESTIMATED;
+      const bool follows_time =
+          traits_of(row.metric()).follows_time || row.source() == v1::ESTIMATED;
       if (row.metric() == comparison_.metric() || !has_changed ||
           (follows_time && comparison_.metric() == kWallTime)) {
         continue;

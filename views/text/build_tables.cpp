@@ -41,13 +41,17 @@ std::string judged_change(const ComparisonRow& row) {
 Grid ranking_grid(const v1::Run& run, MetricCells& cells) {
   const v1::Comparison& comparison = run.comparison();
   std::vector<std::string> metrics{comparison.metric()};
-  for (const char* usual : {kWallTime, kInstructions, kIpc, "page-faults"}) {
-    if (usual != comparison.metric() && run.cases(0).metrics().contains(usual))
+  for (const char* usual : {kWallTime, kInstructions, kIpc, kPageFaults}) {
+    if (usual == comparison.metric() || !run.cases(0).metrics().contains(usual)) continue;
+    if (cells.is_wanted(usual) || is_informative(run.cases(0), usual)) {
       metrics.emplace_back(usual);
+    } else {
+      cells.leave_out(usual, metric_of(run.cases(0), usual));
+    }
   }
   Grid grid{{{"build"}}};
   for (const std::string& name : metrics) {
-    grid.columns.push_back({name == "page-faults" ? "faults" : heading_of(name), Column::kRight});
+    grid.columns.push_back({heading_of(name), Column::kRight});
   }
   grid.columns.insert(grid.columns.begin() + 2, {"change", Column::kRight});
   for (const char* heading : {"built in", "file", "code"})
@@ -165,7 +169,10 @@ void add_flag_finding(const v1::Comparison& comparison, Document& document) {
 void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document) {
   const v1::Comparison& comparison = run.comparison();
   add_ranking(run, cells, document);
-  add_effects(comparison, document);
+  // The values of a single setting are the builds themselves, which have their verdicts above.
+  const auto& effects = comparison.effects();
+  const auto is_another = [&](const auto& each) { return each.setting() != effects[0].setting(); };
+  if (std::ranges::any_of(effects, is_another)) add_effects(comparison, document);
   if (comparison.has_flags()) add_flag_finding(comparison, document);
   for (const ComparisonRow& row : comparison.rows()) {
     if (!row.decides() || !row.means().decide()) continue;

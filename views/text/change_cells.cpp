@@ -2,14 +2,50 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "proto/runs.hpp"
 #include "views/document/numbers.hpp"
 #include "views/text/run_parts.hpp"
 
 namespace counters::views {
+namespace {
+
+/// ` for parse, sort`: the benchmarks that keep the gate from passing. Empty where there is only
+/// one.
+std::string gate_holders(const v1::Comparison& comparison) {
+  constexpr std::size_t kMostNamed = 5;
+  std::vector<std::string> names;
+  std::size_t benchmarks = comparison.unmatched_size();
+  const auto add = [&](const std::string& name) {
+    if (names.size() > kMostNamed || std::ranges::count(names, name) == 0) names.push_back(name);
+  };
+  for (const ComparisonRow& row : comparison.rows()) {
+    benchmarks += row.decides() ? 1 : 0;
+    if (row.has_gate() && row.gate() == comparison.gate()) add(row.name());
+  }
+  if (comparison.gate() == v1::Comparison::UNDECIDED) {
+    for (const v1::Comparison::Unmatched& each : comparison.unmatched()) {
+      if (each.blocks_gate()) add(each.name());
+    }
+    for (const v1::Build& build : comparison.builds()) {
+      if (build.has_failure()) add(build.name());
+    }
+  }
+  const bool is_alone =
+      benchmarks <= 1 && comparison.sides().empty() && comparison.builds().empty();
+  if (comparison.gate() == v1::Comparison::PASSED || names.empty() || is_alone) return "";
+  const std::size_t unnamed = names.size() - std::min(names.size(), kMostNamed);
+  names.resize(names.size() - unnamed);
+  for (std::string& name : names) name = shortened(name, 60);
+  return fmt::format(" for {}{}", fmt::join(names, ", "),
+                     unnamed > 0 ? fmt::format(" and {} more", unnamed) : "");
+}
+
+}  // namespace
 
 std::string percent_change(double ratio) {
   const double percent = 100 * (ratio - 1);
@@ -55,12 +91,20 @@ Column interval_column(const v1::Comparison& comparison) {
   return {fmt::format("{:g}% interval", 100 * comparison.confidence()), Column::kRight};
 }
 
+std::string overall_line(const v1::Comparison& comparison) {
+  const bool is_good = comparison.verdict() == v1::SAME || comparison.verdict() == v1::BETTER;
+  const bool is_blocked = comparison.has_gate() && comparison.gate() != v1::Comparison::PASSED;
+  return fmt::format(
+      "Overall: {}.",
+      v1::Verdict_Name(is_good && is_blocked ? v1::INCONCLUSIVE : comparison.verdict()));
+}
+
 std::string gate_line(const v1::Comparison& comparison) {
   const char* answer = "could be neither shown nor ruled out";
   if (comparison.gate() == v1::Comparison::PASSED) answer = "is ruled out";
   if (comparison.gate() == v1::Comparison::EXCEEDED) answer = "is shown";
-  std::string line =
-      fmt::format("Worse by more than {:g}% {}.", 100 * comparison.fail_above(), answer);
+  std::string line = fmt::format("Worse by more than {:g}% {}{}.", 100 * comparison.fail_above(),
+                                 answer, gate_holders(comparison));
   const auto under_floor = std::ranges::find_if(comparison.rows(), [&](const ComparisonRow& row) {
     return row.decides() && row.ratio() - 1 > comparison.fail_above() &&
            row.new_() - row.base() <= row.floor();

@@ -26,6 +26,8 @@ void add_mean_columns(Grid& grid);
 void add_mean_fields(const ComparisonRow& row, std::vector<std::string>& fields);
 
 /// The answer to --fail-above.
+/// The gravest verdict, unless that would be good news above a gate that has not passed.
+std::string overall_line(const v1::Comparison& comparison);
 std::string gate_line(const v1::Comparison& comparison);
 
 /// `1 execution in 10 takes 4.0 times as long`.

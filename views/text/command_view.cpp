@@ -15,7 +15,11 @@ Grid metric_grid(const v1::Case& command, MetricCells& cells) {
   Grid grid{{{"metric"}, {"median", Column::kRight}, {"interval", Column::kRight}}};
   for (const std::string& name : command.metric_order()) {
     const v1::Metric& metric = metric_of(command, name);
-    grid.rows.push_back({heading_of(name), cells.cell(name, metric), spread_of(metric)});
+    if (cells.is_wanted(name) || is_informative(command, name)) {
+      grid.rows.push_back({heading_of(name), cells.cell(name, metric), spread_of(metric)});
+    } else {
+      cells.leave_out(name, metric);
+    }
   }
   return grid;
 }
@@ -58,13 +62,19 @@ Grid case_grid(Cases cases, const char* heading, std::vector<std::string> metric
       if (metrics.size() > kMostColumns) return figure_grid(cases, heading, cells);
     }
   }
+  std::erase_if(metrics, [&](const std::string& name) {
+    const auto tells = [&](const v1::Case* each) { return is_informative(*each, name); };
+    if (cells.is_wanted(name) || std::ranges::any_of(cases, tells)) return false;
+    cells.leave_out(name, metric_of(*cases.front(), name));
+    return true;
+  });
   Grid grid{{{heading}}};
   for (const std::string& name : metrics)
     grid.columns.push_back({heading_of(name), Column::kRight});
   for (const v1::Case* each : cases) {
     const bool by_path = std::string_view(heading) == "region";
     std::vector<std::string>& row = grid.rows.emplace_back(
-        1, by_path ? shortened(parameter_of(*each, "region"), 50) : shortened(each->name(), 70));
+        1, by_path ? shortened(*region_of(*each), 50) : shortened(each->name(), 70));
     for (const std::string& name : metrics) {
       const v1::Metric& metric = metric_of(*each, name);
       if (!each->metrics().contains(name)) {
@@ -79,6 +89,24 @@ Grid case_grid(Cases cases, const char* heading, std::vector<std::string> metric
 }
 
 }  // namespace
+
+bool is_informative(const v1::Case& of, const std::string& name) {
+  constexpr double kShareThatTells = 0.1;
+  const v1::Metric& metric = metric_of(of, name);
+  const double wall_ns = metric_of(of, kWallTime).median();
+  const double cpu_ns = metric_of(of, kTaskClock).median();
+  if (!metric.has_median()) return false;
+  if (name == kTaskClock) {
+    constexpr double kStartingNs = 500e3;  // A process's start and end are not in its CPU time.
+    return std::abs(cpu_ns - wall_ns) >
+           kShareThatTells * wall_ns + (is_region(of) ? 0 : kStartingNs);
+  }
+  if (name == kUserTime || name == kSystemTime) {
+    return cpu_ns >= kLeastTickedNs &&
+           metric_of(of, kSystemTime).median() > kShareThatTells * cpu_ns;
+  }
+  return !traits_of(name).follows_time;
+}
 
 void add_command_tables(Cases measured, MetricCells& cells, Document& document) {
   std::vector<const v1::Case*> regions;

@@ -24,6 +24,16 @@ std::string side_cell(const v1::Case& side, const ComparisonRow& row, bool has_m
   return cells.cell(row.metric(), metric);
 }
 
+/// Counts of the work are always of interest. Anything else is only if it has changed, and for a
+/// reason other than that the time has.
+bool tells_something(const v1::Run& run, const ComparisonRow& row) {
+  if (row.verdict() == v1::INCOMPARABLE || row.source() == v1::ESTIMATED) return false;
+  if (row.source() != v1::SOFTWARE && row.metric() != kFrequency) return true;
+  const bool has_changed = row.verdict() == v1::WORSE || row.verdict() == v1::BETTER;
+  return has_changed && (is_informative(case_named(run, row.base_case()), row.metric()) ||
+                         is_informative(case_named(run, row.new_case()), row.metric()));
+}
+
 Grid change_grid(const v1::Run& run, std::span<const ComparisonRow* const> rows,
                  MetricCells& cells) {
   Grid grid{{{"metric"},
@@ -33,6 +43,10 @@ Grid change_grid(const v1::Run& run, std::span<const ComparisonRow* const> rows,
              interval_column(run.comparison()),
              {"verdict"}}};
   for (const ComparisonRow* row : rows) {
+    if (!cells.is_wanted(row->metric()) && !tells_something(run, *row)) {
+      cells.leave_out(row->metric(), metric_of(case_named(run, row->new_case()), row->metric()));
+      continue;
+    }
     grid.rows.push_back(
         {heading_of(row->metric()),
          side_cell(case_named(run, row->base_case()), *row, row->has_base(), row->base(), cells),
@@ -50,13 +64,16 @@ std::string verdict_line(const ComparisonRow& row, double margin) {
   if (row.verdict() == v1::SAME) {
     return fmt::format("{} is within {:g}% of the baseline's.", start, 100 * margin);
   }
+  const char* verb = row.unit() == "ns" || row.higher_is_better() ? "is" : "takes";
+  const std::string side =
+      fmt::format("{} {} {}", shortened(row.new_case(), 60), verb, verdict_word(row));
   if (row.means().decide() && row.means().has_ratio()) {
-    return fmt::format("{} {} ({}) on average.", start, percent_change(row.means().ratio()),
-                       verdict_word(row));
+    return fmt::format("{} {} on average; {}.", start, percent_change(row.means().ratio()), side);
   }
-  if (!row.has_ratio())
-    return fmt::format("{} is {}; against 0 there is no ratio.", start, verdict_word(row));
-  return fmt::format("{} {} ({}).", start, percent_change(row.ratio()), verdict_word(row));
+  if (!row.has_ratio()) return fmt::format("{} has no ratio against 0; {}.", start, side);
+  const std::string interval = change_interval(row);
+  return fmt::format("{} {}{}; {}.", start, percent_change(row.ratio()),
+                     interval.empty() ? "" : " (" + interval + ")", side);
 }
 
 std::string causes_line(const ComparisonRow& row) {
@@ -96,9 +113,7 @@ void add_comparison(const v1::Run& run, MetricCells& cells, Document& document) 
     }
   }
   if (run.spec().command().commands_size() > 2) {
-    document.insert(
-        document.end(),
-        {"", fmt::format("Overall: {}.", v1::Verdict_Name(run.comparison().verdict()))});
+    document.insert(document.end(), {"", overall_line(run.comparison())});
   }
   if (run.comparison().has_gate()) document.emplace_back(gate_line(run.comparison()));
   if (const auto missed = missed_line(run.comparison())) document.emplace_back(*missed);

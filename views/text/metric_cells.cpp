@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
 #include <cmath>
 
 #include "proto/runs.hpp"
@@ -29,7 +30,7 @@ constexpr Mark kMarks[] = {
 /// Counts keep all their digits where those fit under the heading.
 std::string median_text(const std::string& name, const v1::Metric& metric) {
   const double value = metric.median();
-  if (name == kIpc) return value < 0.1 ? significant(value) : fmt::format("{:.2f}", value);
+  if (is_quotient(name)) return value < 0.1 ? significant(value) : fmt::format("{:.2f}", value);
   const bool is_count = metric.unit().empty() && metric.source() != v1::ESTIMATED &&
                         metric.source() != v1::SCALED &&
                         (value >= 100 || value == std::round(value));
@@ -41,13 +42,8 @@ std::string median_text(const std::string& name, const v1::Metric& metric) {
 }  // namespace
 
 std::string heading_of(const std::string& metric) {
-  if (metric == kWallTime) return "time";
-  if (metric == kIpc) return "IPC";
-  if (metric == kFrequency) return "clock";
-  if (metric == kUserTime) return "user time";
-  if (metric == kSystemTime) return "system time";
-  if (metric == kMaxRss) return "peak memory";
-  return metric == "page-faults" ? "page faults" : metric;
+  const std::string_view heading = traits_of(metric).heading;
+  return heading.empty() ? metric : std::string(heading);
 }
 
 std::string spread_of(const v1::Metric& metric) {
@@ -60,6 +56,40 @@ std::string spread_of(const v1::Metric& metric) {
     return fmt::format("±{:.2f}%", std::ceil(percent * 100) / 100);
   return percent <= 9.9 ? fmt::format("±{:.1f}%", std::ceil(percent * 10) / 10)
                         : fmt::format("±{:.0f}%", std::ceil(percent));
+}
+
+bool lacks_pmu(const v1::Run& run) {
+  const auto was_counted = [](const v1::Case& each) {
+    const v1::Source source = metric_of(each, kCycles).source();
+    return source == v1::HARDWARE || source == v1::SCALED;
+  };
+  return run.has_host() && !run.spec().has_imported() && run.host().core_pmus().empty() &&
+         std::ranges::none_of(run.cases(), was_counted);
+}
+
+MetricCells::MetricCells(const v1::Run& run) : is_brief_(true), lacks_pmu_(lacks_pmu(run)) {
+  const auto add_wishes = [&](const v1::RunSpec& spec) {
+    for (const std::string& list : spec.events()) {
+      std::vector<std::string> names;
+      boost::split(names, list, [](char c) { return c == ',' || c == ' '; });
+      wanted_.insert(names.begin(), names.end());
+    }
+    wanted_.insert(spec.command().compare().metric());
+    if (spec.simulate()) wanted_.insert({kInstructions, kIpc});
+  };
+  add_wishes(run.spec());
+  std::ranges::for_each(run.spec().suite().benchmarks(), add_wishes);
+}
+
+bool MetricCells::is_wanted(const std::string& name) const {
+  // Every other metric is there because the user asked for it.
+  const bool comes_unasked = traits_of(name).origin != MetricTraits::kEvent || name == kCycles ||
+                             name == kInstructions || name == kTaskClock || name == kPageFaults;
+  return !is_brief_ || !comes_unasked || name == kWallTime || wanted_.contains(name);
+}
+
+void MetricCells::leave_out(const std::string& name, const v1::Metric& metric) {
+  if (!metric.has_median() && !lacks_pmu_) note(name, "n/a, as " + metric.reason());
 }
 
 void MetricCells::note(const std::string& name, const std::string& text) {
@@ -80,8 +110,9 @@ std::string MetricCells::cell(const std::string& name, const v1::Metric& metric)
   }
   const Mark* mark = std::ranges::find(kMarks, metric.source(), &Mark::source);
   const bool stands_in =
-      name != kIpc && (metric.source() == v1::ESTIMATED || metric.source() == v1::TRACED);
-  if (metric.has_note()) note(name, (stands_in ? "not counted, as " : "") + metric.note());
+      !is_quotient(name) && (metric.source() == v1::ESTIMATED || metric.source() == v1::TRACED);
+  if (metric.has_note() && !(stands_in && lacks_pmu_))
+    note(name, (stands_in ? "not counted, as " : "") + metric.note());
   if (mark == std::end(kMarks)) return median_text(name, metric);
   marked_.insert(mark->source);
   return mark->sign + median_text(name, metric);

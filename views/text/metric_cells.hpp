@@ -16,8 +16,22 @@ std::string heading_of(const std::string& metric);
 /// `±0.4%`: how far the interval reaches from the median. Empty if there is none.
 std::string spread_of(const v1::Metric& metric);
 
+/// Whether its host is known to have no PMU.
+bool lacks_pmu(const v1::Run& run);
+
 class MetricCells {
  public:
+  MetricCells() = default;
+  /// For a brief table of `run`.
+  explicit MetricCells(const v1::Run& run);
+
+  bool is_brief() const { return is_brief_; }
+  /// Whether the user named the metric, or the table is not brief. Such a row is always shown.
+  bool is_wanted(const std::string& name) const;
+  /// For a row that is left out as it has no value: notes the reason, unless that is only that the
+  /// machine has no PMU.
+  void leave_out(const std::string& name, const v1::Metric& metric);
+
   /// The median behind the mark of its source, or `n/a`.
   std::string cell(const std::string& name, const v1::Metric& metric);
   std::string cell_with_spread(const std::string& name, const v1::Metric& metric);
@@ -27,6 +41,9 @@ class MetricCells {
  private:
   void note(const std::string& name, const std::string& text);
 
+  bool is_brief_ = false;
+  bool lacks_pmu_ = false;  ///< The line about the machine says so, and no note repeats it.
+  std::set<std::string> wanted_;
   std::set<v1::Source> marked_;
   std::vector<std::pair<std::string, std::vector<std::string>>> notes_;  ///< Text, and metrics.
   std::map<std::string, std::size_t> places_;  ///< Of each text in `notes_`.

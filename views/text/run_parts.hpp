@@ -18,6 +18,10 @@ std::string number_field(bool is_present, double value);
 std::string commit_text(const v1::Revision& revision);
 std::string dirty_field(const v1::Revision& revision);
 
+/// Whether a brief table of the case shows the metric. CPU time, and its parts, tell something only
+/// where they are not simply the time again.
+bool is_informative(const v1::Case& of, const std::string& name);
+
 void add_sum_tables(const v1::Run& run, Cases measured, MetricCells& cells, Document& document);
 void add_command_tables(Cases measured, MetricCells& cells, Document& document);
 /// A row for each benchmark of a suite or an import.

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <google/protobuf/util/time_util.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <sstream>
 
@@ -30,11 +31,27 @@ void add_header(const v1::Run& run, Document& document) {
   const auto& cpus = std::ranges::max_element(run.cases(), {}, &v1::Case::cpus_size)->cpus();
   const bool varies =
       std::ranges::min_element(run.cases(), {}, &v1::Case::cpus_size)->cpus_size() < cpus.size();
-  document.emplace_back(
-      fmt::format("{}{} core{} (CPU {}) of {}{}", varies ? "1 or " : "", cpus.size(),
-                  cpus.size() == 1 ? "" : "s", format_cpu_list({cpus.begin(), cpus.end()}),
-                  run.host().has_cpu_model() ? run.host().cpu_model() : run.host().architecture(),
-                  run.host().virtual_machine() ? ", virtual" : ""));
+  document.emplace_back(fmt::format(
+      "{}{} core{} (CPU {}) of {}{}{}", varies ? "1 or " : "", cpus.size(),
+      cpus.size() == 1 ? "" : "s", format_cpu_list({cpus.begin(), cpus.end()}),
+      run.host().has_cpu_model() ? run.host().cpu_model() : run.host().architecture(),
+      run.host().virtual_machine() ? ", virtual" : "", lacks_pmu(run) ? ", no PMU" : ""));
+}
+
+std::string next_steps(const v1::Run& run) {
+  std::vector<const char*> steps;
+  const v1::Verdict verdict = run.comparison().verdict();
+  if (run.spec().has_command() && (verdict == v1::WORSE || verdict == v1::BETTER)) {
+    steps.push_back("counterctl explain finds the functions");
+  }
+  const auto& metrics = run.cases(0).metrics();
+  const auto instructions = metrics.find(kInstructions);
+  if (instructions != metrics.end() && !instructions->second.has_median() &&
+      !run.spec().simulate()) {
+    steps.push_back("--simulate counts instructions");
+  }
+  steps.push_back("--verbose shows all");
+  return fmt::format("Next: {}.", fmt::join(steps, "; "));
 }
 
 Grid case_columns() {
@@ -126,7 +143,7 @@ std::string describe_samples(Cases cases) {
          (set_aside > 0 ? fmt::format(" ({} set aside)", set_aside) : "");
 }
 
-Document describe(const v1::Run& run) {
+Document describe(const v1::Run& run, Detail detail) {
   Document document;
   add_header(run, document);
   std::vector<const v1::Case*> measured;
@@ -134,7 +151,8 @@ Document describe(const v1::Run& run) {
     if (!each.metrics().empty()) measured.push_back(&each);
   }
   if (measured.empty()) document.emplace_back("No figures for " + summarize_run(run).workload());
-  MetricCells cells;
+  MetricCells cells =
+      detail == Detail::kBrief && !run.spec().has_imported() ? MetricCells(run) : MetricCells();
   if (run.has_comparison() && run.spec().has_suite()) {
     add_benchmark_tables(run.comparison(), cells, document);
   } else if (!run.comparison().builds().empty() && !measured.empty()) {
@@ -153,6 +171,9 @@ Document describe(const v1::Run& run) {
     }
   }
   cells.add_notes(document);
+  if (cells.is_brief() && !measured.empty() && executes_commands(run.spec())) {
+    document.emplace_back(next_steps(run));
+  }
   return document;
 }
 

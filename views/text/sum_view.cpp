@@ -14,7 +14,7 @@ namespace {
 std::vector<std::string> shown_metrics(const v1::Run& run, const v1::Case& first) {
   std::vector<std::string> names(first.metric_order().begin(), first.metric_order().end());
   const std::string asked = fmt::format("{}", fmt::join(run.spec().events(), ","));
-  if (asked.find("task-clock") == std::string::npos) std::erase(names, "task-clock");
+  if (asked.find(kTaskClock) == std::string::npos) std::erase(names, kTaskClock);
   return names;
 }
 
@@ -76,7 +76,7 @@ std::string setup_line(const v1::Case& first, MetricCells& cells) {
     const auto metric = first.setup().find(name);
     if (metric == first.setup().end() || !metric->second.has_median()) continue;
     if (name == kWallTime) figures.push_back(cells.cell(name, metric->second));
-    if (!metric->second.unit().empty() || name == kIpc) continue;
+    if (!metric->second.unit().empty() || is_quotient(name)) continue;
     figures.push_back(cells.cell(name, metric->second) + " " + heading_of(name));
   }
   return fmt::format("Setup, not included above ({}): {}.",

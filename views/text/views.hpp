@@ -7,8 +7,11 @@
 
 namespace counters::views {
 
+/// A brief table leaves out the rows and notes that tell nothing about this result.
+enum class Detail { kBrief, kFull };
+
 /// Without the warnings and the error, which are no results.
-Document describe(const v1::Run& run);
+Document describe(const v1::Run& run, Detail detail = Detail::kFull);
 /// Those two, for a page that is read without the terminal beside it.
 Document describe_troubles(const v1::Run& run);
 /// Of separate results, without its warnings.

@@ -26,7 +26,7 @@ double process_cpu_ns() {
 /// thing, are too few to have met one 99 times in 100.
 bool may_hide_a_costly_path(const v1::Case* of) {
   constexpr double kCostly = 1.5;
-  const v1::Tail& tail = metric_of(*of, "task-clock").tail();
+  const v1::Tail& tail = metric_of(*of, kTaskClock).tail();
   const v1::Metric& counts = metric_of(*of, kInstructions);
   return counts.has_median() && !counts.has_tail() && tail.factor() >= kCostly &&
          std::pow(1 - tail.share(), counts.passes_size()) > 0.01;
@@ -156,7 +156,7 @@ Measurement CommandExecutor::sample(std::size_t index) {
   const std::vector<analysis::Figure> usage = usage_figures(outcome);
   SpanTotals span{.events = event_figures(first.reading),
                   .wall_ns = static_cast<double>(outcome.wall_ns),
-                  .cpu_ns = first.reading.value("task-clock").value_or(cpu_ns_of(outcome)),
+                  .cpu_ns = first.reading.value(kTaskClock).value_or(cpu_ns_of(outcome)),
                   .user_ns = usage.front().value.value_or(0),
                   .faults = static_cast<double>(outcome.usage.minor_faults),
                   .system_ns = usage[1].value.value_or(0)};
@@ -172,9 +172,8 @@ Measurement CommandExecutor::sample(std::size_t index) {
     span.probed_hz = (*first.before_hz + *first.after_hz) / 2;
   }
   measurement.figures = span_figures(span, side.roles, {});
-  if (const auto hz = measurement.figures.back().value) evidence.set_frequency_hz(*hz);
   measurement.figures.insert(measurement.figures.begin() + 1, usage.begin(), usage.end());
-  add_scheduling_evidence(outcome, {first.reading.value("task-clock"), first.own_cpu_ns}, evidence);
+  add_scheduling_evidence(outcome, {first.reading.value(kTaskClock), first.own_cpu_ns}, evidence);
   if (choice_.has_server()) evidence.clear_off_cpu_share();  // It may have waited for its server.
   add_coverage(first.reading, evidence);
   return measurement;
@@ -242,8 +241,7 @@ void CommandExecutor::finish(v1::Run& run) {
 }
 
 Simulation CommandExecutor::simulate_once(Side& side, const v1::Case& of) {
-  SimulationOptions options{.real = &side.latest};
-  if (is_region(of)) options.region = parameter_of(of, "region");
+  SimulationOptions options{.region = region_of(of), .real = &side.latest};
   prepare(side);
   Simulation pass = simulate(launcher_, side.command, options);
   if (!pass.obstacle && pass.instructions == 0)
@@ -253,8 +251,7 @@ Simulation CommandExecutor::simulate_once(Side& side, const v1::Case& of) {
 
 void CommandExecutor::simulate_enough(Side& side, const v1::Case& of, SimulatedCounts& counts) {
   while (!counts.are_enough(passes_needed_)) {
-    progress_("simulating " + of.name(),
-              (std::stod(parameter_of(of, "side")) - 1) / double(sides_.size()));
+    progress_("simulating " + of.name(), side_of(of) / double(sides_.size()));
     counts.add(simulate_once(side, of));
   }
 }
@@ -264,7 +261,7 @@ void CommandExecutor::add_simulations(v1::Run& run, Nanoseconds budget) {
   std::set<std::string> obstacles;
   std::vector<v1::Case*> commands;
   for (v1::Case& each : *run.mutable_cases()) {
-    Side& side = sides_[std::stoul(parameter_of(each, "side")) - 1];
+    Side& side = sides_[side_of(each)];
     SimulatedCounts of_region;
     SimulatedCounts& counts = is_region(each) ? of_region : side.counts;
     simulate_enough(side, each, counts);

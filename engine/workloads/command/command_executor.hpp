@@ -37,7 +37,7 @@ class CommandExecutor : public Executor {
   /// The first samples are made from these, in place of executing anything.
   void adopt(std::vector<CountedExecution> trials);
 
-  /// One execution for each pass that the events need. Throws CommandFailure or Failure.
+  /// One execution for each pass that the events need. Throws Failure.
   Measurement sample(std::size_t index) override;
   void on_recorded(std::size_t index, v1::Sample& recorded) override;
   /// Adds what bears on when to stop: what the command wrote, and IPC where a simulated one

@@ -77,7 +77,7 @@ void add_parameters(const v1::CommandSpec& workload, const v1::Command& command,
   auto& parameters = *named.mutable_parameters();
   parameters["command"] = command.display();
   for (const auto& [placeholder, value] : command.settings())
-    parameters["set." + placeholder] = value;
+    parameters[std::string(kSettingPrefix) + placeholder] = value;
   const std::string& input = command.input().empty() ? workload.input() : command.input();
   if (!input.empty()) parameters["input"] = quote_argument(input);
   // That of a build names the product's temporary file.
@@ -101,18 +101,25 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
   compare.set_margin(margin_of(compare));
   check_share("the margin", compare.margin());
   check_share("the limit of --fail-above", compare.fail_above());
-  const std::vector<std::string> own{kWallTime, kUserTime, kSystemTime, kMaxRss, kFrequency};
-  if (std::ranges::count(own, compare.metric()) > 0) return events;
+  const MetricTraits& traits = traits_of(compare.metric());
+  if (traits.origin == MetricTraits::kEveryRun) return events;
   const std::vector<std::string> listed = event_names(events);
   if (std::ranges::count(listed, compare.metric()) > 0) return events;
   std::vector<std::string> needed;
   try {
-    needed = event_names(compare.metric() == kIpc ? "cycles,instructions" : compare.metric());
+    needed = event_names(is_quotient(compare.metric())
+                             ? fmt::format("{},{}", traits.denominator, traits.numerator)
+                             : compare.metric());
   } catch (const Error& error) {
-    throw Failure(Failure::kInvalid, "the metric is none of {}, ipc or an event: {}",
+    std::vector<std::string_view> own;
+    for (const MetricTraits& each : known_metrics()) {
+      if (each.origin == MetricTraits::kEveryRun || is_quotient(each.name))
+        own.push_back(each.name);
+    }
+    throw Failure(Failure::kInvalid, "the metric is none of {} or an event: {}",
                   fmt::join(own, ", "), error.what());
   }
-  if (compare.metric() != kIpc && needed != std::vector{compare.metric()}) {
+  if (!is_quotient(compare.metric()) && needed != std::vector{compare.metric()}) {
     throw Failure(Failure::kInvalid, "one metric decides, not '{}'", compare.metric());
   }
   for (const std::string& name : needed) {
@@ -177,6 +184,7 @@ std::vector<v1::Case> CommandPlan::cases() const {
     each.set_name(name + suffix);
     each.set_key((command.key().empty() ? key : command.key()) + suffix);
     add_parameters(spec.command(), command, each);
+    each.set_side(static_cast<std::uint32_t>(named.size() - 1));
     (*each.mutable_parameters())["side"] = std::to_string(named.size());
     if (command.has_revision()) *each.mutable_revision() = command.revision();
   }

@@ -21,9 +21,14 @@ constexpr std::chrono::seconds kBuildBudget{3};
 Schedule command_schedule(const CommandPlan& plan) {
   const v1::RunSpec& spec = plan.spec;
   const int commands = spec.command().commands_size();
+  const bool is_once = commands == 1 && spec.repeat() == 1;
   Schedule schedule{.budget = commands > 1 ? kComparisonBudget * (commands - 1) : kCommandBudget,
                     .most_rounds = std::min(kMaxRepeat, plan.most_rounds),
-                    .warmup = spec.has_warmup() ? spec.warmup() : 1,
+                    .warmup = spec.has_warmup() ? spec.warmup()
+                              : is_once         ? 0
+                                                : 1,
+                    .spares_long_samples = commands == 1,
+                    .is_warmup_optional = !spec.has_warmup(),
                     .seed = std::random_device()()};
   if (spec.command().has_builds() && commands > 1) {
     schedule.budget = kBuildBudget * commands;
@@ -74,8 +79,6 @@ class CommandRun {
       fixture_.set_up(place_, choice_, progress_);
       while (!try_to_measure())
         schedule_.warmup -= std::min(schedule_.warmup, 1U);  // The trial was one.
-    } catch (const CommandFailure& failure) {
-      error = failure.error;
     } catch (const Failure& failure) {
       error = to_error(failure);
     }
@@ -85,7 +88,6 @@ class CommandRun {
       run_.set_state(v1::FAILED);
       *run_.mutable_error() = *error;
     }
-    move_thread(own_cpus_);
     fixture_.clean_up(place_, time_left(), run_);
     if (plan_.spec.command().has_compare() && run_.state() == v1::DONE) {
       *run_.mutable_comparison() = analysis::compare_cases(run_);
@@ -107,9 +109,14 @@ class CommandRun {
     run_ = begin_run(plan_.spec, std::move(cases), place_);
   }
 
+  /// Whether the trial is worth keeping as a sample, since it took long.
+  bool is_long(const std::vector<CountedExecution>& trials) const {
+    return schedule_.spares_long_samples && schedule_.is_warmup_optional && !trials.empty() &&
+           Nanoseconds(trials.front().execution.outcome.wall_ns) >= kLongSample;
+  }
+
   /// False if it has to start again.
   bool try_to_measure() {
-    move_thread(own_cpus_);  // For the threads that are to keep off the leased ones.
     if (choice_.needs_more_cores()) progress_("waiting for more cores, as it uses several", 0);
     place_ = choice_.take_place();
     fixture_.move_to(place_);
@@ -118,14 +125,16 @@ class CommandRun {
     setting.lease_duration = time_left();
     CommandExecutor executor(plan_, place_, setting, choice_, progress_);
     executor.adopt(std::exchange(trials_, {}));
-    progress_("waiting for a steady clock", 0);
-    warn_of_clock(settle_clock(plan_.spec), run_);
+    if (setting_.checks_clock) {
+      progress_("waiting for a steady clock", 0);
+      warn_of_clock(settle_clock(plan_.spec, clock_block_for(run_)), run_);
+    }
     if (run_.state() != v1::DONE) return true;
     try {
       sample(executor);
     } catch (NeedsMoreCores& needs) {
       // Without a warm-up the user wants the very first execution, which may find its work undone.
-      if (schedule_.warmup == 0) trials_ = std::move(needs.trials);
+      if (schedule_.warmup == 0 || is_long(needs.trials)) trials_ = std::move(needs.trials);
       has_lost_first_ = schedule_.warmup == 0 && trials_.empty();
       return false;
     }
@@ -164,6 +173,12 @@ class CommandRun {
         cases.size() > 1 ? take_pairs(cases, executor, surroundings, schedule, timing, progress_)
                          : take_samples(cases, executor, surroundings, schedule, progress_);
     warn_of_unsteadiness(outcome.kept_disturbances, run_);
+    if (outcome.were_long && schedule.is_warmup_optional && !schedule.repeat) {
+      add_warning(run_, "long-command",
+                  fmt::format("it takes long, so it was executed only {} times, with no warm-up; "
+                              "for more, give -r or --warmup",
+                              outcome.next_round));
+    }
     if (!outcome.one_sided) return;
     add_warning(run_, "one-sided-evidence",
                 fmt::format("samples of {} seemed disturbed far more often than the other side's, "
@@ -178,7 +193,6 @@ class CommandRun {
   Schedule schedule_;
   Place place_;
   Clock::time_point end_;  ///< Without the wait for more cores.
-  std::vector<int> own_cpus_ = thread_cpus();
   CoreChoice choice_{plan_, cores_, setting_};
   Fixture fixture_{plan_, setting_};
   v1::Run run_;

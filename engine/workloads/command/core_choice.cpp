@@ -164,24 +164,20 @@ const Place& CoreChoice::take_place() {
 Place choose_place(const CommandPlan& plan, HeldCores& cores, const CommandSetting& setting) {
   if (!plan.spec.placement().automatic() || cores.wide_cpus().size() < 2) return cores.narrow();
   if (plan.spec.has_warmup() && plan.spec.warmup() == 0) return cores.wide();
-  const std::vector<int> own_cpus = thread_cpus();
   CoreChoice choice(plan, cores, setting);
-  {
-    Launcher launcher(cores.narrow(), setting);
-    const v1::CommandSpec& spec = plan.spec.command();
-    for (int side = 0; side < spec.commands_size(); ++side) {
-      const v1::Command& command = spec.commands(side);
-      if (command.has_prepare()) {
-        launcher.execute_step("--prepare", {spec, command, command.prepare(), setting});
-      }
-      const Launcher::Execution trial =
-          choice.execute(launcher, side, {spec, command, command, setting}, [](pid_t) {});
-      if (trial.outcome.status != 0 && !spec.ignore_failure()) {
-        report_bad_end(command.display(), trial, " (--ignore-failure accepts that)");
-      }
+  Launcher launcher(cores.narrow(), setting);
+  const v1::CommandSpec& spec = plan.spec.command();
+  for (int side = 0; side < spec.commands_size(); ++side) {
+    const v1::Command& command = spec.commands(side);
+    if (command.has_prepare()) {
+      launcher.execute_step("--prepare", {spec, command, command.prepare(), setting});
+    }
+    const Launcher::Execution trial =
+        choice.execute(launcher, side, {spec, command, command, setting}, [](pid_t) {});
+    if (trial.outcome.status != 0 && !spec.ignore_failure()) {
+      report_bad_end(command.display(), trial, " (--ignore-failure accepts that)");
     }
   }
-  move_thread(own_cpus);
   return choice.take_place();
 }
 

@@ -11,6 +11,7 @@ namespace counters::engine {
 
 void Fixture::set_up(const Place& place, CoreChoice& choice, const ProgressSink& progress) {
   const v1::CommandSpec& spec = plan_.spec.command();
+  const AffinityGuard own_cpus;  // The launcher stays, but the thread goes on to other work.
   std::vector<Launch> done;
   for (const v1::Command& command : spec.commands()) {
     if (!command.has_setup()) continue;

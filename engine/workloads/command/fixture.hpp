@@ -12,7 +12,7 @@ class Fixture {
   Fixture(const CommandPlan& plan, const CommandSetting& setting)
       : plan_(plan), setting_(setting) {}
 
-  /// Each distinct one once. Throws CommandFailure or Failure.
+  /// Each distinct one once. Throws Failure.
   void set_up(const Place& place, CoreChoice& choice, const ProgressSink& progress);
 
   /// Moves what the set-ups left running.

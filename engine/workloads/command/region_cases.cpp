@@ -95,10 +95,10 @@ std::vector<analysis::Figure> region_figures(const RegionTotals& totals,
   std::optional<double> wall_ns, cpu_ns;
   for (const analysis::Figure& figure : totals.figures) {
     if (figure.name == kWallTime) wall_ns = figure.value;
-    if (figure.name == kWallTime || figure.name == kIpc) continue;
+    if (figure.name == kWallTime || is_quotient(figure.name)) continue;
     const std::string event = canonical_event(figure.name);
-    if (event == "task-clock") cpu_ns = figure.value;
-    if (event == "page-faults") span.faults = figure.value.value_or(0);
+    if (event == kTaskClock) cpu_ns = figure.value;
+    if (event == kPageFaults) span.faults = figure.value.value_or(0);
     span.events.push_back(figure);
     roles.push_back(role_of(figure.name, event, figure.value.has_value()));
   }
@@ -111,7 +111,9 @@ std::vector<analysis::Figure> region_figures(const RegionTotals& totals,
     for (EventRole& role : roles) role.is_counted = true;  // Nothing to estimate from.
   }
   std::vector<analysis::Figure> figures = span_figures(span, roles, {});
-  figures.back() = {kCalls, "", totals.calls, v1::SOFTWARE};  // The clock is the command's.
+  // The clock speed is the command's, so a region has none of its own.
+  std::erase_if(figures, [](const analysis::Figure& each) { return each.name == kFrequency; });
+  figures.push_back(analysis::own_figure(kCalls, totals.calls, v1::SOFTWARE));
   return figures;
 }
 
@@ -158,6 +160,8 @@ void RegionCases::finish(const v1::Case& command, v1::Run& run) {
     *recorded.mutable_conditions() = command.conditions();
     *recorded.mutable_parameters() = command.parameters();
     (*recorded.mutable_parameters())["region"] = path;
+    recorded.set_region(path);
+    recorded.set_side(command.side());
     *run.add_cases() = std::move(recorded);
   }
   if (problem_.empty()) return;

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "engine/sampling/run_record.hpp"
 #include "engine/workloads/suite/suite_plan.hpp"
+#include "proto/errors.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
 #include "proto/times.hpp"
@@ -65,16 +66,17 @@ class SuiteRecord {
  private:
   void add_failure(const std::string& benchmark, v1::Run& part) {
     const std::string& message = part.error().message();
-    const std::string reason =
-        message.substr(0, std::min(message.find('\n'), message.find("; its standard error")));
+    const std::string& reason = cause_of(part.error());
     for (v1::Case& each : *part.mutable_cases()) each.set_failure(reason);
     v1::Comparison::Unmatched& unmatched = *comparison_.add_unmatched();
     unmatched.set_name(benchmark);
     unmatched.set_failure(reason);
+    unmatched.set_blocks_gate(true);
     run_.set_state(v1::FAILED);
     if (++failures_ > 1 && part.error().code() == v1::Error::WORKLOAD) return;
     *run_.mutable_error() = part.error();
     run_.mutable_error()->set_message(benchmark + ": " + message);
+    if (part.error().has_cause()) run_.mutable_error()->set_cause(benchmark + ": " + reason);
   }
 
   const SuitePlan& plan_;
@@ -91,13 +93,11 @@ v1::Run SuitePlan::measure(HeldCores& cores, const CommandSetting& setting,
                            const ProgressSink& progress) const {
   const auto now = [&] { return std::chrono::steady_clock::now() - cores.waited(); };
   const auto end = now() + setting.lease_duration;
-  const std::vector<int> own_cpus = thread_cpus();
   SuiteRecord record(*this, cores.narrow(), setting.on_part);
   double done = 0;
   CommandSetting own = setting;
   auto earlier = setting.earlier.begin();
   for (const CommandPlan& benchmark : benchmarks) {
-    move_thread(own_cpus);  // For the threads that are to keep off the leased ones.
     const auto began = now();
     const Nanoseconds limit = from_proto(benchmark.spec.timeout());
     const bool has_limit = benchmark.spec.has_timeout() && began + limit < end;
@@ -109,8 +109,10 @@ v1::Run SuitePlan::measure(HeldCores& cores, const CommandSetting& setting,
       progress(activity, (done + share) / static_cast<double>(benchmarks.size()));
     });
     ++done;
+    own.checks_clock = spec.strict();
     if (part.error().code() == v1::Error::STOPPED && has_limit && now() > began + limit) {
       part.mutable_error()->set_code(v1::Error::WORKLOAD);
+      part.mutable_error()->clear_cause();
       part.mutable_error()->set_message("it timed out after " + format_duration(limit));
     }
     const bool goes_on = !part.has_error() || part.error().code() == v1::Error::WORKLOAD;

@@ -102,7 +102,8 @@ void SumExecutor::calibrate(Nanoseconds length) {
     // A disturbance only lengthens a call, so the fastest so far is the one to plan with.
     double call_ns = INFINITY;
     for (int confirmations = 0; confirmations < 2;) {
-      call_ns = std::min(call_ns, std::max(sample(index).figures.front().value.value(), 0.1));
+      call_ns = std::min(
+          call_ns, std::max(figure_named(sample(index).figures, kWallTime).value.value(), 0.1));
       const double needed = std::min(std::ceil(length_ns / call_ns), most);
       confirmations += needed <= 1.1 * calls_[index] ? 1 : 0;
       calls_[index] = static_cast<std::uint32_t>(needed);
@@ -133,12 +134,9 @@ Measurement SumExecutor::sample(std::size_t index) {
       });
   for (Part& part : parts_) part.fresh = {};
   check(index);
-  Measurement measurement{
-      calls,
-      span_figures(span.totals, team_.roles(), {calls, bytes_, traced_[index], !is_untouched}),
-      span.evidence};
-  if (const auto hz = measurement.figures.back().value) measurement.evidence.set_frequency_hz(*hz);
-  return measurement;
+  return {calls,
+          span_figures(span.totals, team_.roles(), {calls, bytes_, traced_[index], !is_untouched}),
+          span.evidence};
 }
 
 void SumExecutor::check(std::size_t index) {

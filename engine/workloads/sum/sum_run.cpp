@@ -25,7 +25,7 @@ using TracedCounts = std::vector<std::vector<analysis::Figure>>;
 bool needs_tracing(const SumPlan& plan) {
   const Reading trial = Group(plan.events).measure([] { return probe_clock_speed(); });
   return std::ranges::any_of(event_roles(trial), [](const EventRole& role) {
-    return role.kind == EventRole::kInstructions && !role.is_counted;
+    return role.event == kInstructions && !role.is_counted;
   });
 }
 

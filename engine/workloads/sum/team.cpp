@@ -190,7 +190,7 @@ Team::Span Team::measure(const Task& lead_in, const Task& work) {
     totals.wall_ns = std::max(
         totals.wall_ns, in_ns(member.begin.time - first_begin) + reading.value(kWallTime).value());
     totals.cpu_ns +=
-        reading.value("task-clock").value_or(in_ns(member.end.cpu_time - member.begin.cpu_time));
+        reading.value(kTaskClock).value_or(in_ns(member.end.cpu_time - member.begin.cpu_time));
     totals.user_ns += user_ns(member.end.usage) - user_ns(member.begin.usage);
     totals.faults += static_cast<double>(member.end.usage.ru_minflt - member.begin.usage.ru_minflt);
     is_probed = is_probed && member.begin.hz && member.end.hz;

@@ -2,6 +2,7 @@
 import base64
 import gzip
 import json
+import os
 import re
 import shlex
 import shutil
@@ -110,7 +111,8 @@ def test_the_released_clients_requests_get_the_same_kinds_of_answer(upgraded):
 @pytest.mark.skipif(SANITIZED, reason="these programs are built without the sanitizers")
 @pytest.mark.parametrize("program", sorted((RELEASE / "programs").iterdir()), ids=lambda p: p.name)
 def test_the_documented_programs_build_and_count(site, program):
-    compiler = ("cc", "-std=c99") if program.suffix == ".c" else ("c++", "-std=c++17")
+    compiler = {".c": (os.environ.get("CC", "cc"), "-std=c99"),
+                ".cpp": (os.environ.get("CXX", "c++"), "-std=c++17")}[program.suffix]
     library = BUILD / "libcounters"
     shutil.copy(program, site.folder)
     finish(site.spawn(*compiler, "-Wall", "-Wextra", "-Werror", f"-I{SOURCE}/libcounters/include",

@@ -6,6 +6,7 @@
 const PLOTS = {
   throughput: throughputPlot,
   bars: barsPlot,
+  parameter: parameterPlot,
   distribution: distributionPlot,
   clock: clockPlot,
   ratios: ratiosPlot,

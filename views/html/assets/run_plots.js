@@ -50,6 +50,30 @@ function throughputPlot({series, caches, unit, axis: title}, theme) {
   return {height: 400, datasets, scales: {x, y}, marks: {segments, rules}};
 }
 
+/** A parameter that spans orders of magnitude gets logarithmic axes. */
+function parameterPlot({series, parameter, unit, axis: title}, theme) {
+  const points = series.flatMap(({points}, index) => points.map(point => ({...point, index})));
+  const [left, right] = [lowest, highest].map(end => end(points.map(point => point.x)));
+  const medians = points.map(point => point.median).filter(Boolean);
+  const isWide = left > 0 && right / left >= 100;
+  const colorOf = index => theme.series[index % theme.series.length];
+  const datasets = series.map(
+      ({name, points}, index) => dots(
+          shorten(name, 60),
+          points.map(
+              point => ({x: point.x, y: point.median, tip: [point.name, medianText(point, unit)]})),
+          colorOf(index), curveLook(index)));
+  const room = (right - left) / 30;
+  const name = shorten(parameter, 40);
+  const x = isWide ? logAxis(name, '', left / 1.3, right * 1.3) :
+                     quantityAxis(name, '', {min: left - room, max: right + room});
+  const y = isWide ? logAxis(title, unit, lowest(medians) / 1.3, highest(medians) * 1.3) :
+                     quantityAxis(title, unit, {min: 0, max: 1.1 * highest(medians)});
+  const segments = points.filter(hasInterval).map(
+      ({x, low, high, index}) => ({x: [x, x], y: [low, high], color: colorOf(index)}));
+  return {height: 400, datasets, scales: {x, y}, marks: {segments}, legend: series.length > 1};
+}
+
 function barsPlot({series, unit, axis: title}, theme, width) {
   const rows = series.map(({name, points}, y) => ({name, y, ...points[0]}));
   const data = rows.map(

@@ -142,7 +142,7 @@ std::vector<StripGroup> unrelated_groups(const v1::Run& run) {
       strip.name = parameter_of(each, "variant");
     } else if (is_region(each) && !run.spec().has_suite()) {
       title = "Regions";
-      strip.name = parameter_of(each, "region");
+      strip.name = *region_of(each);
     }
     // Nothing can be drawn relative to a median of 0, so such a case stands alone.
     const bool can_share = metric_of(each, strip.metric).median() > 0;

@@ -14,6 +14,8 @@ using CaseFinder = std::function<const v1::Case*(std::uint32_t side, const std::
 
 /// Of a sum: against size, or a bar for each variant if there is one size.
 PlotSection throughput_section(const v1::Run& run);
+/// Of benchmarks that were measured with several numbers for a placeholder: time against those.
+PlotSection parameter_section(const v1::Run& run);
 PlotSection clock_section(const v1::Run& run);
 
 /// Of cases that are not compared with each other.
