@@ -1,4 +1,4 @@
-// Between a command's arguments and one line of text, by the quoting rules of a POSIX shell.
+// Converts between a command's arguments and one line of text, by POSIX shell quoting rules.
 #pragma once
 
 #include <string>
@@ -7,14 +7,15 @@
 
 namespace counters {
 
-/// Takes quotes and backslashes. Throws an INVALID Failure for anything else that a shell would
-/// act on, since passing it on as an argument would measure another command than was meant.
+/// Splits `line` into arguments, honouring quotes and backslashes. Throws an INVALID Failure for
+/// any other shell syntax, since passing it on literally would measure a different command than the
+/// user meant.
 std::vector<std::string> split_command(std::string_view line);
 
-/// Printable, and read back by bash as the same bytes.
+/// Quotes `argument` so that it is printable and bash reads it back as the same bytes.
 std::string quote_argument(std::string_view argument);
 
-/// Any range of arguments, as one line.
+/// Quotes each of a range of arguments and joins them into one line.
 std::string quote_command(const auto& arguments) {
   std::string line;
   for (const std::string& argument : arguments) {

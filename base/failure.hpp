@@ -1,4 +1,4 @@
-// The one exception of the programs. Its code travels to the client and picks the exit status.
+// The one exception type of the programs. Its code is sent to the client and sets the exit status.
 #pragma once
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
-// The layout of both programs' --help. The man pages and the completion are made from it, so it is
-// our own: CLI11's changes from one version to the next.
+// The layout of both programs' --help. The man pages and shell completion are generated from the
+// help, so we cannot use CLI11's layout, which changes from one version to the next.
 #pragma once
 
 #include <fmt/format.h>
@@ -14,7 +14,8 @@ namespace counters {
 
 class HelpLayout : public CLI::FormatterBase {
  public:
-  /// `operands` has the end of the usage line for each subcommand whose positionals do not give it.
+  /// `operands` maps a subcommand's name to the end of its usage line, for subcommands whose usage
+  /// cannot be derived from their positional arguments.
   explicit HelpLayout(std::size_t column, std::map<std::string, std::string> operands = {})
       : column_(column), operands_(std::move(operands)) {}
 
@@ -41,7 +42,8 @@ class HelpLayout : public CLI::FormatterBase {
         fmt::format("{}\nUsage: {} [OPTIONS]{}\n", app->get_description(), name, operands);
     help += section("Positionals", positionals);
     for (const std::string& group : app->get_groups()) {
-      // Newer versions call the default group OPTIONS. An option without a group is hidden.
+      // Newer versions of CLI11 call the default group OPTIONS. An option without a group is
+      // hidden.
       if (!group.empty()) help += section(group == "OPTIONS" ? "Options" : group, groups[group]);
     }
     return help + section("Subcommands", subcommands);

@@ -17,7 +17,8 @@
 namespace counters {
 namespace {
 
-/// With one of descriptors 0 to 2 closed, output could end up in a socket or in the store.
+/// Opens /dev/null on any of descriptors 0 to 2 that is closed. Otherwise a socket or the store
+/// could get that number, and receive the program's output.
 void reserve_standard_descriptors() {
   for (;;) {
     Descriptor null(open("/dev/null", O_RDONLY));  // Read-only, so that writing still fails.
@@ -38,8 +39,8 @@ void silence_protobuf() {
 
 void prepare_process() {
   reserve_standard_descriptors();
-  signal(SIGCHLD, SIG_DFL);     // Ignored, it would leave no status to wait for.
-  signal(SIGXFSZ, [](int) {});  // A file size limit is to be an error, like a full disk.
+  signal(SIGCHLD, SIG_DFL);     // If SIGCHLD were ignored, wait() would get no exit status.
+  signal(SIGXFSZ, [](int) {});  // Make a file size limit a write error, like a full disk.
   silence_protobuf();
 }
 

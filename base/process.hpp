@@ -1,9 +1,9 @@
-// What a program that hosts the service needs of its process, whatever it inherited.
+// Puts the process in the state that the service needs, whatever state it inherited.
 #pragma once
 
 namespace counters {
 
-/// A peer's bad bytes are to get an answer, not a log line.
+/// Turns protobuf's logging off: a peer's malformed message should get a reply, not a log line.
 void silence_protobuf();
 
 /// Call it first in main.

@@ -54,7 +54,7 @@ std::uint64_t factor_of(std::string_view name, const Unit (&units)[N]) {
       ->factor;
 }
 
-/// std::regex recurses on its input, so long text is refused first.
+/// std::regex_match, but false for long text, on which its recursion could overflow the stack.
 bool matches(const std::string& text, std::smatch& parts, const std::regex& form) {
   return text.size() <= 64 && std::regex_match(text, parts, form);
 }
@@ -86,7 +86,7 @@ std::uint64_t parse_size(std::string_view text) {
 std::string format_size(std::uint64_t bytes) {
   const std::string plain = std::to_string(bytes);
   const std::string with_unit = format_exactly(bytes, kSizeUnits);
-  // The rounder spelling is the one that was typed: 10000000000, not 9765625K.
+  // Prefer the rounder spelling, as the one that the user typed: 10000000000, not 9765625K.
   return plain.find_last_not_of('0') < with_unit.find_last_not_of("0KMGT") ? plain : with_unit;
 }
 

@@ -12,7 +12,7 @@ namespace counters {
 
 using Nanoseconds = std::chrono::nanoseconds;
 
-/// No duration is longer.
+/// The longest duration that is accepted.
 inline constexpr std::int64_t kCenturySeconds = 100LL * 365 * 86400;
 
 /// Bytes, with K, M, G and T as powers of 1024: `4096`, `16K`, `1.5G`.
@@ -27,7 +27,7 @@ Nanoseconds parse_duration(std::string_view text);
 /// Exact, in the largest unit that divides it.
 std::string format_duration(Nanoseconds duration);
 
-/// `2%` or `0.5%`, as a share.
+/// Parses `2%` or `0.5%` into a fraction: 0.02 or 0.005.
 double parse_percent(std::string_view text);
 
 /// `0,2-3`, as the kernel writes them. The result is sorted and has no duplicates.

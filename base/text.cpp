@@ -20,7 +20,8 @@ utf::code_point take_character(std::string_view& bytes) {
 
 bool is_control(utf::code_point point) { return point < 0x20 || (point >= 0x7f && point <= 0x9f); }
 
-/// These reverse or break the text around them, in terminals, spreadsheets and browsers alike.
+/// Whether the character reverses or breaks the text around it, as it would in terminals,
+/// spreadsheets and browsers alike.
 bool changes_layout(utf::code_point point) {
   return point == 0x061c || point == 0x200e || point == 0x200f ||
          (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);

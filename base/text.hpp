@@ -11,11 +11,11 @@ bool is_utf8(std::string_view bytes);
 /// Whether it is UTF-8 without control characters.
 bool is_plain_text(std::string_view bytes);
 
-/// Safe to show. Control characters, those that change the direction of text or break its line, and
-/// bytes that are no UTF-8 become \xNN.
+/// Makes `bytes` safe to display. These become \xNN: control characters, characters that change the
+/// direction of text or break the line, and bytes that are not valid UTF-8.
 std::string printable(std::string_view bytes);
 
-/// At most `bytes` of UTF-8 `text`, with dots in place of its middle.
+/// Shortens UTF-8 `text` to at most `bytes` bytes by replacing its middle with dots.
 std::string shortened(std::string_view text, std::size_t bytes);
 
 }  // namespace counters

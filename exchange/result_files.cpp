@@ -19,7 +19,7 @@ GoLog read_go_log(std::string_view text) {
   return reader.finish();
 }
 
-/// Gives another tool's run what only its file knows.
+/// Completes another tool's run with the file's name and, if the run has no date, the file's date.
 void complete_import(const std::string& shown, std::time_t modified, v1::Run& run) {
   run.mutable_spec()->mutable_imported()->set_file(shown);
   if (!run.has_submitted()) run.mutable_submitted()->set_seconds(modified);
@@ -36,7 +36,8 @@ void read_any_format(const FileText& file, const std::string& shown, const RunSi
   std::set<std::string> imported_ids;
   const RunSink take = [&](v1::Run run) {
     has_runs = true;
-    // Our own runs name their file already, even those that were once imported.
+    // Runs from our own exports need no completion: even those that were once imported already name
+    // their file.
     if (run.spec().has_imported() && run.spec().imported().file().empty()) {
       if (!imported_ids.insert(run.id()).second) return;
       complete_import(shown, file.modified, run);

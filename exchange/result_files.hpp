@@ -8,11 +8,13 @@
 
 namespace counters::exchange {
 
-/// Gives `sink` the runs in a file of any format that is known, each as soon as it is read, so that
-/// they need not all be in memory; `-` is standard input. Each passes check_foreign_run. Our own
-/// come back as they were. Another tool's are DONE, have `spec.imported`, and an id that depends
-/// only on their results. Throws an INVALID Failure that starts with `FILE:LINE:`, or with `FILE:`
-/// where no line is to blame, perhaps after some runs.
+/// Reads a file in any known format; `-` is standard input. Gives each run to `sink` as soon as it
+/// is read, so that the runs need not all be in memory. Every run passes check_foreign_run. Our own
+/// runs come back as they were exported. Another tool's runs are DONE, have `spec.imported`, and
+/// have an id that depends only on their results.
+///
+/// Throws an INVALID Failure, possibly after some runs were delivered. The message starts with
+/// `FILE:LINE:`, or with `FILE:` if no line is to blame.
 void read_results(const std::string& path, const RunSink& sink);
 
 }  // namespace counters::exchange

@@ -18,7 +18,7 @@ class RunWriter {
  public:
   virtual ~RunWriter() = default;
   virtual void write(v1::Run run) = 0;
-  /// The whole text. The writer is then of no more use.
+  /// Returns the whole text. The writer must not be used afterwards.
   virtual std::string finish() = 0;
 };
 

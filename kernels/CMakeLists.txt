@@ -13,7 +13,8 @@ target_compile_options(counters_kernel_code PRIVATE
 
 set(aligned_loops -falign-loops=32)
 set_source_files_properties(unoptimized.cpp PROPERTIES COMPILE_OPTIONS -O0)
-# Clang would unroll these, and their instructions would no longer repeat with their periods.
+# Clang would unroll these loops, and their instruction counts would no longer repeat every
+# Kernel::period elements.
 set_source_files_properties(checked.cpp scalar.cpp tuned.cpp PROPERTIES
   COMPILE_OPTIONS "-O2;-fno-unroll-loops;-fno-tree-vectorize;-fno-tree-slp-vectorize;${aligned_loops}")
 # A float sum vectorises only if the compiler may reorder it, which takes all three flags.

@@ -16,7 +16,7 @@ std::optional<std::string> find_error_at(ElementType type, const Kernel& kernel,
                                          std::size_t count) {
   const Reference expected = reference(type, Fill::kRandom, count);
   for (const std::size_t offset : {0, 1, 3, 37}) {
-    // The margins are not zero, so a kernel that strays into them gets a wrong sum.
+    // Pad the input with ones, so that a kernel that reads outside it gets a wrong sum.
     std::vector<T> buffer(offset + count + 64, T{1});
     fill(type, Fill::kRandom, 0, count, buffer.data() + offset);
     Sum result;
@@ -49,7 +49,7 @@ std::optional<std::string> find_error(ElementType type, const Sum& result,
 }
 
 std::optional<std::string> find_kernel_error(ElementType type, const Kernel& kernel) {
-  // The last length takes several turns of the kernel's outermost loop, and leaves a remainder.
+  // The last length takes several iterations of the kernel's outermost loop, plus a remainder.
   for (const std::size_t count :
        std::initializer_list<std::size_t>{0, 1, 7, 67, 331, 1021, 3 * kernel.period + 2047}) {
     auto error =

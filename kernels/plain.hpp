@@ -27,8 +27,8 @@ void sum_scalar(const void* data, std::size_t count, Sum* result);
 template <typename T>
 void sum_auto(const void* data, std::size_t count, Sum* result);
 
-/// A multiple of what one turn of the compiler's loop adds: one vector with GCC, and with Clang up
-/// to sixteen.
+/// A multiple of the number of elements that one iteration of the auto-vectorised loop adds: one
+/// vector with GCC, and up to sixteen vectors with Clang.
 inline constexpr std::size_t kAutoPeriod = 256;
 
 }  // namespace counters::kernels

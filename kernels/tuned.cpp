@@ -4,7 +4,7 @@
 #if defined(__x86_64__)
 #define HWY_COMPILE_ALL_ATTAINABLE
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL)
-// A sum needs neither extension, so a CPU that lacks them keeps its kernels.
+// A sum needs neither extension, so do not let a CPU that lacks them lose its tuned kernels.
 #define HWY_DISABLE_PCLMUL_AES
 #define HWY_DISABLE_F16C
 #else
@@ -15,7 +15,7 @@
 #define HWY_TARGET_INCLUDE "kernels/tuned_loop.hpp"
 #include <hwy/foreach_target.h>
 
-// foreach_target.h leaves the baseline target to this inclusion.
+// foreach_target.h does not compile the baseline target, so include the file once more for that.
 #include "kernels/tuned_loop.hpp"
 
 #include "kernels/element.hpp"

@@ -22,10 +22,11 @@ using Vector = hn::Vec<Tag<T>>;
 
 template <typename T>
 constexpr std::size_t kLanes = HWY_LANES(T);
-/// The elements that one turn of the main loop adds.
+/// The number of elements that one iteration of the main loop (a step) adds.
 template <typename T>
 constexpr std::size_t kStep = (kAccumulators * kLanes<T>);
-/// The elements that one turn of the outermost loop adds: a step, or for f32 a block of steps.
+/// The number of elements that one iteration of the outermost loop adds: a step, or for f32 a block
+/// of steps.
 template <typename T>
 constexpr std::size_t kPeriod = (std::is_same_v<T, float> ? kF32BlockSteps : 1) * kStep<T>;
 
@@ -41,20 +42,22 @@ HWY_INLINE void accumulate(Vector<T>& total, const T* elements) {
 #endif
 }
 
-/// Adds one aligned vector to each of `totals`, and returns what follows them.
+/// Adds one aligned vector to each of `totals`, and returns a pointer past those vectors.
 template <typename T, typename... Vectors>
 HWY_INLINE const T* add_vectors(const T* elements, Vectors&... totals) {
   ((accumulate(totals, elements), elements += kLanes<T>), ...);
   return elements;
 }
 
-/// Adds two aligned vectors to `first` and `second` together.
+/// Adds two aligned vectors so that `first` plus `second` grows by their sum. Returns a pointer
+/// past the two vectors.
 template <typename T>
 HWY_INLINE const T* add_two(const T* elements, Vector<T>& first, Vector<T>& second) {
 #if HWY_ARCH_X86 && HWY_NATIVE_FMA
   if constexpr (std::is_floating_point_v<T>) {
-    // Zen's two adders only just keep up with its loads, while its multipliers idle. x * 1 + y
-    // rounds as x + y does; the compiler must not see the 1, or it would make an add of that.
+    // On AMD Zen the two adders only just keep up with the loads, while the multipliers idle, so do
+    // one addition as an FMA. x * 1 + y rounds exactly as x + y does. The compiler must not see the
+    // 1, or it would turn the FMA back into an add.
     const Tag<T> tag;
     auto one = hn::Set(tag, 1);
     asm("" : "+v"(one.raw));
@@ -66,8 +69,8 @@ HWY_INLINE const T* add_two(const T* elements, Vector<T>& first, Vector<T>& seco
   return add_vectors(elements, first, second);
 }
 
-/// The lane totals of `extra` and of `vectors` aligned vectors at `elements`. Whatever does not
-/// fill a step goes to the same totals, so it costs no more than its share of one.
+/// The lane-wise sum of `extra` and of `vectors` aligned vectors at `elements`. Vectors left over
+/// after the last full step go into the same accumulators, so they cost no more than other vectors.
 template <typename T>
 HWY_INLINE Vector<T> add_block(const T* elements, std::size_t vectors, Vector<T> extra) {
   static_assert(kAccumulators == 8);
@@ -78,7 +81,7 @@ HWY_INLINE Vector<T> add_block(const T* elements, std::size_t vectors, Vector<T>
   if (vectors & 4) elements = add_vectors(elements, a, b, c, d);
   if (vectors & 2) elements = add_vectors(elements, e, f);
   if (vectors & 1) add_vectors(elements, g);
-  // `h` has met the most roundings, so it joins late.
+  // `h` has been through the most roundings, so it is added late.
   return hn::Add(hn::Add(hn::Add(a, b), hn::Add(c, d)), hn::Add(hn::Add(hn::Add(e, f), g), h));
 }
 
@@ -110,8 +113,9 @@ HWY_NOINLINE void sum_tuned(const void* data, std::size_t count, Sum* result) {
   const T* next = static_cast<const T*>(data);
   auto edges = hn::Zero(tag);
 
-  // A load that spans two cache lines costs double, so reach a vector boundary first. Head and
-  // tail each load a whole vector that lies inside the input, and mask what others add.
+  // A load that spans two cache lines costs double, so reach a vector boundary first. The head and
+  // the tail each load a whole vector from inside the input, and mask off the lanes that other
+  // loads cover.
   const std::size_t head = -reinterpret_cast<std::uintptr_t>(data) / sizeof(T) % kLanes<T>;
   if (head != 0) {
     edges = hn::IfThenElseZero(hn::FirstN(tag, head), hn::LoadU(tag, next));

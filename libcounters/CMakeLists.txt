@@ -36,7 +36,8 @@ foreach(target counters counters_static)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  # A parent project in C alone has no C++ compiler to ask this of.
+  # Conditional, because a parent project in C alone has no C++ compiler to check the feature
+  # against.
   target_compile_features(${target} INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
 endforeach()
 
@@ -44,8 +45,8 @@ set_target_properties(counters PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(counters PRIVATE ${COUNTERS_PFM_LIBRARY} -pthread)
-# nodelete: threads that used regions call into the library when they end. now: a lazy binding
-# would be counted in the first span.
+# -z nodelete: threads that used regions call into the library when they end, so it must stay
+# loaded. -z now: lazy symbol binding would be counted in the first span.
 target_link_options(counters PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:-Bsymbolic-functions,-z,nodelete,-z,now)

@@ -19,7 +19,7 @@ Row sum_of(std::string name, std::span<const Row> rows, std::size_t sides) {
   Row sum{std::move(name), std::vector<Row::Side>(sides)};
   for (const Row& row : rows) {
     for (std::size_t side = 0; side < sides; ++side)
-      sum.sides[side].spending.add(row.sides[side].spending);
+      sum.sides[side].cost_samples.add(row.sides[side].cost_samples);
   }
   return sum;
 }
@@ -45,20 +45,20 @@ class Figures {
     if (row.sides.size() == 1 || (!function.costs(0).has_value() && !function.costs(1).has_value()))
       return function;
     const Estimate change =
-        estimate_difference(row.sides[0].spending, row.sides[1].spending, rounds_);
+        estimate_difference(row.sides[0].cost_samples, row.sides[1].cost_samples, rounds_);
     function.set_difference(change.mean);
     if (!is_exact_) function.set_difference_error(change.error);
     return function;
   }
 
  private:
-  double mean(const Row::Side& side) const { return estimate(side.spending, rounds_).mean; }
+  double mean(const Row::Side& side) const { return estimate(side.cost_samples, rounds_).mean; }
 
   v1::Profile::Cost cost(const Row::Side& side, double total) const {
     v1::Profile::Cost cost;
-    if (!is_exact_) cost.set_samples(side.spending.samples);
-    if (is_exact_ || side.spending.samples > 0) {
-      const Estimate spent = estimate(side.spending, rounds_);
+    if (!is_exact_) cost.set_samples(side.cost_samples.samples);
+    if (is_exact_ || side.cost_samples.samples > 0) {
+      const Estimate spent = estimate(side.cost_samples, rounds_);
       cost.set_value(spent.mean);
       if (total > 0) cost.set_share(spent.mean / total);
       if (!is_exact_) cost.set_error(spent.error);
@@ -78,18 +78,18 @@ class Figures {
 };
 
 /// `listed` are the rows of the profile's functions.
-void add_assembly(const std::vector<std::vector<Spot>>& sides, std::span<const Row> listed,
+void add_assembly(const std::vector<std::vector<FunctionCost>>& sides, std::span<const Row> listed,
                   const Options& options, v1::Profile& profile) {
   const bool is_exact = profile.source() == v1::SIMULATED;
-  std::vector<std::vector<const Spot*>> hottest(sides.size());
-  std::vector<const Spot*> needed;
+  std::vector<std::vector<const FunctionCost*>> hottest(sides.size());
+  std::vector<const FunctionCost*> needed;
   for (std::size_t side = 0; side < sides.size(); ++side) {
-    for (const Spot& spot : sides[side]) {
-      if (hottest[side].size() < kSearchedFunctions && is_wanted(*spot.function, options))
-        needed.push_back(hottest[side].emplace_back(&spot));
+    for (const FunctionCost& function_cost : sides[side]) {
+      if (hottest[side].size() < kSearchedFunctions && is_wanted(*function_cost.function, options))
+        needed.push_back(hottest[side].emplace_back(&function_cost));
     }
     for (const Row& row : listed) {
-      if (is_exact) std::ranges::copy(row.sides[side].spots, std::back_inserter(needed));
+      if (is_exact) std::ranges::copy(row.sides[side].function_costs, std::back_inserter(needed));
     }
   }
   const Disassembly disassembly(needed, is_exact);
@@ -97,7 +97,7 @@ void add_assembly(const std::vector<std::vector<Spot>>& sides, std::span<const R
     disassembly.show_loop(hottest[side], profile.total().costs(side).value(),
                           *profile.mutable_sides(side));
     for (int row = 0; is_exact && row < profile.functions_size(); ++row) {
-      disassembly.count_stack_accesses(listed[row].sides[side].spots,
+      disassembly.count_stack_accesses(listed[row].sides[side].function_costs,
                                        *profile.mutable_functions(row)->mutable_costs(side));
     }
   }
@@ -142,10 +142,10 @@ void add_warnings(const Modules& modules, const Options& options, v1::Profile& p
 
 v1::Profile explain(const Recording& recording, const Options& options) {
   Modules modules;
-  std::vector<std::vector<Spot>> sides;
+  std::vector<std::vector<FunctionCost>> sides;
   sides.reserve(recording.sides.size());
   for (const std::vector<Execution>& executions : recording.sides)
-    sides.push_back(find_spots(executions, recording.is_exact(), modules));
+    sides.push_back(find_function_costs(executions, recording.is_exact(), modules));
   std::vector<Row> rows = make_rows(sides, options);
   const Row total = sum_of("(total)", rows, sides.size());
   const Figures figures(recording, total);

@@ -34,7 +34,7 @@ std::string choose_history_metric(const v1::CaseSummaries& all, const std::strin
                 chosen, fmt::join(known, ", "));
 }
 
-/// What the runs of one series share.
+/// Runs belong to one series if they agree in host, CPU model, source, scope and configuration.
 using SeriesKey = std::tuple<std::string, std::string, v1::Source, v1::Scope, Configuration>;
 
 struct SeriesRuns {
@@ -54,7 +54,8 @@ History::Point point_of(const v1::CaseSummary& summary, const v1::Metric& metric
   return point;
 }
 
-/// Old commits are often measured after new ones.
+/// Sorts by commit time, if every run has one, because old commits are often measured after new
+/// ones.
 void order_by_commits(std::vector<const v1::CaseSummary*>& runs) {
   const auto has_time = [](const v1::CaseSummary* of) { return of->revision().has_committed(); };
   if (!std::ranges::all_of(runs, has_time)) return;
@@ -96,8 +97,8 @@ void add_changes(const ChangeRule& rule, bool higher_is_better, SeriesRuns& of) 
   }
 }
 
-/// Simulations that agree within every run show together that the count is exact, however few each
-/// run has.
+/// Whether the metric is an exact count in every run. A run may have too few simulations to show
+/// that alone, so it is enough that the simulations agree within each run.
 bool is_exact_throughout(const SeriesRuns& of, const std::string& name) {
   return std::ranges::all_of(of.runs, [&](const v1::CaseSummary* run) {
     const v1::Metric& metric = run->metrics().at(name);
@@ -126,7 +127,7 @@ void finish_series(const HistoryOptions& options, SeriesRuns& of, History& histo
   *history.add_series() = std::move(of.series);
 }
 
-/// Once for each kind, with the latest run that has it.
+/// Adds each kind of warning once, quoting the latest run that has it.
 void add_run_warnings(const v1::CaseSummaries& summaries, History& history) {
   std::map<std::string, std::pair<int, std::string>> by_code;
   for (const v1::CaseSummary& run : summaries.summaries()) {

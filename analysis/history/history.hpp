@@ -1,4 +1,4 @@
-// From the stored summaries of a case to one metric's series and their changes.
+// Builds a history from a case's stored summaries: the series of one metric, and their changes.
 #pragma once
 
 #include <optional>
@@ -10,9 +10,9 @@
 namespace counters::analysis {
 
 struct HistoryOptions {
-  std::string metric;               ///< Default: the time.
-  std::optional<double> margin;     ///< Default: 1%, or 0.1% for a count.
-  bool merges_hosts = false;        ///< Hosts of one CPU model make one series.
+  std::string metric;            ///< Default: the time.
+  std::optional<double> margin;  ///< The largest step to ignore. Default: 1%, or 0.1% for a count.
+  bool merges_hosts = false;     ///< Hosts of one CPU model make one series.
   std::vector<std::string> higher;  ///< Metrics that are better when higher, whatever a file says.
 };
 

@@ -9,12 +9,12 @@
 namespace counters::analysis {
 namespace {
 
-/// The chance of a change in a flat series, were its noise normal.
+/// The chance of falsely finding a change in a flat series with normal noise.
 constexpr double kFlatAlpha = 0.02;
-/// About a doubling.
+/// A step by this factor, about a doubling, is too large to need a significance test.
 constexpr double kGrossStep = 1.8;
 
-/// Means and residuals of any stretch, in constant time.
+/// Prefix sums, which give the mean and the residual sum of squares of any range in constant time.
 class Stretches {
  public:
   explicit Stretches(const std::vector<double>& values) : sums_(1), squares_(1) {
@@ -36,7 +36,8 @@ class Stretches {
   std::vector<double> sums_, squares_;
 };
 
-/// From neighbours, so that steps hardly count.
+/// Estimates the standard deviation of the noise from the differences between neighbouring values,
+/// so that changes of level hardly affect it.
 double noise_of(const std::vector<double>& values) {
   std::vector<double> steps;
   for (std::size_t index = 1; index < values.size(); ++index) {
@@ -45,8 +46,9 @@ double noise_of(const std::vector<double>& values) {
   return deviation_from_zero(steps) / std::sqrt(2);
 }
 
-/// In deviations. Few values give a poor estimate of the noise, worth about a third of their
-/// number.
+/// The number of standard deviations beyond which a value is an outlier. A short series gives a
+/// poor estimate of the noise, so Student's t gets only a third as many degrees of freedom as there
+/// are values.
 double outlier_bound(std::size_t values) {
   return std::max(4.0, student_bound(kFlatAlpha / 10, static_cast<double>(values) / 3));
 }
@@ -62,7 +64,8 @@ std::vector<double> without_outliers(const std::vector<double>& values, double f
   return cleaned;
 }
 
-/// The bounds of the levels that fit best when each costs `penalty`, from 0 to the size.
+/// Splits the series into the levels that minimise the squared residuals plus `penalty` for each
+/// level. Returns the boundaries of the levels, including 0 and the size of the series.
 std::vector<std::size_t> partition(const Stretches& series, double penalty, std::size_t shortest) {
   std::vector<double> cost(series.size() + 1, INFINITY);
   std::vector<std::size_t> start(series.size() + 1);
@@ -81,7 +84,8 @@ std::vector<std::size_t> partition(const Stretches& series, double penalty, std:
   return bounds;
 }
 
-/// Removes the weakest bound if it could be chance, or is within the margin.
+/// Removes the boundary with the weakest step, if that step could be chance or is within the
+/// margin. Returns whether a boundary was removed.
 bool remove_weakest(const Stretches& series, double margin, bool is_exact,
                     std::vector<std::size_t>& bounds) {
   if (bounds.size() == 2) return false;
@@ -139,8 +143,8 @@ void remove_small(const std::vector<double>& values, double margin,
   }
 }
 
-/// Splits the residuals into the two groups that fit best. They are modes if each is narrow against
-/// the gap between them.
+/// Splits the residuals into the two clusters that fit best. The clusters count as two modes if the
+/// spread of each is small compared with the gap between them.
 std::optional<SecondMode> find_second_mode(std::vector<double> residuals, double margin) {
   constexpr std::size_t kFewest = 3;
   constexpr double kDeviationsApart = 8;
@@ -165,7 +169,8 @@ std::optional<SecondMode> find_second_mode(std::vector<double> residuals, double
 Levels find_levels(const std::vector<double>& values, const ChangeRule& rule) {
   constexpr double kRounding = 1e-6;
   if (values.size() < (rule.is_exact ? 2 : 4)) return {};
-  // Either way, a difference is then a share.
+  // Take logarithms, or divide by the largest magnitude if some values are not positive. Either
+  // way, a difference between scaled values is a relative change.
   std::vector<double> scaled = values;
   const auto [lowest, highest] = std::ranges::minmax(values);
   if (lowest == highest) return {};

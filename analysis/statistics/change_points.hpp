@@ -1,4 +1,4 @@
-// Where a series of results moved to another level. Plain numbers only.
+// Change-point detection: finds where a series of numbers moved to another level.
 #pragma once
 
 #include <cstddef>
@@ -8,14 +8,14 @@
 namespace counters::analysis {
 
 struct ChangeRule {
-  double margin = 0.01;   ///< A smaller step, as a share, is no change.
-  bool is_exact = false;  ///< The values have no outliers, so one of them can make a level.
+  double margin = 0.01;   ///< A relative step smaller than this is not a change.
+  bool is_exact = false;  ///< The values have no outliers, so a single value can form a level.
 };
 
-/// Values that lie together away from their level, scattered over the series.
+/// A cluster of values at a common distance from their level, occurring throughout the series.
 struct SecondMode {
   std::size_t count = 0;
-  double ratio = 1;  ///< To their level.
+  double ratio = 1;  ///< The ratio of these values to their level.
 };
 
 struct Levels {
@@ -24,7 +24,7 @@ struct Levels {
   std::optional<SecondMode> second_mode;
 };
 
-/// docs/history.md states the rule. It takes time in the square of the number of values.
+/// Finds the levels of `values` by the rule in docs/history.md. Takes quadratic time.
 Levels find_levels(const std::vector<double>& values, const ChangeRule& rule);
 
 }  // namespace counters::analysis

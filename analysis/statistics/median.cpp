@@ -12,7 +12,8 @@ namespace {
 constexpr double kTail = 0.025;
 
 Interval rank_interval(const std::vector<double>& sorted) {
-  // The number of values below the true median is binomial. Rounding down keeps the level.
+  // The number of values below the true median is binomial. Rounding the rank down keeps the
+  // confidence level at 95% or more.
   const boost::math::binomial below(static_cast<double>(sorted.size()), 0.5);
   auto outside = static_cast<std::size_t>(boost::math::quantile(below, kTail));
   while (boost::math::cdf(below, static_cast<double>(outside + 1)) <= kTail) ++outside;
@@ -47,7 +48,7 @@ double quantile(std::vector<double> values, double share) {
   return std::lerp(*below, above, position - std::floor(position));
 }
 
-// Step by step, so that equal values give exactly that value, and no sum overflows.
+// A running mean, so that equal values give exactly that value and no sum overflows.
 double mean(std::span<const double> values) {
   double average = 0;
   double count = 0;
@@ -75,7 +76,7 @@ double deviation_from_zero(std::vector<double> values) {
 double normal_bound(double alpha) { return std::sqrt(2) * boost::math::erfc_inv(alpha); }
 
 double student_bound(double alpha, double degrees_of_freedom) {
-  // In long double, as by default, it shows in the time of a large diff.
+  // Boost computes in long double by default, which noticeably slows a large diff.
   using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   return -boost::math::quantile(
       boost::math::students_t_distribution<double, InDouble>(degrees_of_freedom), alpha / 2);

@@ -1,4 +1,5 @@
-// Medians and how sure they are. Plain numbers only; every function requires at least one value.
+// Medians and their confidence intervals, on plain numbers. Every function requires at least one
+// value.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +9,7 @@
 
 namespace counters::analysis {
 
-/// With fewer values, not even their whole range holds the median 95 times in 100.
+/// With fewer values than this, even their whole range is not a 95% interval for the median.
 inline constexpr std::size_t kFewestForRankInterval = 6;
 
 struct Interval {
@@ -22,15 +23,17 @@ double mean(std::span<const double> values);
 
 /// The median absolute deviation, scaled to equal the standard deviation of normal data.
 double robust_deviation(std::vector<double> values);
-/// The same about 0, in place of their median.
+/// As robust_deviation(), but measures the deviations from 0 instead of from the median.
 double deviation_from_zero(std::vector<double> values);
 
-// How far from 0 a value of these distributions lies, either way, with a chance of `alpha`.
+// Two-sided critical values: the distance from 0 that a normal or Student's t variable exceeds with
+// probability `alpha`.
 double normal_bound(double alpha);
 double student_bound(double alpha, double degrees_of_freedom);
 
-/// A 95% interval of the median. From kFewestForRankInterval values on it comes from their ranks
-/// and assumes no distribution. Below, it assumes log-normal values. One value gives none.
+/// A 95% confidence interval for the median. With at least kFewestForRankInterval values it comes
+/// from their ranks and assumes no distribution. With fewer it assumes log-normal values. Empty for
+/// a single value.
 std::optional<Interval> median_interval(std::vector<double> values);
 
 }  // namespace counters::analysis

@@ -7,9 +7,9 @@
 
 namespace counters::analysis {
 
-/// Orders come in shuffled blocks of at least 8: the rotations of a random order and their
-/// reverses. So each case takes each place, and precedes each other case, equally often, and yet no
-/// rhythm of the machine can line up with one of them.
+/// Generates orders in shuffled blocks of at least 8: the rotations of a random order, and their
+/// reverses. Within a block each case takes each position, and precedes each other case, equally
+/// often. The shuffling keeps a periodic disturbance of the machine from always hitting one case.
 class BalancedOrders {
  public:
   BalancedOrders(std::size_t cases, std::uint64_t seed) : cases_(cases), random_(seed) {}

@@ -16,10 +16,11 @@ double binomial(std::size_t of, std::size_t chosen) {
   return ways;
 }
 
-/// The chance that `size` values drawn from the groups of ties, which ascend, beat the others at
-/// most half of `most` times. A tie is half a win.
+/// The exact lower tail of the Mann-Whitney U: the probability that a random sample of `size`
+/// values wins at most `most` / 2 of its pairings with the other values. A tie is half a win.
+/// `groups` has the size of each group of tied values, in ascending order of value.
 double lower_tail(const std::vector<std::size_t>& groups, std::size_t size, std::size_t most) {
-  // By the number drawn so far, then by twice their wins.
+  // ways[n][w] counts the ways to draw n values from the groups so far with w / 2 wins.
   std::vector<std::vector<double>> ways(size + 1, std::vector<double>(most + 1));
   ways[0][0] = 1;
   std::size_t seen = 0;
@@ -54,7 +55,7 @@ double rank_test_p(const std::vector<double>& base, const std::vector<double>& c
   for (const double value : changed) ++counts[value].second;
   std::vector<std::size_t> groups;
   std::size_t changed_below = 0;
-  std::size_t base_wins = 0;  // Twice.
+  std::size_t base_wins = 0;  // Doubled, so that a tie adds a whole number.
   for (const auto& [value, count] : counts) {
     groups.push_back(count.first + count.second);
     base_wins += count.first * (2 * changed_below + count.second);

@@ -12,12 +12,13 @@
 namespace counters::analysis {
 namespace {
 
-/// The chances that a flat series shows a step, and a level that comes and goes.
+/// False-alarm rates on a flat series: for a step (a change that lasts) and for an episode (a level
+/// that comes and goes).
 constexpr double kStepAlpha = 0.03;
 constexpr double kEpisodeAlpha = 0.01;
 constexpr int kOrders = 1000;
 
-/// From `first` to before `last`. One that reaches an end of its series is a step.
+/// The index range [first, last). A stretch that reaches an end of its series represents a step.
 struct Stretch {
   std::size_t first = 0, last = 0;
 };
@@ -41,7 +42,8 @@ class Contrasts {
            error(stretch.last - stretch.first);
   }
 
-  /// Whether few enough random orders have a step, or an episode, that is as strong.
+  /// The permutation test: whether few enough random orders of the values contain a step (or, if
+  /// not `is_step`, an episode) with a contrast of at least `strength`.
   bool is_significant(double strength, bool is_step) const {
     constexpr double kBeyondChance = 8;
     if (strength > kBeyondChance) return true;
@@ -69,7 +71,7 @@ class Contrasts {
 
   bool reaches(double strength, bool is_step) const {
     const std::size_t size = scores_.size();
-    // Long episodes of nearly one length are nearly equally strong, so some lengths are skipped.
+    // Long episodes of similar length have similar contrasts, so some lengths can be skipped.
     for (std::size_t length = 2; length + 2 <= size; length += 1 + (is_step ? 0 : length / 16)) {
       const double needed = strength * error(length);
       for (std::size_t first = is_step ? 0 : 1; first < (is_step ? 1 : size - length); ++first) {
@@ -83,7 +85,8 @@ class Contrasts {
   double variance_ = 0;
 };
 
-/// In a few values no order is rare, so there a stretch that stands clear of the rest has to do.
+/// Whether the stretch stands so clear of the other values that it needs no permutation test. A
+/// short series depends on this, because it has too few orders for any of them to be rare.
 bool is_plain(std::span<const double> values, Stretch stretch, double gross) {
   constexpr std::size_t kTooFewToShuffle = 8;
   const std::vector<double> inside(&values[stretch.first], &values[stretch.last - 1] + 1);
@@ -99,7 +102,7 @@ bool is_plain(std::span<const double> values, Stretch stretch, double gross) {
   return is_step ? is_gross || (lasts && values.size() <= kTooFewToShuffle) : is_gross && lasts;
 }
 
-/// The strongest step that holds, else the strongest episode that does.
+/// The strongest step if it is confirmed, or else the strongest episode if that is confirmed.
 std::optional<Stretch> find_stretch(std::span<const double> values,
                                     const std::vector<std::size_t>& cuts, double far,
                                     double gross) {
@@ -124,8 +127,9 @@ std::optional<Stretch> find_stretch(std::span<const double> values,
 
 }  // namespace
 
-// From the whole series down. A test of two neighbouring levels alone would be too kind, since they
-// were picked for standing out.
+// Tests the whole series first, then the parts on either side of each confirmed change. Testing two
+// neighbouring levels alone would confirm too many changes, since those levels were picked for
+// standing out.
 std::vector<std::size_t> confirm_changes(const std::vector<double>& values,
                                          const std::vector<std::size_t>& candidates, double far,
                                          double gross) {

@@ -1,5 +1,5 @@
-// Tests the changes of a series against random orders of its values. That assumes nothing of the
-// noise, so two modes or heavy tails raise no more alarms than normal noise does.
+// A permutation test for the change points of a series. It assumes no distribution of the noise, so
+// two modes or heavy tails raise no more false alarms than normal noise does.
 #pragma once
 
 #include <cstddef>
@@ -7,9 +7,10 @@
 
 namespace counters::analysis {
 
-/// Those of `candidates`, ascending indexes at which a level may begin, that the order of `values`
-/// bears out. No value weighs more than one that lies `far` from the median. A stretch that lies
-/// `gross` from the rest, without overlap, needs no test.
+/// Returns the `candidates` that the test confirms. Candidates are ascending indexes into `values`
+/// at which a level may begin. Values are clipped to within `far` of the median. A stretch whose
+/// median is at least `gross` from that of the rest, and which does not overlap the rest, needs no
+/// test.
 std::vector<std::size_t> confirm_changes(const std::vector<double>& values,
                                          const std::vector<std::size_t>& candidates, double far,
                                          double gross);

@@ -7,20 +7,22 @@
 namespace counters::analysis {
 namespace {
 
-/// The shares of its wealth that each gambler stakes: small ones win on small changes.
+/// The test is a betting confidence sequence, mixed over these stakes. A stake is the fraction of
+/// the wealth that is bet on each difference; small stakes are the ones that detect small changes.
 constexpr std::array kStakes{0.06, 0.12, 0.25, 0.5, 0.75, 0.98};
-/// A score reaches its bound of 1 at this many robust deviations.
+/// Scores are clipped to [-1, 1], which they reach at this many robust deviations from the centre.
 constexpr double kClipDeviations = 1.2;
 constexpr double kPrecision = 1e-9;
 
-/// The point between `low` and `high` where `holds`, true at `low`, turns false.
+/// Bisects for the point between `low` and `high` at which `holds`, true at `low`, turns false.
 template <typename Predicate>
 double turning_point(double low, double high, const Predicate& holds) {
   while (high - low > kPrecision / 8) {
     const double middle = (low + high) / 2;
     (holds(middle) ? low : high) = middle;
   }
-  return std::round(high / kPrecision) * kPrecision + 0.0;  // So that a tie at 0 gives exactly 0.
+  // Round, so that a tie at 0 gives exactly 0.
+  return std::round(high / kPrecision) * kPrecision + 0.0;
 }
 
 }  // namespace
@@ -38,15 +40,17 @@ SequentialTest::SequentialTest(std::vector<double> differences)
   }
 }
 
-// Odd around the centre and bounded, so that it averages 0 there whatever the noise's shape.
+// The scaled and clipped distance of one difference from `centre`. As it is bounded and odd about
+// the centre, it averages 0 at the true centre whatever the shape of the symmetric noise.
 double SequentialTest::score(std::size_t index, double centre) const {
   const double distance = differences_[index] - centre;
   return distance == 0 ? 0 : distance / std::max(std::abs(distance), scales_[index]);
 }
 
-// What one unit has become for gamblers who bet, pair by pair, that the differences lie above
-// (direction 1) or below `centre`. At the true centre the game is fair, so by Ville's inequality
-// the wealth ever reaches 1/alpha with a chance of at most alpha.
+// The test martingale, averaged over kStakes: the wealth that results from starting with 1 and
+// betting, pair by pair, that the differences lie above (`direction` 1) or below (-1) `centre`. At
+// the true centre the bets are fair, so by Ville's inequality the probability that the wealth ever
+// reaches 1/alpha is at most alpha.
 double SequentialTest::wealth(double centre, double direction) const {
   constexpr double kRescaleAt = 1e100;
   std::array<double, kStakes.size()> purses{};
@@ -77,7 +81,8 @@ double SequentialTest::estimate() const {
     for (std::size_t index = 0; index < differences_.size(); ++index) total += score(index, centre);
     return total;
   };
-  // The balance may be 0 over a stretch, as a median of an even count is.
+  // The scores may sum to 0 over a whole range of centres. Take the middle of that range, as the
+  // median of an even number of values does.
   return (turning_point(least, greatest, [&](double centre) { return balance(centre) > 0; }) +
           turning_point(least, greatest, [&](double centre) { return balance(centre) >= 0; })) /
          2;
@@ -85,7 +90,7 @@ double SequentialTest::estimate() const {
 
 Interval SequentialTest::interval(double alpha) const {
   if (differences_.size() < fewest(alpha)) return {-HUGE_VAL, HUGE_VAL};
-  // Out there every score is at its bound.
+  // For a centre this far beyond the extreme differences, every score is clipped to 1 or -1.
   const double reach = std::ranges::max(scales_) + kPrecision;
   const double least = std::ranges::min(differences_) - reach;
   const double greatest = std::ranges::max(differences_) + reach;

@@ -11,18 +11,18 @@ namespace counters::analysis {
 
 class SequentialTest {
  public:
-  /// In the order in which they were measured.
+  /// `differences` must be in the order in which they were measured.
   explicit SequentialTest(std::vector<double> differences);
 
-  /// Requires at least one difference. It lies within every interval.
+  /// The estimated centre, which lies within every interval(). Requires at least one difference.
   double estimate() const;
-  /// Misses the centre, at any time, with a chance of at most `alpha`. A bound is infinite until
-  /// there are enough differences.
+  /// A confidence sequence: the probability that it ever misses the true centre is at most `alpha`.
+  /// The bounds are infinite until there are enough differences.
   Interval interval(double alpha) const;
-  /// Two-sided, against a centre of 0.
+  /// The two-sided p-value for the hypothesis that the centre is 0.
   double p() const;
 
-  /// With fewer differences than this, not even unanimous ones give a bound.
+  /// The fewest differences that can give a finite interval, which is when they all agree.
   static std::size_t fewest(double alpha);
 
  private:
@@ -30,7 +30,8 @@ class SequentialTest {
   double wealth(double centre, double direction) const;
 
   std::vector<double> differences_;
-  std::vector<double> scales_;  ///< Each from the differences before it alone.
+  /// The scale of each score, computed from earlier differences only.
+  std::vector<double> scales_;
 };
 
 }  // namespace counters::analysis

@@ -4,7 +4,8 @@
 
 namespace counters::analysis {
 
-// Taking items away from a set that works never separates those that only work together.
+// Removes chunks from a set that suffices, instead of testing chunks alone, so that items that only
+// work together are never separated.
 Items minimal_subset(Items items, const std::function<bool(const Items&)>& suffices) {
   std::set<Items> asked{{}};
   for (auto chunk = (std::ssize(items) + 1) / 2; chunk > 0; chunk = (chunk + 1) / 2) {

@@ -9,8 +9,9 @@ namespace counters::analysis {
 
 using Items = std::vector<std::string>;
 
-/// A subset, in the same order, that suffices and from which no one item can be taken. It takes all
-/// `items` to suffice and none not to, and asks about no subset twice.
+/// Returns a subset of `items`, in the same order, that suffices but would not if any one item were
+/// removed. Assumes that the full set suffices and the empty set does not. Never calls `suffices`
+/// twice for one subset.
 Items minimal_subset(Items items, const std::function<bool(const Items&)>& suffices);
 
 }  // namespace counters::analysis

@@ -9,7 +9,7 @@ namespace counters::engine {
 namespace {
 
 constexpr int kMaskCpus = 8192;
-/// One cpu_set_t ends at CPU 1023.
+/// An array, because a single cpu_set_t holds only CPUs 0 to 1023.
 using CpuMask = std::array<cpu_set_t, kMaskCpus / CPU_SETSIZE>;
 
 bool set_mask(int thread, const std::vector<int>& cpus) {

@@ -8,7 +8,7 @@ namespace counters::engine {
 /// The CPUs that a run was granted.
 struct Place {
   std::vector<int> cpus;
-  std::vector<int> siblings;  ///< The other CPUs of their cores.
+  std::vector<int> siblings;  ///< The SMT siblings of `cpus`.
 
   std::vector<int> all() const {
     std::vector<int> both = cpus;
@@ -17,11 +17,11 @@ struct Place {
   }
 };
 
-/// 0 is the calling thread.
+/// The CPUs that `thread` may run on. Thread 0 is the calling thread.
 std::vector<int> thread_cpus(int thread = 0);
 
-/// Moves the calling thread to `cpus`. False unless the kernel granted exactly those: it silently
-/// drops the ones outside the cpuset.
+/// Moves the calling thread to `cpus`. Returns false unless the kernel granted exactly those CPUs;
+/// it silently drops any that are outside the cpuset.
 bool move_thread(const std::vector<int>& cpus);
 
 /// Gives the calling thread back the CPUs that it had when this was made.
@@ -35,10 +35,10 @@ class AffinityGuard {
   std::vector<int> cpus_ = thread_cpus();
 };
 
-/// Lets any thread use those of `cpus` that its cpuset has.
+/// Sets the affinity of `thread` to `cpus`, less any that are outside its cpuset.
 void allow_cpus(int thread, const std::vector<int>& cpus);
 
-/// Moves the calling thread to those of its CPUs that are not in `leased`, if any are.
+/// Removes the `leased` CPUs from the calling thread's affinity, unless that would leave none.
 void step_off(const std::vector<int>& leased);
 
 }  // namespace counters::engine

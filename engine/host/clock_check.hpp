@@ -14,10 +14,11 @@ using ClockBlock = std::function<std::vector<double>()>;
 /// Long enough to see a step of a governor that follows the load.
 inline constexpr std::chrono::milliseconds kLongClockBlock{20};
 
-/// Keeps the calling thread's core busy for that long.
+/// Probes the clock speed for `length`, which keeps the calling thread's core busy.
 std::vector<double> probe_block(std::chrono::milliseconds length = kLongClockBlock);
 
-/// Whether three blocks in a row agreed before `most_blocks` were taken. Unknown without a probe.
+/// Takes up to `most_blocks` blocks of probes, and returns whether three in a row agreed on the
+/// clock speed. Empty if the speed cannot be probed.
 std::optional<bool> wait_for_steady_clock(const ClockBlock& block, int most_blocks);
 
 }  // namespace counters::engine

@@ -25,7 +25,7 @@ void read_processor(const Path& root, v1::Host& host) {
   const auto implementer = find_field(info, "CPU implementer");
   const auto part = find_field(info, "CPU part");
   if (const auto name = find_field(info, "model name")) {
-    // A hypervisor may give many generations of CPU one name.
+    // Add the family and model, as a hypervisor may give many generations of CPU the same name.
     const auto family = find_number(info, "cpu family");
     const auto model = find_number(info, "model\t");
     host.set_cpu_model(
@@ -56,7 +56,8 @@ void read_counting(const Path& root, v1::Host& host) {
   }
 }
 
-/// Each driver keeps the switch in a place of its own, and Intel's is inverted.
+/// Whether frequency boost is on. Each driver keeps the setting in a different file, and Intel's is
+/// inverted.
 std::optional<bool> read_boost(const Path& root, int cpu) {
   const Path cpus = root / "sys/devices/system/cpu";
   if (const auto off = read_number(cpus / "intel_pstate/no_turbo")) return *off == 0;

@@ -6,7 +6,7 @@
 
 namespace counters::engine {
 
-/// The frequency settings are those of `cpu`.
+/// Describes the machine. The frequency settings are read for `cpu`.
 v1::Host read_host(const Path& root, int cpu);
 
 }  // namespace counters::engine

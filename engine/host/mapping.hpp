@@ -17,7 +17,7 @@ class Mapping {
 
   static Mapping writable(std::size_t bytes) { return {bytes, PROT_READ | PROT_WRITE, 0}; }
 
-  /// Zeros that take no memory, and one page fault for each base page on first reading.
+  /// Read-only zeros that take no memory. The first read of each base page causes one page fault.
   static Mapping untouched(std::size_t bytes) {
     Mapping mapping(bytes, PROT_READ, MAP_NORESERVE);
     madvise(mapping.data(), bytes, MADV_NOHUGEPAGE);  // Fails only where there are no huge pages.

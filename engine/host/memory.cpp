@@ -17,7 +17,8 @@ constexpr MemoryFiles kMemoryFiles[] = {
     {"memory.limit_in_bytes", "memory.usage_in_bytes", "total_"}};
 
 std::optional<std::int64_t> cgroup_room(const Path& cgroup, const MemoryFiles& files) {
-  const auto limit = read_number(cgroup / files.limit);  // "max" is no number, and no limit.
+  // A limit of "max" does not parse, and means no limit.
+  const auto limit = read_number(cgroup / files.limit);
   if (!limit) return std::nullopt;
   const std::string stat = read_text(cgroup / "memory.stat").value_or("");
   std::int64_t used = read_number(cgroup / files.usage).value_or(0);

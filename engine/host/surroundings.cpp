@@ -13,7 +13,7 @@ std::optional<std::int64_t> read_throttled_ns(const Path& cpu_stat) {
   return find_number(stat, "throttled_time");
 }
 
-/// Unknown if there is no file, or one cannot be read.
+/// The sum of the numbers in `files`. Empty if there are no files or one cannot be read.
 template <typename Read>
 std::optional<std::int64_t> sum_files(const std::vector<Path>& files, Read read) {
   std::optional<std::int64_t> total;
@@ -25,7 +25,7 @@ std::optional<std::int64_t> sum_files(const std::vector<Path>& files, Read read)
   return total;
 }
 
-/// The largest share among `cpus`; unknown if that of any is.
+/// The largest share among `cpus`. Empty if the share of any of them is unknown.
 std::optional<double> largest_share(const CpuTicks& begin, const CpuTicks& end,
                                     const std::vector<int>& cpus, double CpuShares::*part) {
   double largest = 0;

@@ -1,4 +1,5 @@
-// The evidence that only the system has: throttling, steal time and the load on SMT siblings.
+// Collects the evidence of disturbance that only the operating system has: throttling, steal time
+// and the load on SMT siblings.
 #pragma once
 
 #include <optional>
@@ -14,8 +15,8 @@ class Surroundings {
   Surroundings(Path root, std::vector<int> cpus, std::vector<int> siblings);
 
   void begin_sample();
-  /// Ticks are coarse, so their shares are added once 0.1 s has passed, or by flush(). `evidence`
-  /// must stay at its address until then.
+  /// Fills in `evidence`. Steal time and sibling load come from the kernel's coarse ticks, so they
+  /// are filled in later, once 0.1 s has passed or by flush(). `evidence` must not move until then.
   void end_sample(v1::Evidence& evidence);
   void flush();
 

@@ -20,7 +20,8 @@ std::optional<std::int64_t> leading_number(const std::optional<std::string>& tex
   return number;
 }
 
-/// In a container the mount may start below the path that the process sees, so some are missing.
+/// The directories of `cgroup` and its ancestors that exist under `mount`. In a container the mount
+/// may be rooted partway down the process's cgroup path, so some are missing.
 std::vector<Path> existing_ancestors(const Path& mount, const Path& cgroup) {
   std::vector<Path> directories;
   for (Path below = cgroup.relative_path();; below = below.parent_path()) {

@@ -12,7 +12,7 @@ namespace counters::engine {
 
 using Path = std::filesystem::path;
 
-/// The file without the white space around it, if it can be read.
+/// The file's contents without leading and trailing white space. Empty if it cannot be read.
 std::optional<std::string> read_text(const Path& file);
 /// The number that the file starts with.
 std::optional<std::int64_t> read_number(const Path& file);

@@ -27,7 +27,8 @@ pid_t parent_of(pid_t pid) {
   return name_end != nullptr && strlen(name_end) > 4 ? atoi(name_end + 4) : 0;
 }
 
-/// A child's id cannot be reused before it is reaped, so this never hits a stranger.
+/// Kills this process's children and returns their ids. A child's id cannot be reused before the
+/// child is reaped, so this never kills an unrelated process.
 std::vector<pid_t> kill_children() {
   std::vector<pid_t> killed;
   DIR* const processes = opendir("/proc");

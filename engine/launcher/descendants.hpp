@@ -1,5 +1,5 @@
-// Ending a process tree. A process group would miss whatever called setsid; a subreaper inherits
-// every orphan, so ending its children until there are none ends them all.
+// Kills a whole process tree. Killing a process group would miss any process that called setsid. A
+// subreaper inherits every orphan, so it can kill its children until none are left.
 #pragma once
 
 #include <sys/resource.h>
@@ -8,8 +8,9 @@
 
 namespace counters::launcher {
 
-/// For a subreaper. Calls `on_reaped` for each, and returns how many had to be killed. It gives up
-/// on processes that have become another user's.
+/// Kills and reaps all descendants of the caller, which must be a subreaper. Calls `on_reaped` for
+/// each, and returns how many had to be killed. Gives up on processes that now belong to another
+/// user.
 int end_descendants(const std::function<void(const rusage&)>& on_reaped);
 
 }  // namespace counters::launcher

@@ -1,8 +1,8 @@
-// Between the engine and counters-launcher, which are always of one version.
+// The protocol between the engine and counters-launcher, which are always of the same version.
 //
 // For each execution the engine sends a Request and its strings. The launcher's child answers with
-// its process id (or the launcher with minus errno), and waits for one byte before its exec. The
-// launcher then sends an Outcome.
+// its process id, and waits for one byte before it calls exec; if the fork fails, the launcher
+// answers with minus errno instead. When the command has ended, the launcher sends an Outcome.
 #pragma once
 
 #include <sys/resource.h>
@@ -14,27 +14,31 @@
 
 namespace counters::launcher {
 
-// The launcher's descriptors beyond the three that its commands share.
+// The descriptors that the launcher inherits, besides 0 to 2, which it shares with its commands.
 inline constexpr int kControl = 3;
-inline constexpr int kLease = 4;  ///< Held until every descendant is gone; its end ends them.
+/// The launcher holds the lease until every descendant is gone, and kills them if the peer closes
+/// it.
+inline constexpr int kLease = 4;
 inline constexpr int kRegions = 5;
 
-/// Where a command finds kRegions: above what shell scripts use, if the limit allows.
+/// The descriptor number under which a command gets kRegions: higher than those that shell scripts
+/// use, if RLIMIT_NOFILE allows.
 inline int regions_in_command() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   return limit.rlim_cur > 199 ? 199 : static_cast<int>(limit.rlim_cur) - 1;
 }
 
-/// The strings end in zero bytes: directory, input, output, program, the arguments, the
-/// environment. An empty output stands for the launcher's own.
+/// Followed by NUL-terminated strings: directory, input, output, program, the arguments, the
+/// environment. If the output is empty, the command inherits the launcher's standard output.
 struct Request {
-  /// If not 0, they live until the launcher ends. As wide as the deadline, to leave no padding.
+  /// If not 0, the command's descendants live until the launcher ends. 64 bits wide, like the
+  /// deadline, so that the struct has no padding.
   std::int64_t keeps_descendants = 0;
   std::uint32_t arguments = 0;
   std::uint32_t string_bytes = 0;
   std::int64_t deadline_ns =
-      0;  ///< On the monotonic clock. It holds even if the engine is suspended.
+      0;  ///< On the monotonic clock. The launcher enforces it even if the engine is suspended.
 };
 
 struct Usage {
@@ -48,17 +52,22 @@ enum class Step : std::int32_t { kNone, kDirectory, kInput, kOutput, kExec };
 struct Outcome {
   Step failed_step = Step::kNone;
   std::int32_t error = 0;
-  std::int32_t status = 0;      ///< As from wait.
-  std::int32_t stragglers = 0;  ///< Descendants that outlived the command; at most 1 if kept.
+  std::int32_t status = 0;  ///< As from wait.
+  /// Descendants that outlived the command. At most 1 if the request keeps descendants.
+  std::int32_t stragglers = 0;
   std::int64_t wall_ns = 0;
-  // Its first thread's time on a CPU, and its wait for one. Negative if unknown.
+  // The time that the command's first thread spent on a CPU, and waiting for one. Negative if
+  // unknown.
   std::int64_t running_ns = -1, queued_ns = -1;
   std::int64_t launcher_queued_ns =
-      0;                     ///< After the end woke it, so it saw the end that much later.
-  bool had_threads = false;  ///< Its first process had more than one.
+      /// How long the launcher waited for a CPU after the command's end woke it. The launcher saw
+      /// the end that much too late.
+      0;
+  bool had_threads = false;  ///< The command's first process had more than one thread.
   std::int64_t max_rss_bytes = 0;
-  std::int64_t forked_rss_bytes = 0;  ///< Before the exec, which no peak can lie below.
-  Usage usage;                        ///< Of all its processes, from the exec on.
+  /// The child's size before its exec, which is a floor for `max_rss_bytes`.
+  std::int64_t forked_rss_bytes = 0;
+  Usage usage;  ///< Of all the command's processes, from the exec on.
 };
 
 /// False if the peer has gone.

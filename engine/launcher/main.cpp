@@ -22,10 +22,10 @@
 namespace counters::launcher {
 namespace {
 
-/// The places of a request's strings.
+/// Indexes into a request's strings.
 enum { kDirectory, kInput, kOutput, kProgram, kArguments };
 
-/// Of a process's first thread. Negative if unknown.
+/// The scheduler's times for a process's first thread. Negative if unknown.
 struct ThreadTimes {
   std::int64_t running_ns = -1, queued_ns = -1;
 };
@@ -109,14 +109,15 @@ void clear_signals(int child_signals) {
   while (read(child_signals, &ignored, sizeof ignored) > 0) continue;
 }
 
-/// Returns whether any are still alive.
+/// Reaps the children that have ended. Returns whether any are still alive.
 bool reap_orphans() {
   pid_t reaped = 0;
   while ((reaped = waitpid(-1, nullptr, WNOHANG | __WALL)) > 0) continue;
   return reaped == 0;
 }
 
-/// Processes that were kept may end meanwhile, and whoever stops them waits until they are gone.
+/// Waits for the next request, and meanwhile reaps the descendants that earlier requests kept
+/// alive: whoever stops such a process waits until it is gone.
 void wait_for_request(int child_signals) {
   for (pollfd watched[] = {{kControl, POLLIN}, {child_signals, POLLIN}};
        watched[0].revents == 0 && reap_orphans();) {
@@ -125,8 +126,9 @@ void wait_for_request(int child_signals) {
   }
 }
 
-/// Has the kernel kill this process group once the launcher is gone, even if no process is left to
-/// do it. When one end of a pipe is closed, the other end's owner gets a signal of its choice.
+/// Makes the kernel kill this process group when the launcher dies, even if no process is left to
+/// do the killing. This uses a pipe: when one end is closed, the kernel sends the owner of the
+/// other end a signal of the owner's choice, here SIGKILL.
 void tie_group_to_launcher() {
   int ends[2];
   if (getpgrp() != getpid() || pipe2(ends, O_CLOEXEC) != 0) return;
@@ -141,7 +143,8 @@ class Execution {
  public:
   explicit Execution(int child_signals) : child_signals_(child_signals) {}
 
-  /// False if the engine, the lease or the time went first.
+  /// Waits for the command to end. Returns false if the engine hangs up, the lease ends or the
+  /// deadline passes first.
   bool wait_for(pid_t command, const Start& start, std::int64_t deadline_ns) {
     for (;;) {
       pollfd watched[] = {{child_signals_, POLLIN}, {kControl, POLLRDHUP}, {kLease, POLLRDHUP}};
@@ -171,7 +174,8 @@ class Execution {
   }
 
  private:
-  /// Orphans are reaped as they end. Returns whether the command was among them.
+  /// Reaps every child that has ended, including orphans. Returns whether the command was one of
+  /// them.
   bool reap_ended(pid_t command, const Start& start) {
     for (;;) {
       siginfo_t ended{};
@@ -187,7 +191,8 @@ class Execution {
   }
 
   void read_times(pid_t command, const Start& start) {
-    // The process's clock is read first, so it is ahead only by what other threads have used.
+    // Read the process's CPU clock before the first thread's time, so that it can be the larger of
+    // the two only if other threads have run.
     clockid_t clock = 0;
     const std::int64_t process_ns =
         clock_getcpuclockid(command, &clock) == 0 ? read_clock(clock) : 0;
@@ -235,7 +240,7 @@ bool serve_request(int child_signals, Start& start) {
   Execution execution(child_signals);
   const bool has_ended = execution.wait_for(command, start, request.deadline_ns);
   const Outcome outcome = execution.finish(start, request.keeps_descendants != 0);
-  // A child that died before its release leaves the conversation out of step.
+  // If the child died before the engine released it, the protocol is out of step, so stop serving.
   return has_ended && start.was_released && send_whole(kControl, &outcome, sizeof outcome);
 }
 
@@ -249,7 +254,8 @@ int main() {
     fputs("counters-launcher is started by counterctl and countersd, not by hand\n", stderr);
     return 2;
   }
-  // Nothing but the end of its sockets stops it, so it always gets to end the tree.
+  // Block all signals, so that only the closing of its sockets stops the launcher, and it always
+  // gets to kill the process tree.
   sigset_t signals;
   sigfillset(&signals);
   sigprocmask(SIG_SETMASK, &signals, nullptr);

@@ -1,6 +1,7 @@
-// counters-reexec: Valgrind starts it, as $VALGRIND_LAUNCHER, whenever a simulated program calls
-// exec. The new program has the same process id, so Callgrind would overwrite the old one's dumps.
-// This gives it names of its own, and starts the Valgrind that lies beside the dumps' folder.
+// counters-reexec: Valgrind starts this program, as $VALGRIND_LAUNCHER, whenever a simulated
+// program calls exec. The new program has the same process id, so Callgrind would overwrite the old
+// program's dumps. This program gives the new dumps unique file names, then starts the Valgrind
+// that lies beside the dumps' folder.
 #include <unistd.h>
 
 #include <chrono>
@@ -26,7 +27,8 @@ int main(int argc, char** argv) {
   option += "/" + std::to_string(getpid()) + "-" +
             std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()) + ".%p";
   argv[index] = option.data();
-  // Valgrind appends its own name, and reads the first.
+  // Valgrind appends its own VALGRIND_LAUNCHER to the environment but reads the first, which is
+  // this one.
   setenv("VALGRIND_LAUNCHER", std::filesystem::read_symlink("/proc/self/exe").c_str(), 1);
   execv(valgrind.c_str(), argv);
   perror("counters-reexec cannot start Valgrind");

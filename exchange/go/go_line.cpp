@@ -43,7 +43,8 @@ std::optional<GoNumbers> parse_go_numbers(std::string_view text) {
     const std::optional<double> value = to_number(word);
     const std::string_view unit = take_word(text);
     if (!value || unit.empty() || to_number(unit)) return std::nullopt;
-    // One more than the limit is enough to be refused for it.
+    // Keep at most one value more than the limit, which is enough for the result to be refused
+    // later.
     if (numbers.values.size() <= kMostMetrics) numbers.values.push_back({*value, unit});
   }
   return numbers;

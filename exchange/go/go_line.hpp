@@ -1,4 +1,4 @@
-// The parts of a line in Go's benchmark format. GoLog knows what they mean in their place.
+// Parses the parts of one line in Go's benchmark format. GoLogReader interprets them in context.
 #pragma once
 
 #include <optional>
@@ -22,7 +22,7 @@ struct GoNumbers {
 };
 
 struct GoName {
-  std::string_view name;  ///< With its prefix.
+  std::string_view name;  ///< Including the `Benchmark` prefix.
   std::string_view rest;
   bool is_padded = false;  ///< Followed by a tab, as `go test` prints it before it measures.
 };
@@ -32,11 +32,13 @@ struct GoSetting {
 };
 
 bool is_go_name(std::string_view word);
-/// A name starts the line, or is padded and follows output that lacked a line break.
+/// Finds a benchmark's name. The name either starts the line, or follows other output that lacked a
+/// line break; in that case it must be padded with a tab.
 std::optional<GoName> find_go_name(std::string_view line);
-/// Nothing unless all of `text` is iterations and pairs of a value and a unit.
+/// Empty unless all of `text` is an iteration count followed by pairs of a value and a unit.
 std::optional<GoNumbers> parse_go_numbers(std::string_view text);
-/// The same after any output, which only the exact columns of `go test` can be told from.
+/// As parse_go_numbers(), but other output may precede the numbers. To be told from that output,
+/// the numbers must be in the exact columns that `go test` prints.
 std::optional<GoNumbers> find_go_numbers(std::string_view text);
 /// A configuration line: `key: value`.
 std::optional<GoSetting> parse_go_setting(std::string_view line);

@@ -24,7 +24,8 @@ Malformed damaged_result(std::size_t line, std::string_view name, std::string_vi
           excerpt(name), excerpt(words)};
 }
 
-/// Iterations, and then nothing or what was meant as a value.
+/// Whether `text` is an iteration count, followed by nothing or by something that looks like a
+/// value.
 bool starts_like_result(std::string_view text) {
   if (!is_digits(take_word(text))) return false;
   const std::string_view value = take_word(text);
@@ -65,7 +66,7 @@ void GoLogReader::read_named(const GoName& named, const Line& line) {
       read_crash(trimmed(named.rest), line.number);
     }
   } else if (named.name == kGoPrefix || named.name.ends_with(':')) {
-    return;  // The word, in a sentence.
+    return;  // Just the word "Benchmark" in a sentence.
   } else if (trimmed(named.rest).empty() && line.is_ended) {
     if (awaited_ && parse_go_numbers(awaited_->rest)) stop_waiting(false);
     if (!awaited_) announced_ = named.name;
@@ -97,7 +98,8 @@ bool GoLogReader::read_verdict(std::string_view text, std::size_t line) {
   text.remove_prefix(text.find(':', at) + 1);
   std::string name(take_word(text));
   if (!is_go_name(name)) return false;
-  // The name before the verdict has the -N suffix, even where this one has none.
+  // Prefer the name printed before the verdict, which has the -N suffix even if the verdict's has
+  // not.
   if (awaited_ && (awaited_->name == name || awaited_->name.starts_with(name + "-"))) {
     name = std::exchange(awaited_, std::nullopt)->name;
   }
@@ -116,7 +118,8 @@ bool GoLogReader::read_crash(std::string_view text, std::size_t line) {
     return false;
   }
   const std::string failure = "failed: " + excerpt(text, kLongestGoText);
-  // A panic races with the printing of its benchmark's line, which then looks like a skip's.
+  // A panic races with the printing of its benchmark's result line, so the benchmark may just have
+  // been recorded as skipped.
   if (!log_.records.empty() && log_.records.back().failure == kUntimed &&
       line <= log_.records.back().line + 1) {
     log_.records.back().failure = failure;
@@ -154,7 +157,7 @@ bool GoLogReader::read_trailer(std::string_view text, std::size_t line) {
     settings_ = outer_settings_;
     shared_settings_.reset();
   } else if (names_package && settled_ < log_.records.size()) {
-    // No header is printed where every benchmark fails at once.
+    // Go prints no header if every benchmark fails at once, so take the package from this trailer.
     settings_["pkg"] = excerpt(take_word(rest), kLongestGoText);
     shared_settings_.reset();
     settle();
@@ -170,8 +173,9 @@ void GoLogReader::read_setting(const GoSetting& setting, std::size_t line) {
   const std::string key = excerpt(setting.key);
   const bool is_header = std::ranges::count(kGoHeaderKeys, key) > 0;
   if (awaited_ && parse_go_numbers(awaited_->rest) && is_header) stop_waiting(false);
-  // While a benchmark runs, such a line is its own output, unless the next header follows it.
-  // So is a new key right behind a result, where the next benchmark has its trial.
+  // While a benchmark runs, a `key: value` line is the benchmark's own output and not a setting,
+  // unless the next package's header follows it. The same goes for a new key right after a result,
+  // because that is when Go makes the trial run of the next benchmark.
   const bool is_trial = is_in_package_ && !settings_.contains(key) && !log_.records.empty() &&
                         line <= log_.records.back().line + 1 + printed_.size();
   if (!is_header && (awaited_ || !announced_.empty() || is_trial)) {
@@ -244,7 +248,7 @@ void GoLogReader::stop_waiting(bool is_at_end) {
   if (!awaited_) return;
   const Awaited ended = *std::exchange(awaited_, std::nullopt);
   const std::string_view rest = trimmed(ended.rest);
-  // Go leaves out a time of 0, so the iterations may be all that there is.
+  // Go omits a time of 0, so the iteration count alone may be a complete result.
   std::optional<GoNumbers> numbers = parse_go_numbers(rest);
   if (numbers && ended.is_ended && ended.rest.size() - ended.rest.rfind('\t') > kGoCountWidth) {
     return add_result(ended.name, std::move(*numbers), {ended.rest, ended.line});
@@ -255,7 +259,8 @@ void GoLogReader::stop_waiting(bool is_at_end) {
 }
 
 void GoLogReader::add_result(std::string_view name, GoNumbers numbers, const Line& line) {
-  // This is how a benchmark that panics or skips itself is printed: with 0 by older versions.
+  // A benchmark that panics or skips itself is printed with 0 iterations and a value of NaN, or of
+  // 0 in older versions of Go.
   if (numbers.iterations == 0 && std::ranges::any_of(numbers.values, [](const auto& each) {
         return std::isnan(each.value) || each.value == 0;
       })) {
@@ -290,7 +295,8 @@ void GoLogReader::add_failure(std::string_view name, std::string_view failure, s
       {.line = line, .name = *log_.names.emplace(name).first, .failure = std::string(failure)});
   wants_message_ = false;
   logged_.clear();
-  // The header is printed after the first benchmark's trial, in which it may fail.
+  // The first benchmark may fail in its trial run, before Go prints the header. Such a failure
+  // waits for the header's settings.
   if (is_in_package_ || (settled_ > 0 && !settings_.contains("pkg"))) settle();
 }
 

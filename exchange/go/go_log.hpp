@@ -17,10 +17,10 @@ namespace counters::exchange {
 
 using GoSettings = std::map<std::string, std::string>;
 
-/// Its name and units are views of the texts in its GoLog.
+/// One result or failure. Its name and units are views of strings that its GoLog owns.
 struct GoRecord {
   std::size_t line = 0;
-  std::string_view name;  ///< With its prefix.
+  std::string_view name;  ///< Including the `Benchmark` prefix.
   std::shared_ptr<const GoSettings> settings;
   GoNumbers numbers;
   std::string failure;
@@ -32,11 +32,11 @@ struct GoUnit {
 
 struct GoLog {
   GoLog() = default;
-  GoLog(GoLog&&) = default;  // A copy would keep views of the original.
+  GoLog(GoLog&&) = default;  // Not copyable: a copy's views would point into the original.
 
   std::deque<GoRecord> records;
   std::unordered_set<std::string> names;
-  /// The usual units, and all that a result has had.
+  /// The usual units, and every unit seen in a result so far.
   std::set<std::string, std::less<>> known_units = {"ns/op", "sec/op", "MB/s", "B/op", "allocs/op"};
   std::map<std::string, GoUnit> units;
   std::string date;  ///< Only `go test -json` has one.
@@ -74,16 +74,18 @@ class GoLogReader {
   GoLog log_;
   ValueBudget budget_;
   GoSettings settings_;
-  GoSettings outer_settings_;  ///< Those from before the package's header, which outlast it.
-  GoSettings printed_;         ///< What looked like settings while a benchmark ran.
+  /// The settings from before the package's header, which apply again after the package.
+  GoSettings outer_settings_;
+  GoSettings printed_;  ///< What looked like settings while a benchmark ran.
   std::shared_ptr<const GoSettings> shared_settings_;
-  std::size_t settled_ = 0;  ///< Later records wait for their package's header.
+  /// The number of records that have their settings. The rest wait for their package's header.
+  std::size_t settled_ = 0;
   bool is_in_package_ = false;
   std::optional<Awaited> awaited_;
-  std::string announced_;       ///< The benchmark that runs, as -v names it.
-  std::string logged_;          ///< Its last message.
-  std::string crash_;           ///< A panic whose stack is to name the benchmark.
-  bool wants_message_ = false;  ///< The last record is a failure that has not said why.
+  std::string announced_;       ///< The running benchmark, as announced by `go test -v`.
+  std::string logged_;          ///< The last message that it logged.
+  std::string crash_;           ///< A panic whose benchmark is yet to be found in the stack trace.
+  bool wants_message_ = false;  ///< The last record is a failure whose message is still to come.
 };
 
 }  // namespace counters::exchange

@@ -13,7 +13,8 @@ struct GoMeaning {
   double scale = 1;
 };
 
-/// Where a line has several units of one metric, the first here is that metric.
+/// If a line has several units for one metric, the unit that is listed first here supplies the
+/// metric.
 constexpr GoMeaning kGoMeanings[] = {{"ns/op", kWallTime, "ns"},
                                      {"sec/op", kWallTime, "ns", 1e9},
                                      {"s/op", kWallTime, "ns", 1e9},
@@ -53,8 +54,8 @@ struct GoRun {
   std::map<std::string, std::size_t> by_key;
 };
 
-/// The `-N` of all results, which Go leaves out for a benchmark that fails at once. The number of a
-/// lone sub-benchmark may be its own.
+/// The `-N` suffix that all results share, or "". Go omits the suffix for a benchmark that fails at
+/// once. A lone sub-benchmark gives "", because its number may be part of its own name.
 std::string suffix_of_results(const std::deque<GoRecord>& records) {
   std::unordered_set<std::string_view> names;
   std::set<std::string> suffixes;
@@ -66,7 +67,8 @@ std::string suffix_of_results(const std::deque<GoRecord>& records) {
   return *suffixes.begin();
 }
 
-/// Pools equal configurations only, and starts a run where a benchmark recurs under another.
+/// Groups the records into runs. Records of a benchmark are pooled only if their settings are
+/// equal; a benchmark that recurs with other settings goes into another run.
 std::deque<GoRun> group_go_records(const std::deque<GoRecord>& records) {
   std::deque<GoRun> runs;
   const auto by_content = [](const GoSettings* a, const GoSettings* b) {
@@ -137,7 +139,8 @@ std::vector<analysis::Figure> go_figures(const GoRecord& record,
   return figures;
 }
 
-/// A line of iterations alone is a time of 0 only if its benchmark never has more to say.
+/// Throws if a result was cut off after its iteration count. Such a line means a time of 0 only if
+/// no other result of that benchmark has values.
 void check_none_is_cut(const GoCase& of) {
   const auto has_values = [](const GoRecord* each) { return !each->numbers.values.empty(); };
   if (std::ranges::none_of(of.records, has_values)) return;

@@ -1,5 +1,5 @@
-// From the results in a Go file to runs. It throws Malformed, and leaves the file's name and a
-// missing date to read_results.
+// Makes runs from the results in a Go benchmark file. Throws Malformed. read_results adds the
+// file's name, and the date if it is missing.
 #pragma once
 
 #include "exchange/go/go_log.hpp"

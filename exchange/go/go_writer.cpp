@@ -13,7 +13,7 @@
 namespace counters::exchange {
 namespace {
 
-/// Go's readers split a line at any of Unicode's spaces.
+/// Replaces every Unicode space with `_`, since Go's readers split a line at any of them.
 std::string as_go_word(std::string_view text) {
   constexpr std::string_view kSpaces[] = {" ",      "\u00a0", "\u1680", "\u2000", "\u2001",
                                           "\u2002", "\u2003", "\u2004", "\u2005", "\u2006",
@@ -41,7 +41,8 @@ std::string go_name_of(const v1::Run& run, const v1::Case& of) {
   return fmt::format("{}{}", kGoPrefix, word);
 }
 
-/// The format has no place for a source or a scope but the unit.
+/// The unit to write for a metric. It includes the source and the scope, as the format has no other
+/// place for them.
 std::string go_unit_of(const v1::Run& run, const std::string& name, const v1::Metric& metric) {
   std::string unit = as_go_word(name);
   if (name == kWallTime || name == kThroughput) {
@@ -108,7 +109,8 @@ class GoWriter : public RunWriter {
   std::string text_;
   GoSettings settings_;
   std::set<std::string> described_units_;
-  /// By package. Spellings that differ only in what as_go_word drops must stay apart.
+  /// The names used in each package. Different names that as_go_word() makes equal must stay
+  /// distinct.
   std::map<std::string, UniqueNames> names_;
 };
 
@@ -169,7 +171,8 @@ void GoWriter::write_samples(const std::string& name, const v1::Case& of, const 
   }
 }
 
-/// For a case that keeps its values in its metrics, and so has no iterations.
+/// Writes a case that keeps its values in its metrics instead of in samples, and so has no
+/// iteration counts.
 void GoWriter::write_listed_values(const std::string& name, const v1::Case& of,
                                    const GoUnits& units) {
   std::vector<std::pair<const v1::Metric*, const std::string*>> unfinished;

@@ -7,10 +7,11 @@ namespace counters::exchange {
 
 struct FileText {
   std::string text;      ///< Without a byte order mark.
-  std::time_t modified;  ///< Now, for a pipe.
+  std::time_t modified;  ///< The current time if the file is a pipe.
 };
 
-/// `-` is standard input. Throws Malformed, also past kLargestFileBytes.
+/// Reads a whole file; `-` is standard input. Throws Malformed if the file cannot be read or is
+/// larger than kLargestFileBytes.
 FileText read_file_text(const std::string& path);
 
 }  // namespace counters::exchange

@@ -54,7 +54,7 @@ void ImportedCase::add_value(ColumnIndex index, const analysis::Figure& figure) 
   Column& column = columns_[index];
   analysis::Figure& kind = column.kind;
   column.last_row = rows_.size();
-  // One estimate among the samples is enough to doubt the median.
+  // One scaled sample is enough to make the median doubtful, so its note takes precedence.
   if (kind.note.empty() || figure.note.starts_with(kScaledNote)) kind.note = figure.note;
   if (!figure.value || (kind.value && kind.scope != figure.scope)) {
     kind.reason = figure.value ? "they were counted in another scope" : figure.reason;
@@ -208,7 +208,7 @@ void ImportedCase::write_identity(const TextSink& sink) const {
                    column.count == 1 ? column.kind.value.value_or(0) : 0);
     rank_by_name[index] = rank++;
   }
-  std::vector<std::size_t> places;  // Of one sample's values.
+  std::vector<std::size_t> places;  // The indexes in `values_` of one sample's values.
   for (std::size_t first = 0; const Row& row : rows_) {
     fmt::format_to(out, FMT_COMPILE("sample\t{}\n"), row.calls);
     places.resize(row.size);

@@ -15,34 +15,37 @@
 namespace counters::exchange {
 
 inline constexpr std::size_t kMostMetrics = 1000;
-/// Starts the note of a value that perf extended from a part of the time.
+/// The start of the note on a value that perf scaled up because the event was multiplexed.
 inline constexpr std::string_view kScaledNote = "an estimate: perf scaled it";
 
-/// Has a reason in place of a value that is not finite.
+/// Makes a figure with the source IMPORTED. If `value` is not finite, the figure has a reason
+/// instead.
 analysis::Figure imported_figure(std::string_view name, std::string_view unit, double value);
 
 class ImportedCase {
  public:
-  /// Both must outlive it.
+  /// `recorded` and `budget` must outlive this object.
   ImportedCase(v1::Case& recorded, ValueBudget& budget) : case_(&recorded), budget_(&budget) {}
 
   void set_parameter(std::string_view name, std::string_view value);
   void add_sample(double iterations, const std::vector<analysis::Figure>& figures,
                   std::size_t line);
   bool has_samples() const { return !rows_.empty(); }
-  /// A figure of several samples, for a metric that gets no samples of its own. Follows all
-  /// samples.
+  /// Adds a figure that summarises several samples, such as a mean. Ignored if the metric has
+  /// samples of its own. Call it after all add_sample() calls.
   void add_summary(const analysis::Figure& figure, std::size_t line);
-  /// Times of `at_most_ns` or less are no measurements, for this reason. Follows all figures.
+  /// Discards wall times of `at_most_ns` or less as not being real measurements, and records
+  /// `reason`. Call it after all figures have been added.
   void dismiss_times(double at_most_ns, std::string reason);
-  /// The first failure stands, and takes the place of all figures.
+  /// Marks the case as failed, which discards all its figures. Only the first failure is kept.
   void fail(std::string_view why);
 
-  /// Gives the case its metrics, and returns it. Its samples become Samples while the budget has
-  /// room for them, and else the `values` of its metrics.
+  /// Computes the case's metrics and returns the case. The samples are stored as Sample messages if
+  /// the budget has room for them, and otherwise in the `values` of each metric.
   v1::Case& summarize();
-  /// After summarize(): the text that the run's id is made of. It has what the file said, and
-  /// nothing that we derive, word or dismiss ourselves, so that ids stay the same between versions.
+  /// Writes the text from which the run's id is made. Call it after summarize(). The text depends
+  /// only on what the file said, not on anything that we derive, phrase or discard, so that ids
+  /// stay the same between versions.
   void write_identity(const TextSink& sink) const;
 
  private:
@@ -50,8 +53,8 @@ class ImportedCase {
 
   /// What is known of a metric.
   struct Column {
-    analysis::Figure kind;  ///< With the first value.
-    std::size_t count = 0;  ///< Of its values.
+    analysis::Figure kind;  ///< Describes the metric, and holds its first value.
+    std::size_t count = 0;  ///< The number of values.
     std::size_t last_row = SIZE_MAX;
     bool is_summary = false;
   };

@@ -49,7 +49,7 @@ v1::Run ImportedRun::finish(const std::function<void(v1::Case&)>& amend) {
   run_.set_id(id_from_pieces([&](const TextSink& sink) {
     sink(fmt::format("{}\t{}\t{}\n", run_.spec().imported().tool(), run_.host().name(),
                      run_.host().cpu_model()));
-    // Each case gives its memory back before the next one takes more.
+    // Free each case once it is summarised, before the next one allocates more memory.
     for (; !cases_.empty(); cases_.pop_front()) {
       v1::Case& summarized = cases_.front().summarize();
       if (amend) amend(summarized);

@@ -18,12 +18,14 @@ class ImportedRun {
   ImportedRun(const ImportedRun&) = delete;
 
   v1::Host& host() { return *run_.mutable_host(); }
-  /// RFC 3339, or one of the tools' spellings without a zone, taken as UTC. Others are ignored.
+  /// Accepts RFC 3339, or one of the tools' formats without a time zone, which is taken as UTC. A
+  /// date in any other format is ignored.
   void set_date(const std::string& date);
-  /// The case stays at its address. A name or key that is taken gets a number.
+  /// The returned reference stays valid as more cases are added. A name or key that is already in
+  /// use gets a number appended.
   ImportedCase& add_case(std::string_view name, std::string_view key, std::size_t line);
-  /// The run, with an id that depends on its results alone. `amend` gets each case once that has
-  /// its metrics, to add what the file says of them elsewhere.
+  /// Returns the run, with an id that depends on its results alone. `amend` is called for each case
+  /// once the case has its metrics, to add what other parts of the file say about them.
   v1::Run finish(const std::function<void(v1::Case&)>& amend = nullptr);
 
  private:

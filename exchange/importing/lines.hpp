@@ -11,7 +11,7 @@
 
 namespace counters::exchange {
 
-/// read_results adds the file's name. Line 0 stands for the whole file.
+/// An error in a file's contents. read_results adds the file's name. Line 0 means the whole file.
 class Malformed : public std::runtime_error {
  public:
   template <typename... Args>
@@ -27,10 +27,11 @@ class Malformed : public std::runtime_error {
 struct Line {
   std::string_view text;  ///< Without its ending.
   std::size_t number = 0;
-  bool is_ended = true;  ///< The last line of a file that was cut short is not.
+  bool is_ended = true;  ///< False for the last line of a file that was cut short.
 };
 
-/// A lone CR, as a progress bar writes it, also ends a line, but the next keeps its number.
+/// Iterates over the lines of a text. A lone CR, as a progress bar writes, also ends a line, but
+/// does not advance the line number.
 class Lines {
  public:
   explicit Lines(std::string_view text) : rest_(text) {}
@@ -54,9 +55,9 @@ bool is_digits(std::string_view text);
 std::string_view trimmed(std::string_view text);
 /// Removes the first word from `text`. Empty if there is none.
 std::string_view take_word(std::string_view& text);
-/// Nothing unless all of `text` is a number that a double holds. NaN and Inf are numbers here.
+/// Empty unless all of `text` is a number that fits in a double. NaN and Inf count as numbers.
 std::optional<double> to_number(std::string_view text);
-/// Fit for a message or a parameter, whatever `text` holds.
+/// Any `text`, made printable and shortened to `bytes`, for use in a message or a parameter.
 std::string excerpt(std::string_view text, std::size_t bytes = 80);
 
 }  // namespace counters::exchange

@@ -15,7 +15,7 @@ class UniqueNames {
 
   explicit UniqueNames(Style style = Style::kParentheses) : style_(style) {}
 
-  /// The name itself at its first use, and then with the next number that is free.
+  /// Returns `name` itself the first time, and after that `name` with the next free number.
   std::string claim(const std::string& name);
 
  private:

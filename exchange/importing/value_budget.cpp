@@ -9,8 +9,9 @@ namespace {
 
 constexpr std::size_t kMostValues = 5'000'000;
 
-// The room for Samples. What Google Benchmark and `go test -benchmem` write is wordy enough to fit
-// in it at any size, so their samples keep their iterations.
+// The memory allowed for Sample messages. The output of Google Benchmark and of `go test -benchmem`
+// is verbose enough to stay within it at any file size, so their samples keep their iteration
+// counts.
 constexpr std::size_t kSampleBytesPerFileByte = 7;
 constexpr std::size_t kLeastSampleBytes = std::size_t{32} << 20;
 

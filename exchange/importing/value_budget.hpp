@@ -1,4 +1,4 @@
-// Bounds the memory that one file can ask for, which its size alone does not.
+// Limits the memory that importing one file can take. A limit on the file's size is not enough.
 #pragma once
 
 #include <cstddef>
@@ -11,8 +11,8 @@ class ValueBudget {
 
   /// Throws Malformed for `line` once the file has too many values.
   void spend(std::size_t values, std::size_t line);
-  /// Whether the file still has room for that many Sample messages, which it then takes. A Sample
-  /// is up to 100 times the size of its text.
+  /// Reserves memory for that many Sample messages, or returns false if the budget has no room. A
+  /// Sample takes up to 100 times as much memory as its text.
   bool reserve_samples(std::size_t samples, std::size_t values);
 
  private:

@@ -21,7 +21,7 @@ void read_google_context(const JsonObject& context, ImportedRun& run) {
   run.set_date(context.text_of("date"));
   run.host().set_name(excerpt(context.text_of("host_name"), 255));
   if (const JsonValue* cpus = context.find("num_cpus")) {
-    // It writes -1 where it cannot tell.
+    // Google Benchmark writes -1 if it cannot tell.
     if (cpus->number() > 0) run.host().set_cpus(small_count(*cpus));
   }
   const JsonValue* caches = context.find("caches");
@@ -44,7 +44,7 @@ double nanoseconds_in(const JsonValue& unit) {
   throw Malformed(unit.line, "\"time_unit\" must be ns, us, ms or s, not \"{}\"", excerpt(name));
 }
 
-/// The first two are the time and the CPU time.
+/// The row's figures, starting with the wall time and the CPU time.
 std::vector<Figure> google_figures(const JsonObject& row) {
   static const std::set<std::string_view> kNoCounters = {
       "family_index", "per_family_instance_index",
@@ -87,7 +87,7 @@ struct GoogleRow {
   std::string aggregate;  ///< Empty for a repetition.
 };
 
-/// The names of all rows, which are read only if they are asked for.
+/// The names of all rows, read on first use.
 class RowNames {
  public:
   /// `rows` must outlive it.
@@ -134,7 +134,8 @@ struct GoogleCase {
   bool has_unset_time = false;
 };
 
-/// A time of 0 is work that was optimised away only if it took no CPU time either.
+/// Whether the benchmark never set its time. A wall time of 0 means that the work was optimised
+/// away only if it took no CPU time either.
 bool is_time_unset(const std::vector<Figure>& figures) {
   constexpr double kRealWorkNs = 1;
   return figures[0].value == 0 && figures[1].value >= kRealWorkNs;
@@ -174,7 +175,7 @@ v1::Run read_google_benchmark(const JsonObject& document, ValueBudget& budget) {
     read_google_context(JsonObject(*context), run);
   }
   RowNames all_names(document.at("benchmarks"));
-  // Two benchmarks may be registered under one name, so their indexes count too.
+  // Two benchmarks may be registered under one name, so their indexes are part of the key.
   std::map<std::tuple<std::string, double, double>, GoogleCase> cases;
   for (JsonElements rows(document.at("benchmarks")); const JsonValue* each = rows.next();) {
     const JsonObject row(*each);

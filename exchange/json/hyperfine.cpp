@@ -7,7 +7,8 @@
 namespace counters::exchange {
 namespace {
 
-/// Nothing for a list that this version of hyperfine does not write.
+/// The list `name`, which has one value per execution. Empty if this version of hyperfine does not
+/// write it.
 std::optional<JsonElements> per_execution(const JsonObject& result, std::string_view name) {
   const JsonValue* list = result.find(name);
   if (list == nullptr) return std::nullopt;
@@ -32,7 +33,8 @@ void check_exit_codes(const JsonObject& result, ImportedCase& of) {
   of.fail(fmt::format("failed with {} in {} of {} executions", first, failed, executions));
 }
 
-/// hyperfine reads it from getrusage(RUSAGE_CHILDREN), which never falls.
+/// An upper bound only: hyperfine reads peak memory from getrusage(RUSAGE_CHILDREN), which never
+/// falls.
 analysis::Figure peak_memory_figure() {
   analysis::Figure figure = imported_figure(kMaxRss, "bytes", 0);
   figure.is_upper_bound = true;
@@ -53,7 +55,8 @@ void add_executions(const JsonObject& result, ImportedCase& to) {
     to.add_sample(1, figures, time->line);
   }
   if (executions == 0) throw Malformed(result.at("times").line, "\"times\" is empty");
-  // The median is 0, which no process takes. The times above 0 alone would be too high.
+  // The median is 0, which is impossible for a process. Discard all times, because keeping only
+  // those above 0 would bias the result upwards.
   if (2 * zeros > executions) {
     to.dismiss_times(INFINITY,
                      "hyperfine subtracted the shell's start-up time and nothing was left; run it "

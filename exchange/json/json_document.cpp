@@ -11,7 +11,8 @@ namespace {
 
 constexpr int kDeepestJson = 64;
 
-/// Builds nothing, so a document costs no memory beyond its text.
+/// A SAX handler that only checks syntax. It builds no tree, so a document costs no memory beyond
+/// its text.
 struct SyntaxCheck : nlohmann::json::json_sax_t {
   bool null() override { return true; }
   bool boolean(bool) override { return true; }
@@ -118,7 +119,8 @@ JsonDocument scan_json(std::string_view input, std::size_t line) {
       }
     } else if (first == '\0' || is_non_finite(token)) {
       leave_out_token();
-      document.text += first == '\0' ? "?" : "\"NaN\"";  // The parser takes a NUL for the end.
+      // The parser would take a NUL for the end of the input.
+      document.text += first == '\0' ? "?" : "\"NaN\"";
     } else {
       if (first == '{' || first == '[') ++depth;
       if (first == '}' || first == ']') --depth;

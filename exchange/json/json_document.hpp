@@ -1,4 +1,4 @@
-// Finds where a JSON document ends, and makes standard JSON of what tools write in its place.
+// Finds where a JSON document ends, and repairs the non-standard JSON that some tools write.
 #pragma once
 
 #include <optional>
@@ -10,20 +10,22 @@
 namespace counters::exchange {
 
 struct JsonDocument {
-  /// With the input's line breaks. A bare NaN or infinity has become the string "NaN", bytes that
-  /// are no text are spelled \xNN, and what Google's benchmarks printed between rows is gone.
+  /// The repaired document, with the input's line breaks. A bare NaN or infinity becomes the string
+  /// "NaN", bytes that are not text become \xNN, and anything that a Google Benchmark program
+  /// printed between rows is removed.
   std::string text;
-  std::size_t length = 0;  ///< Of the input that it took.
+  std::size_t length = 0;  ///< The number of input bytes consumed.
   std::optional<Malformed> defect;
 };
 
-/// `input` starts with a bracket, on line `line`.
+/// Scans the document at the start of `input`, which must be a bracket. `line` is its line number.
 JsonDocument scan_json(std::string_view input, std::size_t line);
 
-/// The text of a valid JSON string with its quotes.
+/// Decodes `json`, which must be a valid JSON string including its quotes.
 std::string unquoted(std::string_view json);
 
-/// The length of the string that starts `json`, with its quotes. It ends at the end of its line.
+/// The length of the string at the start of `json`, including its quotes. An unterminated string
+/// ends at the end of its line.
 std::size_t quoted_length(std::string_view json);
 
 }  // namespace counters::exchange

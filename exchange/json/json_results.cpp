@@ -10,7 +10,8 @@
 namespace counters::exchange {
 namespace {
 
-/// `[INFO]` and the like start a log line.
+/// Whether `text` starts like a JSON object or a list of objects. `[INFO]` and the like start a log
+/// line instead.
 bool starts_json(std::string_view text) {
   if (text.starts_with('[')) {
     const std::size_t next = text.find_first_not_of(kBlanks, 1);
@@ -19,7 +20,8 @@ bool starts_json(std::string_view text) {
   return text.starts_with('{');
 }
 
-/// Whether text that is no known document is a damaged one, and so cannot be passed over.
+/// Whether `text` has the field names of a known format. If such text cannot be read, it is a
+/// damaged document and must not be skipped.
 bool has_result_fields(std::string_view text) {
   if (contains(text, "\"results\"") && contains(text, "\"command\"")) return true;
   return std::ranges::any_of(std::array{"\"counters_export\"", "\"benchmarks\"", "\"real_time\"",

@@ -10,7 +10,8 @@
 
 namespace counters::exchange {
 
-/// Returns what is wrong with JSON that may as well be a log line, in a file of another format.
+/// Gives `sink` the runs in `text`. Broken JSON that could be just a log line in a file of another
+/// format is not thrown; the first such problem is returned.
 std::optional<Malformed> read_json_results(std::string_view text, ValueBudget& budget,
                                            const RunSink& sink);
 

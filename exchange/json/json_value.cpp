@@ -35,7 +35,7 @@ std::size_t value_length(std::string_view json) {
   return at;
 }
 
-/// False if only the closing bracket is left.
+/// Skips commas, colons and blanks. Returns false if only the closing bracket is left.
 bool skip_punctuation(std::string_view& rest, std::size_t& line) {
   for (; rest.front() == ',' || rest.front() == ':' || is_blank(rest.front());
        rest.remove_prefix(1)) {

@@ -8,21 +8,21 @@
 namespace counters::exchange {
 
 struct JsonValue {
-  std::string name;  ///< Of its field, or of the field that holds its list.
+  std::string name;  ///< The name of the value's field or, for a list element, of the list's field.
   std::string_view json;
   std::size_t line = 0;
 
   bool is_object() const { return json.starts_with('{'); }
   bool is_list() const { return json.starts_with('['); }
   bool is_null() const { return json == "null"; }
-  /// Also NaN.
+  /// True for NaN as well.
   bool is_number() const;
 
   std::string text() const;
   bool flag() const;
   /// May be NaN.
   double number() const;
-  /// The number times `scale`, which is finite and not negative.
+  /// The number times `scale`. Throws Malformed unless the result is finite and not negative.
   double amount(double scale = 1) const;
 };
 
@@ -48,7 +48,7 @@ class JsonObject {
 
   std::size_t line() const { return line_; }
   const std::vector<JsonValue>& fields() const { return fields_; }
-  /// The first of that name. One that is null counts as missing.
+  /// The first field of that name, or null. A field whose value is JSON null counts as missing.
   const JsonValue* find(std::string_view name) const;
   const JsonValue& at(std::string_view name) const;
   /// Empty if it is missing.

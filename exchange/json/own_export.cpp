@@ -32,7 +32,8 @@ std::optional<Malformed> explain_by_position(const JsonValue& run, const std::st
   return Malformed(line, "this is not a run: {}", excerpt(rest, 200));
 }
 
-/// Earlier ones give no position, but name the field or the value, whose first use is blamed.
+/// Earlier versions give no position but name the field or the value, so this blames the line on
+/// which that first occurs.
 Malformed explain_by_name(const JsonValue& run, std::string_view message) {
   const auto line_of = [&](std::string_view part) {
     const std::size_t at = run.json.find(part);

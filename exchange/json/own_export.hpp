@@ -5,8 +5,9 @@
 
 namespace counters::exchange {
 
-/// JSON that read_results gives back without loss. Its `write` throws an INVALID Failure past
-/// kLargestFileBytes, and an INTERNAL one for a run that is too damaged for JSON, which it skips.
+/// A writer of JSON that read_results reads back without loss. Its write() throws an INVALID
+/// Failure if the output would exceed kLargestFileBytes. For a run too damaged to convert to JSON,
+/// it throws an INTERNAL Failure and leaves the run out.
 std::unique_ptr<RunWriter> make_export_writer();
 
 }  // namespace counters::exchange

@@ -1,5 +1,5 @@
-// One reader for each JSON format. They throw Malformed, and leave the file's name and a missing
-// date to read_results.
+// One reader for each JSON format. They throw Malformed. read_results adds the file's name, and the
+// date if it is missing.
 #pragma once
 
 #include "counters/v1/run.pb.h"

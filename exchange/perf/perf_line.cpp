@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kLongestPerfLine = 4096;
 
 struct PerfTail {
-  std::string_view head;  ///< All before the time counted.
+  std::string_view head;  ///< Everything before the field for the time counted.
   std::string_view separator;
   char point = '.';
   double percent = 0;
@@ -25,8 +25,8 @@ std::optional<double> perf_number(std::string_view text, char point) {
   return to_number(fmt::format("{}.{}", text.substr(0, at), text.substr(at + 1)));
 }
 
-/// The separator is what stands both before and after the time counted. `point` is where the
-/// percentage that follows would have its decimal point.
+/// Parses the end of a line, assuming that `point` is the index of the decimal point in the
+/// percentage counted. The separator is the text found both before and after the time counted.
 std::optional<PerfTail> tail_around(std::string_view text, std::size_t point) {
   if (point + 3 > text.size()) return std::nullopt;
   const auto start_of = [&](std::size_t end, bool digits) {
@@ -47,7 +47,8 @@ std::optional<PerfTail> tail_around(std::string_view text, std::size_t point) {
   return PerfTail{text.substr(0, time_at - separator.size()), separator, text[point], *percent};
 }
 
-/// A program's own table may end alike, but has none of these marks.
+/// Whether the line is really from perf. A table that the measured program prints may end the same
+/// way, but lacks the features checked here.
 bool is_perf_tail(const PerfTail& tail) {
   if (tail.head.find(tail.separator) == tail.head.rfind(tail.separator)) return false;
   const auto has_unit = [&](const char* unit) {

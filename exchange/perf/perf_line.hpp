@@ -21,7 +21,7 @@ struct PerfLine {
   double percent_counted = 100;
 };
 
-/// Nothing for a line that does not end as perf's do.
+/// Empty if the line does not end like a line of `perf stat -x`.
 std::optional<PerfLine> parse_perf_line(std::string_view text);
 
 /// Whether the line starts as perf's do.

@@ -14,7 +14,7 @@ constexpr std::string_view kPerfHeader = "# started on ";
 
 /// What has to be known of the whole file before its first line is judged.
 struct PerfSurvey {
-  std::string_view separator;  ///< That of the first sound line.
+  std::string_view separator;  ///< The separator of the first valid line.
   std::map<std::string, std::set<v1::Scope>> scopes;
 };
 
@@ -46,7 +46,7 @@ analysis::Figure perf_figure(const PerfLine& line, const PerfSurvey& survey) {
   std::string_view name = event.name;
   if (survey.scopes.at(event.name).size() > 1) name = line.event;
   if (is_wall_time) name = kWallTime;
-  // Older versions give the clocks in milliseconds without saying so.
+  // Older versions of perf give the clocks in milliseconds without saying so.
   const bool is_clock = event.name == "task-clock" || event.name == "cpu-clock";
   const bool is_msec = line.unit == "msec" || (is_clock && contains(line.count, "."));
   const double value = line.value.value_or(NAN);
@@ -67,7 +67,7 @@ analysis::Figure perf_figure(const PerfLine& line, const PerfSurvey& survey) {
   return figure;
 }
 
-/// Nothing for a line of the program's own, or one that only holds a metric that perf derived.
+/// Empty for a line that the measured program printed, or that only holds a metric derived by perf.
 std::optional<PerfLine> read_count(const Line& line, std::string_view separator) {
   if (line.text.starts_with('#')) return std::nullopt;
   std::optional<PerfLine> parsed = parse_perf_line(line.text);
@@ -106,7 +106,8 @@ std::optional<v1::Run> read_perf_stat(std::string_view text, ValueBudget& budget
       if (!has_headers) run.set_date(std::string(trimmed(line->text.substr(kPerfHeader.size()))));
       has_headers = true;
     } else if (const std::optional<PerfLine> count = read_count(*line, survey.separator)) {
-      // Only headers tell an event that was asked for twice from the next output.
+      // Without headers, a repeated event is taken to start the next sample. Only headers can tell
+      // that from an event that was requested twice.
       if ((!has_headers && events.contains(count->event)) || figures.size() > kMostMetrics) {
         end_sample();
       }

@@ -1,5 +1,5 @@
-// From what `perf stat -x` printed to a run. It throws Malformed, and leaves the file's name and a
-// missing date to read_results.
+// Makes a run from the output of `perf stat -x`. Throws Malformed. read_results adds the file's
+// name, and the date if it is missing.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 
 namespace counters::exchange {
 
-/// Nothing if no line is perf's.
+/// Empty if no line is from perf.
 std::optional<v1::Run> read_perf_stat(std::string_view text, ValueBudget& budget);
 
 }  // namespace counters::exchange

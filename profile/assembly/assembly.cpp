@@ -26,34 +26,35 @@ std::vector<Range> joined(const std::set<Range>& ranges) {
   return stretches;
 }
 
-double cost_at(const Spot& spot, const Instruction& instruction) {
-  const auto found = spot.by_address.find(instruction.address);
-  return found == spot.by_address.end() ? 0 : found->second;
+double cost_at(const FunctionCost& function_cost, const Instruction& instruction) {
+  const auto found = function_cost.by_address.find(instruction.address);
+  return found == function_cost.by_address.end() ? 0 : found->second;
 }
 
-double cost_of(const Spot& spot, std::span<const Instruction> code) {
+double cost_of(const FunctionCost& function_cost, std::span<const Instruction> code) {
   double cost = 0;
-  for (const Instruction& instruction : code) cost += cost_at(spot, instruction);
+  for (const Instruction& instruction : code) cost += cost_at(function_cost, instruction);
   return cost;
 }
 
-std::span<const Instruction> costliest_stretch(const Spot& spot,
+std::span<const Instruction> costliest_stretch(const FunctionCost& function_cost,
                                                std::span<const Instruction> body) {
   std::span<const Instruction> best = body.first(std::min(body.size(), kMostLines));
   for (std::size_t first = 1; first + kMostLines <= body.size(); ++first) {
     const auto stretch = body.subspan(first, kMostLines);
-    if (cost_of(spot, stretch) > cost_of(spot, best)) best = stretch;
+    if (cost_of(function_cost, stretch) > cost_of(function_cost, best)) best = stretch;
   }
   return best;
 }
 
 }  // namespace
 
-Disassembly::Disassembly(const std::vector<const Spot*>& spots, bool is_exact)
+Disassembly::Disassembly(const std::vector<const FunctionCost*>& function_costs, bool is_exact)
     : is_exact_(is_exact) {
   std::map<const Module*, std::set<const Function*>> wanted;
-  for (const Spot* spot : spots) {
-    if (spot->module->machine() != EM_NONE) wanted[spot->module].insert(spot->function);
+  for (const FunctionCost* function_cost : function_costs) {
+    if (function_cost->module->machine() != EM_NONE)
+      wanted[function_cost->module].insert(function_cost->function);
   }
   for (const auto& [module, functions] : wanted) {
     std::set<Range> ranges;
@@ -98,16 +99,16 @@ std::vector<Instruction> Disassembly::list(const Module& module, const std::set<
   return all;
 }
 
-void Disassembly::show_loop(const std::vector<const Spot*>& spots, double total,
+void Disassembly::show_loop(const std::vector<const FunctionCost*>& function_costs, double total,
                             v1::Profile::Side& side) const {
   Loop hottest;
-  const Spot* owner = nullptr;
-  for (const Spot* spot : spots) {
-    if (!code_.contains(spot->function)) continue;
-    Loop loop = hottest_loop(code_.at(spot->function), spot->by_address);
+  const FunctionCost* owner = nullptr;
+  for (const FunctionCost* function_cost : function_costs) {
+    if (!code_.contains(function_cost->function)) continue;
+    Loop loop = hottest_loop(code_.at(function_cost->function), function_cost->by_address);
     if (loop.own_cost <= hottest.own_cost) continue;
     hottest = std::move(loop);
-    owner = spot;
+    owner = function_cost;
   }
   if (owner == nullptr) {
     side.set_no_loop(problem_.empty() ? "its hottest functions spend nothing in one" : problem_);
@@ -130,14 +131,14 @@ void Disassembly::show_loop(const std::vector<const Spot*>& spots, double total,
   }
 }
 
-void Disassembly::count_stack_accesses(const std::vector<const Spot*>& spots,
+void Disassembly::count_stack_accesses(const std::vector<const FunctionCost*>& function_costs,
                                        v1::Profile::Cost& cost) const {
   std::uint64_t loads = 0;
   std::uint64_t stores = 0;
-  for (const Spot* spot : spots) {
-    if (!code_.contains(spot->function)) return;
-    for (const Instruction& instruction : code_.at(spot->function)) {
-      const auto count = static_cast<std::uint64_t>(cost_at(*spot, instruction));
+  for (const FunctionCost* function_cost : function_costs) {
+    if (!code_.contains(function_cost->function)) return;
+    for (const Instruction& instruction : code_.at(function_cost->function)) {
+      const auto count = static_cast<std::uint64_t>(cost_at(*function_cost, instruction));
       loads += instruction.loads_stack ? count : 0;
       stores += instruction.stores_stack ? count : 0;
     }

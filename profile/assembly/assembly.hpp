@@ -9,13 +9,14 @@ namespace counters::profile {
 class Disassembly {
  public:
   /// Disassembles these functions, with few calls of objdump.
-  Disassembly(const std::vector<const Spot*>& spots, bool is_exact);
+  Disassembly(const std::vector<const FunctionCost*>& function_costs, bool is_exact);
 
-  /// Sets the side's loop, the hottest in `spots`, or else the reason.
-  void show_loop(const std::vector<const Spot*>& spots, double total,
+  /// Sets the side's loop, the hottest in `function_costs`, or else the reason.
+  void show_loop(const std::vector<const FunctionCost*>& function_costs, double total,
                  v1::Profile::Side& side) const;
   /// The costs must be exact. It sets nothing if some of the code is unknown.
-  void count_stack_accesses(const std::vector<const Spot*>& spots, v1::Profile::Cost& cost) const;
+  void count_stack_accesses(const std::vector<const FunctionCost*>& function_costs,
+                            v1::Profile::Cost& cost) const;
 
  private:
   std::vector<Instruction> list(const Module& module, const std::set<Range>& ranges);

@@ -7,9 +7,9 @@
 namespace counters::profile {
 
 /// What one row gathered on one side.
-struct Spending {
+struct CostSamples {
   void add(std::size_t round, std::uint64_t count, double weight);
-  void add(const Spending& other);
+  void add(const CostSamples& other);
 
   std::map<std::size_t, double> by_round;  ///< Without the rounds in which it had nothing.
   std::uint64_t samples = 0;
@@ -22,8 +22,8 @@ struct Estimate {
 };
 
 /// The error is the larger of what the rounds' spread and the number of samples give.
-Estimate estimate(const Spending& spending, std::size_t rounds);
+Estimate estimate(const CostSamples& cost_samples, std::size_t rounds);
 /// Of `changed` less `base`, round by round.
-Estimate estimate_difference(const Spending& base, Spending changed, std::size_t rounds);
+Estimate estimate_difference(const CostSamples& base, CostSamples changed, std::size_t rounds);
 
 }  // namespace counters::profile

@@ -7,14 +7,14 @@ namespace {
 
 class RowTable {
  public:
-  RowTable(const std::vector<std::vector<Spot>>& sides, const Options& options)
+  RowTable(const std::vector<std::vector<FunctionCost>>& sides, const Options& options)
       : options_(options), modules_(sides.size()) {
     std::map<std::string, std::set<std::size_t>> users;
     for (std::size_t side = 0; side < sides.size(); ++side) {
-      for (const Spot& spot : sides[side]) {
-        modules_[side].insert(spot.module);
-        users[spot.module->name()].insert(side);
-        families_.insert(spot.function->names.front().family);
+      for (const FunctionCost& function_cost : sides[side]) {
+        modules_[side].insert(function_cost.module);
+        users[function_cost.module->name()].insert(side);
+        families_.insert(function_cost.function->names.front().family);
       }
     }
     for (const auto& [name, used_by] : users) {
@@ -25,14 +25,14 @@ class RowTable {
     }
   }
 
-  void add_cost(std::size_t index, const Spot& spot) {
-    const Function& function = *spot.function;
-    Row& row = row_at(key_of(*spot.module, function, function.names.front()));
+  void add_cost(std::size_t index, const FunctionCost& function_cost) {
+    const Function& function = *function_cost.function;
+    Row& row = row_at(key_of(*function_cost.module, function, function.names.front()));
     row.is_wanted = row.is_wanted || is_wanted(function, options_);
     Row::Side& side = row.sides[index];
-    side.spots.push_back(&spot);
-    side.spending.add(spot.spending);
-    if (spot.module->is_file()) side.modules.insert(spot.module->name());
+    side.function_costs.push_back(&function_cost);
+    side.cost_samples.add(function_cost.cost_samples);
+    if (function_cost.module->is_file()) side.modules.insert(function_cost.module->name());
     for (std::size_t other = 1; other < function.names.size(); ++other)
       side.merged.insert(single_name(function.names[other]));
   }
@@ -113,9 +113,9 @@ class RowTable {
 
 }  // namespace
 
-std::vector<Spot> find_spots(const std::vector<Execution>& executions, bool is_exact,
-                             Modules& modules) {
-  std::vector<Spot> spots;
+std::vector<FunctionCost> find_function_costs(const std::vector<Execution>& executions,
+                                              bool is_exact, Modules& modules) {
+  std::vector<FunctionCost> function_costs;
   std::map<const Function*, std::size_t> indices;
   for (std::size_t round = 0; round < executions.size(); ++round) {
     const double weight = executions[round].weight;
@@ -124,24 +124,27 @@ std::vector<Spot> find_spots(const std::vector<Execution>& executions, bool is_e
       for (const auto& [position, count] : counts) {
         const std::uint64_t address = is_exact ? position : module.address_at_offset(position);
         const Function* function = &module.function_at(address);
-        const auto [known, is_new] = indices.try_emplace(function, spots.size());
-        Spot& spot = is_new ? spots.emplace_back(Spot{&module, function}) : spots[known->second];
+        const auto [known, is_new] = indices.try_emplace(function, function_costs.size());
+        FunctionCost& function_cost =
+            is_new ? function_costs.emplace_back(FunctionCost{&module, function})
+                   : function_costs[known->second];
         const double cost =
             static_cast<double>(count) * weight / static_cast<double>(executions.size());
-        spot.spending.add(round, count, weight);
-        spot.by_address[address] += cost;
-        spot.cost += cost;
+        function_cost.cost_samples.add(round, count, weight);
+        function_cost.by_address[address] += cost;
+        function_cost.cost += cost;
       }
     }
   }
-  std::ranges::stable_sort(spots, std::greater(), &Spot::cost);
-  return spots;
+  std::ranges::stable_sort(function_costs, std::greater(), &FunctionCost::cost);
+  return function_costs;
 }
 
-std::vector<Row> make_rows(const std::vector<std::vector<Spot>>& sides, const Options& options) {
+std::vector<Row> make_rows(const std::vector<std::vector<FunctionCost>>& sides,
+                           const Options& options) {
   RowTable table(sides, options);
   for (std::size_t side = 0; side < sides.size(); ++side) {
-    for (const Spot& spot : sides[side]) table.add_cost(side, spot);
+    for (const FunctionCost& function_cost : sides[side]) table.add_cost(side, function_cost);
   }
   for (std::size_t side = 0; side < sides.size(); ++side) table.add_sizes(side);
   return std::move(table).rows();

@@ -13,22 +13,22 @@ namespace counters::profile {
 using Modules = std::map<std::string, Module>;  ///< By path.
 
 /// A function that was executed on one side.
-struct Spot {
+struct FunctionCost {
   const Module* module = nullptr;
   const Function* function = nullptr;
-  Spending spending;
+  CostSamples cost_samples;
   std::map<std::uint64_t, double> by_address;  ///< Per execution, like the next.
   double cost = 0;
 };
 
 /// Costliest first. Adds the files that it meets to `modules`.
-std::vector<Spot> find_spots(const std::vector<Execution>& executions, bool is_exact,
-                             Modules& modules);
+std::vector<FunctionCost> find_function_costs(const std::vector<Execution>& executions,
+                                              bool is_exact, Modules& modules);
 
 struct Row {
   struct Side {
-    std::vector<const Spot*> spots;
-    Spending spending;
+    std::vector<const FunctionCost*> function_costs;
+    CostSamples cost_samples;
     std::uint32_t instances = 0;
     std::uint64_t bytes = 0;
     std::set<std::string> merged, modules;
@@ -39,7 +39,8 @@ struct Row {
 };
 
 /// The rows point into `sides`.
-std::vector<Row> make_rows(const std::vector<std::vector<Spot>>& sides, const Options& options);
+std::vector<Row> make_rows(const std::vector<std::vector<FunctionCost>>& sides,
+                           const Options& options);
 
 /// Whether one of its names has Options::function in it.
 bool is_wanted(const Function& function, const Options& options);

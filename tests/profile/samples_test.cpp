@@ -23,24 +23,24 @@ TEST(AddressSpaces, ASampleMeetsTheMappingsOfItsTime) {
                           {"[anonymous code]", {{0, 1}}}}));
 }
 
-Spending spending_of(const std::vector<std::uint64_t>& counts) {
-  Spending spending;
+CostSamples cost_samples_of(const std::vector<std::uint64_t>& counts) {
+  CostSamples cost_samples;
   for (std::size_t round = 0; round < counts.size(); ++round) {
-    if (counts[round] > 0) spending.add(round, counts[round], 10);
+    if (counts[round] > 0) cost_samples.add(round, counts[round], 10);
   }
-  return spending;
+  return cost_samples;
 }
 
 TEST(Estimate, TheErrorIsThatOfTheSpreadOrOfTheSamples) {
-  const Estimate spread = estimate(spending_of({0, 100, 200}), 3);
+  const Estimate spread = estimate(cost_samples_of({0, 100, 200}), 3);
   EXPECT_DOUBLE_EQ(spread.mean, 1000);
   EXPECT_NEAR(spread.error, 2484, 1);  // 4.303 * 1000 / sqrt(3)
-  EXPECT_DOUBLE_EQ(estimate(spending_of({25, 25, 25, 25}), 4).error, 1.96 * 10 * 10 / 4);
+  EXPECT_DOUBLE_EQ(estimate(cost_samples_of({25, 25, 25, 25}), 4).error, 1.96 * 10 * 10 / 4);
 }
 
 TEST(Estimate, WhatARoundDoesToBothSidesCancels) {
   const Estimate change =
-      estimate_difference(spending_of({100, 400, 900}), spending_of({200, 500, 1000}), 3);
+      estimate_difference(cost_samples_of({100, 400, 900}), cost_samples_of({200, 500, 1000}), 3);
   EXPECT_DOUBLE_EQ(change.mean, 1000);
   EXPECT_NEAR(change.error, 364, 1);  // 1.96 * 10 * sqrt(3100) / 3
 }
