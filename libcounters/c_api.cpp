@@ -8,7 +8,8 @@
 
 struct counters_group {
   counters::Group group;
-  counters::Reading overhead = group.overhead();  // It also owns the names that are handed out.
+  // Also owns the event names that counters_event_name() returns.
+  counters::Reading overhead = group.overhead();
 };
 
 namespace {
@@ -24,7 +25,7 @@ void set_error(counters_error* error, int code, const char* message) {
   std::snprintf(error->message, sizeof error->message, "%s", message);
 }
 
-/// Whether `action` finished.
+/// Runs `action`, and reports any exception through `error`. Returns whether `action` finished.
 template <typename Action>
 [[gnu::always_inline]] inline bool attempt(counters_error* error, const Action& action) noexcept {
   try {
@@ -43,7 +44,7 @@ const counters::Reading& reading_of(const counters_group* group) {
   return counters::detail::Access::current_reading(group->group);
 }
 
-/// The group keeps its reading, so the result outlives this call.
+/// The event's value, or null. The group keeps its reading, so the pointer outlives this call.
 [[gnu::always_inline]] inline const counters::Value* find(const counters_group* group,
                                                           const char* event) noexcept {
   const counters::Value* found = nullptr;

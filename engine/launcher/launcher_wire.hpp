@@ -16,8 +16,8 @@ namespace counters::launcher {
 
 // The descriptors that the launcher inherits, besides 0 to 2, which it shares with its commands.
 inline constexpr int kControl = 3;
-/// The launcher holds the lease until every descendant is gone, and kills them if the peer closes
-/// it.
+/// The launcher holds this socket until every descendant is gone, and kills them if its peer
+/// closes.
 inline constexpr int kLease = 4;
 inline constexpr int kRegions = 5;
 
@@ -37,8 +37,8 @@ struct Request {
   std::int64_t keeps_descendants = 0;
   std::uint32_t arguments = 0;
   std::uint32_t string_bytes = 0;
-  std::int64_t deadline_ns =
-      0;  ///< On the monotonic clock. The launcher enforces it even if the engine is suspended.
+  /// On the monotonic clock. The launcher enforces it even if the engine is suspended.
+  std::int64_t deadline_ns = 0;
 };
 
 struct Usage {
@@ -59,10 +59,9 @@ struct Outcome {
   // The time that the command's first thread spent on a CPU, and waiting for one. Negative if
   // unknown.
   std::int64_t running_ns = -1, queued_ns = -1;
-  std::int64_t launcher_queued_ns =
-      /// How long the launcher waited for a CPU after the command's end woke it. The launcher saw
-      /// the end that much too late.
-      0;
+  /// How long the launcher waited for a CPU after the command's end woke it. The launcher saw
+  /// the end that much too late.
+  std::int64_t launcher_queued_ns = 0;
   bool had_threads = false;  ///< The command's first process had more than one thread.
   std::int64_t max_rss_bytes = 0;
   /// The child's size before its exec, which is a floor for `max_rss_bytes`.

@@ -1,4 +1,4 @@
-// The private constructors of the public classes, for the library's own use and its tests.
+// Access to the private parts of the public classes, for the library itself and its tests.
 #pragma once
 
 #include <atomic>
@@ -13,7 +13,8 @@
 namespace counters {
 
 struct Reading::Impl {
-  /// Sets `ipc` from the first pair that gives a value, else from the first pair.
+  /// Sets `ipc` from the first of `ipc_inputs` that gives a value. If none does, `ipc` gets the
+  /// first pair's reason.
   [[gnu::visibility("hidden")]] void derive_ipc();
 
   struct IpcInputs {
@@ -21,7 +22,7 @@ struct Reading::Impl {
   };
 
   std::vector<Value> values;
-  std::size_t measured = 0;  ///< The values before `ipc`.
+  std::size_t measured = 0;  ///< The number of values that precede `ipc`.
   std::vector<IpcInputs> ipc_inputs;
   std::uint64_t spans = 0;
   bool overhead_subtracted = false;
@@ -34,14 +35,15 @@ struct Access {
   /// `system` must outlive the group.
   static Group open_group(std::string_view events, Flags flags, System& system);
   static ProcessCounter open_process_counter(std::string_view events, System& system);
-  /// Adds `ipc` to `values`.
+  /// Makes a reading of `values`, and appends `ipc` if they include cycles and instructions.
   static Reading make_reading(std::vector<Value> values, std::uint64_t spans,
                               bool overhead_subtracted = false);
   static const Reading::Impl& contents(const Reading& reading) { return *reading.impl_; }
-  /// The contents of a reading that has no copy, which may therefore be overwritten; else null.
+  /// The reading's contents, for overwriting. Null if a copy of the reading shares them.
   static Reading::Impl* contents_unless_shared(Reading& reading) noexcept {
     if (reading.impl_.use_count() != 1) return nullptr;
-    // The last copy may just have been read and destroyed by another thread.
+    // Another thread may just have read and destroyed the last copy. Order its reads before our
+    // writes.
     std::atomic_thread_fence(std::memory_order_acquire);
     return const_cast<Reading::Impl*>(reading.impl_.get());
   }

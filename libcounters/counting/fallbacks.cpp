@@ -7,12 +7,14 @@
 namespace counters::detail {
 namespace {
 
-/// getrusage cannot tell threads that were started after the open from those before.
+/// Whether getrusage covers the right threads. With kChildren it does so only if the process has
+/// one thread now, since it cannot tell threads started after the open from those started before.
 bool usage_fits(Flags flags, System& system) {
   return !has(flags, Flags::kChildren) || read_status(system.root(), "Threads") == "1";
 }
 
-/// Every process has taken faults by now, unless a sandbox leaves them out of getrusage.
+/// Whether the system keeps the count that `fallback` needs. Every process has had page faults by
+/// now, so a count of 0 means that a sandbox leaves them out of getrusage.
 bool is_kept(Fallback fallback, System& system) {
   if (fallback == Fallback::kNone) return false;
   if (fallback == Fallback::kCpuTime || fallback == Fallback::kSwitches) return true;

@@ -7,7 +7,8 @@
 
 namespace counters::detail {
 
-/// Gives each event of `plan` that has no parts its fallback, if one fits. `specs` are its events.
+/// Gives a fallback, if one fits, to each event of `plan` that could not be opened. `specs`
+/// describes the same events, in the same order.
 void add_fallbacks(Plan& plan, const std::vector<EventSpec>& specs, Flags flags, System& system);
 
 }  // namespace counters::detail

@@ -12,10 +12,10 @@ namespace counters {
 namespace {
 
 enum class State : std::uint8_t {
-  kNew = 1,  // 0 is the token of a thread that has opened no group.
+  kNew = 1,  // Not 0, which is the token of a thread that has opened no group.
   kOpen,     ///< Between the two snapshots of a span.
   kEnded,    ///< The last span is not yet in the totals.
-  kRead,     ///< The same, but it was the only span and a reading has been made of it.
+  kRead,     ///< As kEnded, but that was the only span, and a reading has been made of it.
   kAdded,
   kOtherThread,
   kForked,
@@ -71,7 +71,8 @@ struct Group::Impl {
     meter.add_span(begin, end, totals);
   }
 
-  /// The contents of one of `readings` that no caller holds, which becomes the latest.
+  /// Picks one of `readings` that no caller holds, makes it `latest`, and returns its contents for
+  /// overwriting. If callers hold them all, the last is replaced by a new one.
   [[gnu::always_inline]] auto& take_reading() {
     for (Reading& reading : readings) {
       latest = &reading;
@@ -119,7 +120,7 @@ struct Group::Impl {
       add_last_span();
       set(now = State::kAdded);
     }
-    state_of_latest = 0;  // In case memory runs out.
+    state_of_latest = 0;  // Marks `latest` as out of date, in case an allocation below throws.
     auto& contents = take_reading();
     if (now == State::kAdded) {
       detail::note_counting_events(meter.plan(), totals);
@@ -137,8 +138,9 @@ struct Group::Impl {
 
   detail::Meter meter;
   detail::Owner owner;
-  /// A State, but the owner's token in place of kOpen, so that stop() checks both at once. Atomic
-  /// only so that a stray thread can leave its mark.
+  /// Holds a State, except that the owner's thread token stands for kOpen, so that stop() checks
+  /// the state and the thread with one comparison. Atomic only so that a call from the wrong thread
+  /// can record that error.
   std::atomic<std::uint64_t> state = static_cast<std::uint64_t>(State::kNew);
   bool totals_are_stale = true;
   detail::Snapshot begin, end;
@@ -147,11 +149,13 @@ struct Group::Impl {
   std::optional<double> clock_hz_at_open;
   std::vector<Value> overhead;
   bool has_plain_events = are_events_plain();
-  /// Overwritten once their callers have let go of them, so that reading needs no allocation.
+  /// A pool of readings, each reused once callers have dropped their copies, so that reading() need
+  /// not allocate.
   std::vector<Reading> readings;
-  /// Kept so that a span always reads the same, and so that the C API can point into it.
+  /// The last reading made. It is kept so that reading a span twice gives the same values, and so
+  /// that the C API can return pointers into it.
   Reading* latest = nullptr;
-  std::uint64_t state_of_latest = 0;  ///< The word in `state` for which `latest` holds.
+  std::uint64_t state_of_latest = 0;  ///< The value of `state` for which `latest` is valid.
 };
 
 Group::Group(std::string_view events, Flags flags)
@@ -174,7 +178,8 @@ Group::Group(Group&&) noexcept = default;
 Group& Group::operator=(Group&&) noexcept = default;
 Group::~Group() = default;
 
-// Never inlined, so that the empty spans above cost what a caller's do.
+// start() and stop() are never inlined, so that the constructor's empty spans cost the same as a
+// caller's.
 [[gnu::noinline]] void Group::start() noexcept {
   Impl& self = *impl_;
   if (!self.owner.is_caller()) [[unlikely]] {

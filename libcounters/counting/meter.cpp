@@ -122,14 +122,17 @@ Nanoseconds Meter::time_reads(Snapshot& scratch) const noexcept {
   return shortest;
 }
 
-// Several hardware groups take turns, so most would need read() anyway. And where a hypervisor
-// traps each register read, one system call for the whole group is cheaper.
+// Switches to user-space reads if they are possible and faster than read(). They are not tried with
+// several hardware groups, which are multiplexed, so that most would need read() anyway. They are
+// slower where a hypervisor traps each register read: one system call for the whole group then
+// costs less.
 void Meter::choose_faster_reads() {
   if (plan_.groups.size() != first_core_ + 1) return;
   PlannedGroup& planned = plan_.groups.back();
   if (!planned.allows_user_reads || planned.group.size() > kMaxUserReads) return;
   if (registers_ == nullptr && !NativeRegisters::kExist) return;
-  // Before any read(): after one, x86 would publish an offset that is wrong by 2^48.
+  // Map the pages before any read(). After a read(), x86 would publish an offset that is wrong by
+  // 2^48.
   const auto& pages = planned.group.map_pages();
   if (pages.empty()) return;
   std::copy(pages.begin(), pages.end(), pages_.begin());
@@ -158,7 +161,8 @@ void Meter::add_group(const Snapshot& begin, const Snapshot& end, std::size_t gr
   for (std::size_t member = 0; member < counts.size(); ++member) {
     counts[member].add(decode(begin, member), decode(end, member));
   }
-  // Pages without a clock cannot scale; read() can, so later spans use that.
+  // A multiplexed count cannot be scaled from mapped pages that have no clock. read() gives the
+  // times, so later spans use read().
   if (counts.front().missed > 0 && !counts.front().times_known) select_system_calls();
 }
 

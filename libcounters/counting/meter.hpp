@@ -1,5 +1,5 @@
 // Takes snapshots of a plan's events and adds up the spans between them. This is the hot path of
-// groups and regions; what the totals mean is for values.hpp.
+// groups and regions. values.hpp turns the totals into values.
 #pragma once
 
 #include <optional>
@@ -17,7 +17,7 @@ struct Snapshot {
 
   UserSnapshot user;
   bool is_user = false;  ///< The hardware group is in `user`, not in `groups`.
-  Nanoseconds wall{};    ///< Not set where `user` has the time.
+  Nanoseconds wall{};    ///< Not set if the wall time comes from the timer in `user`.
   std::vector<GroupSnapshot> groups;
   std::optional<Nanoseconds> cpu_time;
   std::optional<Usage> usage;
@@ -33,7 +33,7 @@ struct Totals {
     spans = 0;
   }
 
-  std::vector<Count> counts;  ///< For the members of all groups.
+  std::vector<Count> counts;  ///< One for each member of each group.
   Nanoseconds wall{};
   std::optional<Nanoseconds> cpu_time = Nanoseconds{};  ///< Empty once a snapshot lacked it.
   std::optional<Usage> usage = Usage{};
@@ -43,9 +43,9 @@ struct Totals {
 /// Clears `may_be_dead` for each event that has counted in `totals`.
 void note_counting_events(Plan& plan, const Totals& totals) noexcept;
 
-/// Only the thread that constructed it may take snapshots. The finer a source, the nearer to the
-/// measured code it is read: getrusage, software events and other PMUs, the wall clock, then the
-/// core's counters.
+/// Only the thread that constructed a meter may take snapshots. The more precise a source, the
+/// nearer to the measured code it is read. From the outside in, the order is: getrusage, software
+/// events and other PMUs, the wall clock, the core's counters.
 class Meter {
  public:
   Meter(std::string_view events, Flags flags, System& system);
@@ -55,12 +55,12 @@ class Meter {
   Plan& plan() noexcept { return plan_; }
   bool uses_user_reads() const noexcept { return uses_user_reads_; }
 
-  // Each is one jump to code that was chosen for the plan at the open.
+  // Each of these is a single jump, to code that was chosen for the plan when it was opened.
   void begin(Snapshot& snapshot) const noexcept { begin_(*this, snapshot); }
   void end(Snapshot& snapshot) const noexcept { end_(*this, snapshot); }
 
   bool has_outer_sources() const noexcept { return has_outer_sources_; }
-  /// Whether the two make an UndisturbedSpan.
+  /// Whether the two snapshots can be treated as an UndisturbedSpan.
   bool is_undisturbed(const Snapshot& begin, const Snapshot& end) const noexcept {
     return begin.is_user && end.is_user && wall_is_page_clock_ &&
            begin.user.updates == end.user.updates &&
@@ -129,13 +129,13 @@ class Meter {
   Registers* registers_;
   Plan plan_;
   std::size_t first_core_ = 0;           ///< The first group of a core PMU.
-  std::ptrdiff_t first_core_count_ = 0;  ///< The place of its leader in the totals.
+  std::ptrdiff_t first_core_count_ = 0;  ///< The index of that group's leader in Totals::counts.
   bool with_children_;
   bool needs_usage_ = false, needs_cpu_time_ = false;
   bool has_outer_sources_ = false;  ///< Anything but the core's counters and the wall clock.
   bool uses_user_reads_ = false;
-  /// Wall time comes from the timer that user reads take anyway, not from System::now(). The two
-  /// clocks have different origins, so this never changes after the open.
+  /// If true, wall time comes from the timer that user-space reads take anyway, not from
+  /// System::now(). The two clocks have different origins, so this never changes after the open.
   bool wall_is_page_clock_ = false;
   bool reads_only_pages_ = false;
 };

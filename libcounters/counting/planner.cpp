@@ -25,18 +25,21 @@ struct OpenGroup {
   PerfGroup group;
   std::vector<Candidate> members;
 
-  /// The place of `members.front()`: 1 where a `slots` that nobody asked for leads them.
+  /// The index of `members.front()` in `group`: 1 if a `slots` event was added as the leader
+  /// without being requested, else 0.
   std::size_t first_member() const { return group.size() - members.size(); }
 };
 
-/// `slots` must lead the top-down metrics. IPC is exact only within one group.
+/// The order in which events join groups. `slots` must lead the top-down metrics. Cycles and
+/// instructions come next, because IPC is exact only if they share a group.
 int rank(const Candidate& candidate, const EventSpec& spec) {
   if (candidate.topdown != Topdown::kNone) return candidate.topdown == Topdown::kSlots ? 0 : 1;
   if (spec.event == "cycles") return 2;
   return spec.event == "instructions" ? 3 : 4;
 }
 
-/// Returns 0 or errno. Apple's PMUs insist on exclude_guest, and PMUs without filters reject it.
+/// Adds the event to `group`, and returns 0 or errno. On EINVAL it tries again without
+/// exclude_guest, which Apple's PMUs require but PMUs without filters reject.
 int join(PerfGroup& group, perf_event_attr attr) {
   const int error = group.add(attr);
   if (error != EINVAL || !attr.exclude_guest) return error;
@@ -114,11 +117,12 @@ class Planner {
   /// The kernel maps no page for an inherited event.
   bool wants_user_reads() const { return !has(flags_, Flags::kChildren | Flags::kNoUserReads); }
 
-  /// Adds the event in the widest scope permitted. On failure, leaves the reason with the event.
+  /// Adds the event in the widest scope permitted. On failure, records the reason in the planned
+  /// event.
   bool add(PerfGroup& group, const Candidate& candidate) {
     const EventSpec& spec = specs_[candidate.event];
     Value& blank = plan_.events[candidate.event].blank;
-    // The kernel's clocks count kernel time whatever they are told.
+    // The kernel's clock events include kernel time even if told to exclude it.
     const bool is_clock = spec.fallback == Fallback::kCpuTime;
     Scope scope = is_clock ? Scope::kUser : spec.scope.value_or(Scope::kAll);
     if (spec.in_kernel && scope == Scope::kUser) {
@@ -146,8 +150,8 @@ class Planner {
 
   bool is_on(const Pmu* pmu) const { return pmu == nullptr || pmu->covers(system_.current_cpu()); }
 
-  /// A top-down metric is a share of its leader's slots, so it has the leader's scope whatever it
-  /// asks for.
+  /// Whether `metric` can join the group of `leader`. A top-down metric is a share of its leader's
+  /// slots, so it gets the leader's scope whichever scope it asks for.
   bool can_lead(const Candidate& leader, const Candidate& metric) const {
     return leader.topdown != Topdown::kNone &&
            specs_[leader.event].scope == specs_[metric.event].scope;
@@ -169,7 +173,8 @@ class Planner {
     return false;
   }
 
-  /// Fills one group after another. Only a failure as a group's first member is final.
+  /// Fills one group after another. An event that cannot join a group is tried again in the next
+  /// one, and is given up only if it fails as a group's first member.
   void pack(std::vector<Candidate> waiting) {
     while (!waiting.empty()) {
       OpenGroup open{PerfGroup(system_)};
@@ -179,7 +184,8 @@ class Planner {
         if (!admit(open, candidate) && !members.empty()) later.push_back(candidate);
       }
       if (members.empty()) return;
-      // The open checks a group against an empty PMU, but the NMI watchdog holds a counter.
+      // perf_event_open checks that a group fits an empty PMU, but the NMI watchdog may hold a
+      // counter. So drop members until the group really runs.
       const Pmu* pmu = members.front().target.pmu;
       while (specs_[members.front().event].counted == Counted::kByCore && members.size() > 1 &&
              is_on(pmu) && probe(open.group) == Probe::kNeverRuns && is_on(pmu)) {
@@ -193,7 +199,8 @@ class Planner {
     }
   }
 
-  /// On a hybrid CPU only the PMU under the thread can be tried, and it stands for the others.
+  /// Sets `may_be_dead` on the members that do not count when provoked. On a hybrid CPU only the
+  /// PMU of the current core can be tried, and its result is used for the other PMUs too.
   void mark_doubtful_events(OpenGroup& open) {
     const Candidate& first = open.members.front();
     const auto is_never_zero = [&](const Candidate& member) {
@@ -249,7 +256,8 @@ class Planner {
     return group;
   }
 
-  /// Only the PMU under the thread can be tried; it stands for the others.
+  /// Whether the PMU accepts events but counts nothing. Only the PMU of the current core can be
+  /// tried, and its result is used for the other PMUs too.
   bool counts_nothing() const {
     const auto own =
         std::find_if(cores_.begin(), cores_.end(), [&](const Pmu* pmu) { return is_on(pmu); });
@@ -279,7 +287,7 @@ class Planner {
   }
 
   /// Scaling multiplexed events on a hybrid CPU is right only if the thread stayed on one kind of
-  /// core. A group on each other kind shows whether it did.
+  /// core. To show whether it did, open a group on each kind of core that has none yet.
   void watch_core_kinds() {
     std::vector<int> groups_of(cores_.size());
     for (const PlannedGroup& planned : plan_.groups) {

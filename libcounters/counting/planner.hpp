@@ -5,8 +5,9 @@
 
 namespace counters::detail {
 
-/// Throws Error for unknown flags and for a name that is no event, before opening anything.
-/// `own_event` comes last, and does not count against the list's limit.
+/// Throws Error, before opening anything, for unknown flags or an unknown event name. `own_event`
+/// is an extra event for the library's own use. It comes last, and does not count against the limit
+/// on the number of events.
 Plan open_events(std::string_view events, Flags flags, System& system,
                  std::string_view own_event = {});
 

@@ -17,8 +17,9 @@ constexpr std::string_view kLostCounters =
     "the counters missed much of the CPU time, as they do for a set-uid program; run it as its "
     "owner, or measure a copy without that bit";
 
-/// The kernel's own account of CPU time also has part of each exec and exit, and its faults include
-/// those that it takes for a program. A loss is a gap that neither explains.
+/// Whether the counters missed much of the process's work. Some gap is normal: the CPU time in
+/// `usage` also includes part of each exec and exit, and its page faults include those that the
+/// kernel takes on the program's behalf. Only a gap that neither explains counts as a loss.
 bool misses_much(detail::Nanoseconds counted, std::optional<double> counted_faults,
                  const ProcessUsage& usage) {
   constexpr double kProcessNs = 500e3;
@@ -39,10 +40,11 @@ bool misses_much(detail::Nanoseconds counted, std::optional<double> counted_faul
 }  // namespace
 
 struct ProcessCounter::Impl {
-  // The last event is this class's own, to tell whether the others were lost.
+  // Adds page-faults as a last, hidden event, which helps to tell whether the counters were lost.
   Impl(std::string_view events, detail::System& used)
       : system(used), plan(detail::open_events(events, Flags::kNoUserReads, used, "page-faults")) {
-    // The plan's own events stay open, as the first event of a system is slow to open each time.
+    // The plan's events stay open, though disabled, because opening an event is slow whenever the
+    // system has no other one open.
     plan.watches_all_core_kinds = false;
     pass_of.resize(plan.groups.size(), kEveryPass);
     // Only groups of one PMU compete for counters.
@@ -78,7 +80,7 @@ struct ProcessCounter::Impl {
     return enabled;
   }
 
-  /// Why the event's counters say nothing of this execution; empty if they do.
+  /// Why the event's counters give no value for this execution, or empty if they give one.
   std::string find_gap(const detail::PlannedEvent& event) const {
     for (const detail::Part& part : event.parts) {
       if (errors[part.group] == EAGAIN) return "it is counted in another pass";
@@ -96,7 +98,7 @@ struct ProcessCounter::Impl {
   std::vector<std::size_t> pass_of;
   std::size_t passes = 1;
   std::vector<detail::PerfGroup> opened;
-  std::vector<int> errors;  ///< Of each group; EAGAIN if it is in another pass.
+  std::vector<int> errors;  ///< An errno for each group; EAGAIN if the group is in another pass.
   bool is_lost = false;
 };
 

@@ -20,10 +20,11 @@ Source weaker(Source a, Source b) {
   return std::max(a, b);
 }
 
-/// Why the two give no IPC; null if they give one.
+/// Why IPC cannot be computed from these two values, or null if it can.
 const char* ipc_obstacle(const Value& instructions, const Value& cycles) {
   constexpr double kMostInstructionsPerCycle = 20;
-  // A few cycles may be lost to the overhead's subtraction.
+  // Small counts are not checked for an impossible IPC, as subtracting the overhead may have
+  // removed a few cycles too many.
   constexpr std::uint64_t kFewestToJudge = 1000;
   if (!instructions.value) return instructions.reason.c_str();
   if (!cycles.value) return cycles.reason.c_str();
@@ -47,7 +48,7 @@ const char* ipc_obstacle(const Value& instructions, const Value& cycles) {
 Value sum(const Value& a, const Value& b) {
   if (!a.value && b.value) return sum(b, a);
   if (!a.value) return a.is_doubtful_zero ? b : a;
-  // An event that counted in one part is not dead, so the other part's 0 is true.
+  // The event counted in `a`, so it is not dead, and a doubtful 0 in `b` is a true 0.
   if (!b.value && !b.is_doubtful_zero) return b;
   Value total = a;
   total.raw += b.raw;

@@ -1,5 +1,5 @@
-// Compares names in the paths that run for every span, where a call of memcmp would cost twice as
-// much as this.
+// Inline comparison of names, for code that runs in every span. A call to memcmp would cost twice
+// as much.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ template <typename Word>
   return std::memcmp(a + at, b + at, sizeof(Word)) == 0;
 }
 
-/// `a == b`. The last word that is compared may overlap the one before it.
+/// Equivalent to `a == b`. Compares a word at a time; the last word may overlap the one before it.
 [[gnu::always_inline]] inline bool is_same_name(std::string_view a, std::string_view b) noexcept {
   const std::size_t size = a.size();
   if (size != b.size()) return false;

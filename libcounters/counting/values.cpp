@@ -34,7 +34,7 @@ void set_raw(const Count& count, Value& value) {
   value.enabled = Nanoseconds(count.times_known ? count.running + count.missed : 0);
 }
 
-/// The one kind of core that the thread is known to have stayed on.
+/// The kind of core that the thread stayed on. Empty if it used several kinds, or that is unknown.
 std::optional<int> only_core_kind(const Plan& plan, const Totals& totals) {
   if (!plan.watches_all_core_kinds) return std::nullopt;
   std::optional<int> only;
@@ -83,15 +83,16 @@ constexpr std::string_view kNeverRan =
   }
 }
 
-/// Whether the event's times stood still. A mapped page's clock can be too coarse to see a very
-/// short span, so there the span must have lasted for longer than any such clock's tick.
+/// Whether the event was disabled for the whole span, which shows as times that did not advance. A
+/// mapped page's clock can be too coarse to see a very short span, so with user-space reads the
+/// span must also be longer than the coarsest tick.
 bool was_disabled(const PlannedGroup& group, const Count& count, const Totals& totals) {
   constexpr Nanoseconds kCoarsestTick(1000);
   return count.times_known && count.running + count.missed == 0 &&
          (!group.allows_user_reads || totals.wall > kCoarsestTick * totals.spans);
 }
 
-/// Why a count of 0 does not mean that the event did not happen; empty if it does mean that.
+/// Why a count of 0 cannot be trusted, or empty if the event really did not happen.
 [[gnu::noinline]] std::string_view doubt_zero(const PlannedGroup& group, const PlannedEvent& event,
                                               Outcome outcome, const Totals& totals) {
   if (was_disabled(group, outcome.count, totals)) {
@@ -216,7 +217,8 @@ std::vector<Value> values_of(const Plan& plan, const Totals& totals,
 
 Value stand_in(Value blank, const Totals& totals, const std::string& reason) {
   const GenericEvent* generic = find_generic_event(blank.event);
-  // A note says that the scope was narrowed unasked, so all levels are welcome.
+  // getrusage covers all privilege levels. That also suits an event with a note, since the note
+  // means that its scope was narrowed without the caller asking.
   const bool fits = generic != nullptr && generic->fallback != Fallback::kNone &&
                     (blank.scope == Scope::kAll || !blank.note.empty());
   const auto count = fits ? fallback_count(generic->fallback, totals) : std::nullopt;

@@ -17,12 +17,12 @@ inline constexpr std::string_view kNeverCounted =
     "it reads 0, but so it did on work that provokes most events, so it may be dead: hypervisors "
     "filter events, and some count only when sampled (PEBS); choose another, or use bare metal";
 
-/// `error` is the errno of perf_event_open for `spec` in `scope`. The settings under `root` only
-/// explain a failure; they never predict one.
+/// `error` is the errno from perf_event_open for `spec` in `scope`. The settings under `root` are
+/// used only to explain a failure, never to predict one.
 std::string explain_open_failure(const EventSpec& spec, Scope scope, int error,
                                  const std::vector<Pmu>& pmus, const std::filesystem::path& root);
 
-/// Why a value that was asked for in full covers user space only.
+/// Why a value covers user space only, although the caller did not restrict its scope.
 std::string explain_user_only(const std::filesystem::path& root);
 
 }  // namespace counters::detail

@@ -88,7 +88,8 @@ class Resolver {
       spec.targets = {{plain, cores_.empty() ? nullptr : cores_.front()}};
     } else {
       for (const Pmu* pmu : cores_) {
-        // Arm's driver takes a PMU in the upper half of config only from Linux 6.6 on.
+        // Arm's driver accepts a PMU type in the upper half of config only since Linux 6.6, so
+        // prefer its sysfs alias.
         const Encoding extended{generic.type, {generic.config | std::uint64_t{pmu->type} << 32}};
         const auto alias = pmu->find_alias(generic.arm_alias);
         spec.targets.push_back({alias ? encode_terms(*pmu, *alias).encoding : extended, pmu});
@@ -125,7 +126,7 @@ class Resolver {
     spec.name = event.label;
   }
 
-  /// Software events keep their traits however they were spelled.
+  /// A software event gets its generic unit, fallback and scope rules however it was spelled.
   void set_encoding(const Encoding& encoding, const Pmu* pmu, EventSpec& spec) const {
     if (const GenericEvent* generic = find_generic_event(encoding.type, encoding.config[0])) {
       set_generic(*generic, spec);
@@ -178,7 +179,8 @@ class Resolver {
     spec.scope = combine(spec.scope, native->scope);
     const Pmu* pmu = nullptr;
     if (native->encoding.type == PERF_TYPE_RAW && !cores_.empty()) {
-      // libpfm4 knows one kind of core, and sets no PMU. Its table is that of the first CPU.
+      // libpfm4 knows only one kind of core, that of the first CPU, and does not set a PMU type. So
+      // use the first CPU's PMU.
       pmu = *std::min_element(cores_.begin(), cores_.end(),
                               [](const Pmu* a, const Pmu* b) { return a->cpus < b->cpus; });
       native->encoding.type = pmu->type;

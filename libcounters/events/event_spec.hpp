@@ -38,7 +38,7 @@ struct EventSpec {
   std::string reason;           ///< Why there is no target.
 };
 
-/// Throws Error for a name that is no event. `wall-time` is accepted and left out, as every reading
+/// Throws Error for an unknown event name. `wall-time` is accepted but left out, as every reading
 /// has it. The result points into `pmus`.
 std::vector<EventSpec> resolve_events(std::string_view list, const std::vector<Pmu>& pmus);
 

@@ -15,7 +15,8 @@
 namespace counters::detail {
 namespace {
 
-/// libpfm4 takes no locks of its own. The lock is not owned if the library failed to start.
+/// Initialises and locks libpfm4, which has no locking of its own. If initialisation failed, the
+/// returned lock does not own the mutex.
 std::unique_lock<std::mutex> lock_library() {
   static std::mutex mutex;
   std::unique_lock lock(mutex);
@@ -72,7 +73,7 @@ std::optional<NativeEvent> encode_native_event(std::string_view name) {
   argument.size = sizeof argument;
   argument.attr = &attr;
   const std::string text(name);
-  errno = 0;  // Its parser of raw codes tests errno without clearing it.
+  errno = 0;  // libpfm4's parser of raw codes tests errno without clearing it.
   const int result =
       pfm_get_os_event_encoding(text.c_str(), PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
   if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL) return std::nullopt;
@@ -94,7 +95,8 @@ bool is_event_of_some_cpu(std::string_view name) {
     name.remove_prefix(prefix + 2);
   }
   name = name.substr(0, name.find_first_of(":."));
-  // Walking the tables takes milliseconds. The names are libpfm4's, which never frees them.
+  // Cached, as walking the tables takes milliseconds. The views stay valid because libpfm4 never
+  // frees its names.
   static const auto* const names = [] {
     auto* all = new std::vector<std::string_view>;
     for (const pfm_pmu_info_t& table : core_tables()) {

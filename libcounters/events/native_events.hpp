@@ -1,4 +1,4 @@
-// CPU vendors' event names, through libpfm4. Nothing else includes its headers.
+// CPU vendors' event names, through libpfm4. No other file includes libpfm4's headers.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@ namespace counters::detail {
 
 struct NativeEvent {
   Encoding encoding;
-  std::optional<Scope> scope;  ///< If libpfm4's own modifiers narrowed it.
+  std::optional<Scope> scope;  ///< Set if libpfm4's own modifiers narrowed the scope.
 };
 
 /// Empty if the tables for this machine lack the name. Throws Error for a known event with a wrong
@@ -22,7 +22,7 @@ std::optional<NativeEvent> encode_native_event(std::string_view name);
 
 /// Whether `name` is an event of any CPU that libpfm4 knows.
 bool is_event_of_some_cpu(std::string_view name);
-/// False on CPUs newer than libpfm4.
+/// Whether libpfm4 has an event table for this CPU. False on CPUs newer than libpfm4.
 bool has_native_table();
 /// Why the name of another CPU's event cannot be counted, and the remedy.
 std::string explain_foreign_event();

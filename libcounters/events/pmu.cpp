@@ -35,7 +35,8 @@ Term parse_term(std::string_view text) {
   return {std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))};
 }
 
-/// Replaces each published event by its terms, and notes its unit and scale.
+/// Replaces each alias in `terms` by the terms that sysfs defines it as, and records the alias's
+/// unit and scale in `event`.
 std::vector<Term> expand_aliases(const Pmu& pmu, std::string_view terms, PmuEvent& event) {
   std::vector<Term> expanded;
   for (const std::string_view text : split(terms, ',')) {
@@ -87,7 +88,8 @@ std::vector<Pmu> read_pmus(const std::filesystem::path& root) {
   for (const std::string& name : list_directory(devices)) {
     const auto type = parse_number(read_line(devices / name / "type").value_or(""));
     if (!type) continue;
-    // Core PMUs list their cores in `cpus`, except x86's uniform one. Others have `cpumask`.
+    // A core PMU lists its cores in `cpus`, except for `cpu` on non-hybrid x86. Other PMUs have
+    // `cpumask` instead.
     const auto cpus = read_line(devices / name / "cpus");
     if (cpus && cpus->empty()) continue;
     pmus.push_back({.name = name,

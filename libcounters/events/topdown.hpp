@@ -8,8 +8,8 @@ namespace counters::detail {
 
 enum class Topdown { kNone, kSlots, kMetric };
 
-/// What the kernel takes `encoding` for on `pmu`, which may be null. The same codes are ordinary
-/// events on a PMU without `slots`.
+/// The role that the kernel gives `encoding` on `pmu`, which may be null. On a PMU without `slots`
+/// the same codes are ordinary events.
 Topdown topdown_role(const Encoding& encoding, const Pmu* pmu);
 
 Encoding slots_encoding(const Pmu& pmu);

@@ -1,4 +1,5 @@
-// The clock speed without a PMU: a chain of dependent register additions takes one cycle each.
+// Measures the clock speed without a PMU, by timing a chain of dependent register additions, which
+// take one cycle each.
 #include <algorithm>
 
 #include "counters/machine.hpp"
@@ -35,7 +36,7 @@ std::optional<double> probe_clock_speed() noexcept {
   constexpr int kProbes = 5;
   constexpr std::uint64_t kTurns = 600;
   detail::System& system = detail::linux_system();
-  // An interruption can only lengthen a probe, so the shortest is the truest.
+  // An interruption can only lengthen a probe, so the shortest is the most accurate.
   auto shortest = detail::Nanoseconds::max();
   for (int probe = 0; probe < kProbes; ++probe) {
     const detail::Nanoseconds begin = system.now();

@@ -5,7 +5,8 @@
 namespace counters::detail {
 namespace {
 
-/// Times from the mapped page and from read() can disagree by a few nanoseconds.
+/// `to` minus `from`, but at least 0: times from the mapped page and from read() can disagree by a
+/// few nanoseconds.
 std::uint64_t advance(std::uint64_t from, std::uint64_t to) noexcept {
   return static_cast<std::uint64_t>(
       std::max<std::int64_t>(0, static_cast<std::int64_t>(to - from)));

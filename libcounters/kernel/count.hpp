@@ -1,4 +1,4 @@
-// The arithmetic of counters: differences of snapshots, and what they amount to. Pure.
+// Pure counter arithmetic: differences between snapshots, and their scaling into values.
 #pragma once
 
 #include <cstdint>
@@ -7,10 +7,12 @@
 
 namespace counters::detail {
 
-/// An event at one moment. Events are never reset, as that leaves their times untouched.
+/// An event's count and times at one moment. Events are never reset, because a reset would leave
+/// their times untouched.
 struct Position {
   std::uint64_t value = 0, enabled = 0, running = 0;
-  /// False if the times date from an earlier moment. Their difference is current even then.
+  /// False if `enabled` and `running` are from an earlier moment. Their difference is up to date
+  /// even then.
   bool times_current = true;
   int error = 0;
 };
@@ -30,7 +32,7 @@ enum class Coverage {
   kExact,
   kScaled,
   kNeverRan,
-  kTimesUnknown,  ///< Some time was missed, but not known how large a share.
+  kTimesUnknown,  ///< Some time was missed, but its share of the span is unknown.
   kOtherCores,    ///< Some time was missed, perhaps on another kind of core.
   kReadFailed,
 };
@@ -41,7 +43,8 @@ struct Outcome {
   Count count;
 };
 
-/// One event on a PMU that the thread never left, so that missed time is multiplexing.
+/// Evaluates an event on a PMU that the thread never left, so that any missed time is due to
+/// multiplexing and can be scaled for.
 inline Outcome evaluate(const Count& count) noexcept {
   if (count.error != 0) return {Coverage::kReadFailed, 0, count};
   const auto raw = static_cast<double>(count.raw);

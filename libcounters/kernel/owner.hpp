@@ -6,7 +6,7 @@
 
 namespace counters::detail {
 
-/// Lower numbers are free for other meanings in a word that can hold a token.
+/// The lowest thread token. A word that can hold a token may use lower numbers for other meanings.
 inline constexpr std::uint64_t kFirstToken = 256;
 
 /// Unique among threads; 0 until the thread opens a group, and again in a forked child.
@@ -15,7 +15,7 @@ extern __thread std::uint64_t thread_token
 
 class Owner {
  public:
-  /// The calling thread.
+  /// Makes the calling thread the owner.
   Owner();
   bool is_caller() const noexcept { return token_ == thread_token; }
   std::uint64_t token() const noexcept { return token_; }

@@ -13,7 +13,8 @@ Position GroupSnapshot::decode(std::size_t member) const noexcept {
 }
 
 PerfGroup::~PerfGroup() {
-  // A forked child has the descriptors but not the pages, whose addresses may be in other use.
+  // A forked child inherits the descriptors but not the pages, and may have mapped something else
+  // at their addresses.
   if (!owner_.was_forked()) unmap_pages();
   while (!descriptors_.empty()) drop_last();
 }
@@ -43,7 +44,8 @@ int PerfGroup::set_enabled(bool enabled) noexcept {
   return -system_->set_enabled(descriptors_.front(), enabled);
 }
 
-// While a child is being set up or torn down, its copy of the group differs from ours.
+// Retries a read() that failed with ECHILD. That happens while a child is being set up or torn
+// down, when its copy of the group differs from ours.
 void PerfGroup::read_again(GroupSnapshot& snapshot) const noexcept {
   constexpr int kAttempts = 1000;
   for (int attempt = 0; attempt < kAttempts && snapshot.result == -ECHILD; ++attempt) {

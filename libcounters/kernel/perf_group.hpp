@@ -1,5 +1,5 @@
-// One kernel event group: its descriptors and mapped pages. Which events share one is the plan's
-// business.
+// One kernel event group: its descriptors and mapped pages. The planner decides which events share
+// a group.
 #pragma once
 
 #include <cerrno>
@@ -17,8 +17,9 @@ struct GroupSnapshot {
   explicit GroupSnapshot(std::size_t members) : words(3 + members) {}
   Position decode(std::size_t member) const noexcept;
 
-  std::vector<std::uint64_t> words;  ///< Members, enabled, running, then a value for each member.
-  long result = 0;                   ///< Bytes, or minus errno.
+  /// The number of members, time enabled, time running, then a value for each member.
+  std::vector<std::uint64_t> words;
+  long result = 0;  ///< Bytes, or minus errno.
 };
 
 class PerfGroup {

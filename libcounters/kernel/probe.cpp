@@ -5,7 +5,8 @@
 namespace counters::detail {
 namespace {
 
-/// Groups take turns at the scheduler's tick, which is 10 ms at its slowest.
+/// How long to wait for a group to run. The kernel rotates groups at the scheduler's tick, which is
+/// 10 ms at its slowest.
 constexpr std::uint64_t kPatienceNs = 25'000'000;
 
 }  // namespace
@@ -46,7 +47,8 @@ std::vector<bool> find_counting_members(PerfGroup& group, System& system) {
     }
     return std::ranges::count(counts, false) == 0;
   };
-  // Common events count the first read. The rest need a whole provocation on a counter.
+  // Common events already count during the first read. The others need one whole run of
+  // provoke_events() during which the group stays on its counters.
   bool is_done = do_all_count();
   for (std::uint64_t missed_ns = 0; !is_done && missed_ns < kPatienceNs;) {
     const Position before = snapshot.decode(0);

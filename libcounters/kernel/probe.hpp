@@ -1,4 +1,5 @@
-// A successful open does not show that a group will run, or that its PMU counts. Trying it does.
+// Tests a group by running it, since a successful open does not show that the group will be
+// scheduled, or that its PMU counts.
 #pragma once
 
 #include "libcounters/kernel/perf_group.hpp"
@@ -11,8 +12,9 @@ enum class Probe { kCounts, kCountsNothing, kNeverRuns };
 /// have rotated it in, and disables it again.
 Probe probe(PerfGroup& group);
 
-/// For each member of the disabled `group`, whether it counts when it is provoked. A hypervisor's
-/// filter and a lack of PEBS both leave an event that opens, runs and stays at 0.
+/// For each member of the disabled `group`, whether it counts during provoke_events(). An event
+/// that a hypervisor filters, or that needs PEBS where there is none, opens and runs but stays at
+/// 0.
 std::vector<bool> find_counting_members(PerfGroup& group, System& system);
 
 }  // namespace counters::detail

@@ -30,8 +30,8 @@ void wait_for_evictions() {
 #endif
 }
 
-/// Calls `access` for one line of each page, when neither a cache nor the TLB has it. Prefetchers
-/// stay within a page.
+/// Calls `access` on one cache line of each page, after evicting the line from the caches and the
+/// page from the TLB. Prefetchers do not cross pages, so each access misses.
 template <typename Access>
 void access_cold(std::span<std::byte> memory, std::size_t page, const Access& access) {
   for (std::size_t at = 0; at < memory.size(); at += page) evict(&memory[at]);

@@ -1,4 +1,4 @@
-// Work that makes most hardware events happen, to tell one that counts from one that is dead.
+// A workload that triggers most hardware events, to tell an event that counts from one stuck at 0.
 #pragma once
 
 namespace counters::detail {

@@ -10,7 +10,8 @@
 
 namespace counters::detail {
 
-/// `index` is the mapped page's: 0 for an event that is on no counter, else the register plus 1.
+/// `index` comes from the mapped page: 0 if the event is on no counter, else the register's number
+/// plus 1.
 inline bool is_on_counter(const volatile perf_event_mmap_page& page, std::uint32_t index) noexcept {
   return index != 0 && page.cap_user_rdpmc;
 }
@@ -54,7 +55,8 @@ struct NativeRegisters {
   static bool readable(const volatile perf_event_mmap_page&, std::uint32_t index) noexcept {
     return index - 1 < 32;
   }
-  /// A register is named in the instruction, so this jumps into a table of 32 of them.
+  /// The register's number is encoded in the instruction, so this jumps into a table with one
+  /// instruction for each of the 32 registers.
   static std::uint64_t counter(std::uint32_t number) noexcept {
     std::uint64_t value;
     __asm__ __volatile__(
@@ -94,7 +96,7 @@ struct NativeRegisters {
 
 #endif
 
-/// The same interface over System::registers().
+/// The interface of NativeRegisters, implemented on System::registers().
 class SeamRegisters {
  public:
   explicit SeamRegisters(Registers* registers) noexcept : registers_(registers) {}

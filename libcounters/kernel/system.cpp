@@ -25,8 +25,9 @@ Nanoseconds to_duration(const timeval& time) {
 
 long or_errno(long result) { return result < 0 ? -errno : result; }
 
-// Not read(): it is a cancellation point, which costs time and would unwind through noexcept. Nor
-// syscall(): where the kernel clears the return predictor, each enclosing call costs a miss.
+// Makes the read system call inline. libc's read() is a cancellation point, which costs time and
+// would unwind through noexcept. syscall() adds a call, and where the kernel clears the return
+// predictor, each enclosing call costs a mispredicted return.
 long read_directly(long descriptor, void* buffer, std::size_t bytes) noexcept {
 #if defined(__x86_64__)
   long result = SYS_read;

@@ -26,8 +26,9 @@ class Registers {
   virtual std::uint64_t timer() noexcept = 0;
 };
 
-/// Functions that return an integer give minus errno on failure. With `children`, usage and CPU
-/// time are those of the whole process and the children it waited for, else the calling thread's.
+/// Functions that return an integer return minus errno on failure. If `children` is true, usage()
+/// and cpu_time() cover the whole process and the children that it has waited for; otherwise they
+/// cover the calling thread.
 class System {
  public:
   virtual ~System() = default;
@@ -40,7 +41,7 @@ class System {
   /// Null on failure.
   virtual const perf_event_mmap_page* map(int descriptor) noexcept = 0;
   virtual void unmap(const perf_event_mmap_page* page) noexcept = 0;
-  /// Null for the CPU's own registers, which are read inline.
+  /// A stand-in for the registers, or null to read the CPU's own registers inline.
   virtual Registers* registers() noexcept = 0;
 
   /// Runs provoke_hardware_events() on the calling thread.

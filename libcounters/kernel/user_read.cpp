@@ -3,7 +3,8 @@
 namespace counters::detail {
 namespace {
 
-/// Registers start negative and are narrower than 64 bits; the bits above are undefined.
+/// Counter registers start at a negative value and are narrower than 64 bits. The bits above
+/// `width` are undefined.
 std::uint64_t sign_extend(std::uint64_t value, unsigned width) noexcept {
   if (width == 0 || width >= 64) return value;
   return static_cast<std::uint64_t>(static_cast<std::int64_t>(value << (64 - width)) >>

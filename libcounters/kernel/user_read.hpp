@@ -20,7 +20,7 @@ using Pages = std::array<const volatile perf_event_mmap_page*, kMaxUserReads>;
 
 enum class Edge { kBegin, kEnd };
 
-/// The part of a mapped page that gives meaning to the registers and the timer.
+/// A copy of the fields of a mapped page that are needed to interpret the registers and the timer.
 class PageCopy {
  public:
   [[gnu::always_inline]] void take(const volatile perf_event_mmap_page& page) noexcept {
@@ -32,13 +32,13 @@ class PageCopy {
   /// The kernel's scheduler clock at `timer`. Requires a page with `cap_user_time_zero`.
   std::chrono::nanoseconds clock(std::uint64_t timer) const noexcept;
 
-  // For two snapshots between which the page did not change.
+  // The next two functions require that the page did not change between the two snapshots.
   /// What the event counted while its register went from `from` to `to`.
   std::uint64_t counted(std::uint64_t from, std::uint64_t to) const noexcept {
     const unsigned undefined_bits = -unsigned{field<std::uint16_t>(kWidth)} % 64;
     return (to - from) << undefined_bits >> undefined_bits;
   }
-  /// The time of `ticks` of the timer, to the nearest nanosecond. Requires `cap_user_time`.
+  /// The duration of `ticks` timer ticks, to the nearest nanosecond. Requires `cap_user_time`.
   std::uint64_t duration(std::uint32_t ticks) const noexcept {
     const unsigned shift = field<std::uint16_t>(kShift) % 64;
     const std::uint64_t half = std::uint64_t{1} << shift >> 1;
@@ -76,8 +76,8 @@ struct UserSnapshot {
   std::array<PageCopy, kMaxUserReads> pages{};
 };
 
-/// The common case: the kernel left the group on its counters and its pages alone, so the registers
-/// and the timer have advanced by just what the span took.
+/// The common case of a span: the kernel kept the group on its counters and did not update its
+/// pages, so the differences of the registers and of the timer are the span's counts and duration.
 struct UndisturbedSpan {
   std::uint64_t ns() const noexcept {
     return end.pages.front().duration(static_cast<std::uint32_t>(end.timer - begin.timer));
@@ -96,9 +96,9 @@ enum class Pass {
   kRewritten,   ///< The kernel changed a page meanwhile; try again.
 };
 
-/// Snapshots the first N pages, all under one pass of their locks. The registers are read nearest
-/// to the measured code: last at a span's beginning, and first, in reverse, at its end. Retrying is
-/// left to the caller, because a loop here makes the compiler hoist work into the span.
+/// Snapshots the first N pages in one pass of their seqlocks. The registers are read nearest to the
+/// measured code: last when a span begins, and first, in reverse order, when it ends. The caller
+/// must do any retrying, because a loop here makes the compiler hoist work into the span.
 template <std::size_t N, Edge kEdge, typename Cpu>
 [[gnu::always_inline]] inline Pass read_pages(const Pages& all_pages, Cpu cpu,
                                               UserSnapshot& snapshot) noexcept {

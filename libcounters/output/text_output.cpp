@@ -39,7 +39,7 @@ std::string provenance(const Value& value) {
   return text;
 }
 
-/// A line for each distinct note, after the names of the values that carry it.
+/// One line for each distinct note, prefixed with the names of the values that carry it.
 std::string notes(const Reading& reading, const std::string& indent) {
   std::vector<std::pair<std::string_view, std::string>> names_by_note;
   for (std::size_t i = 0; i < reading.size(); ++i) {

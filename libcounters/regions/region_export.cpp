@@ -20,7 +20,7 @@ int destination = -1;
 struct stat destination_at_start;
 std::atomic<bool> is_wanted = false;
 
-/// Before the program's own code runs, so before it can close or reuse the descriptor.
+/// Runs before the program's own code, which could close or reuse the descriptor.
 [[gnu::constructor(101)]] void note_destination() {
   const char* text = secure_getenv("COUNTERS_REGIONS_FD");
   const auto number = text != nullptr ? parse_number(trim(text)) : std::nullopt;
@@ -30,7 +30,7 @@ std::atomic<bool> is_wanted = false;
   }
 }
 
-/// The number may by now belong to one of the program's own files.
+/// Whether the descriptor still refers to the same file. The program may have reused its number.
 bool is_same_destination() {
   struct stat now {};
   return fstat(destination, &now) == 0 && now.st_dev == destination_at_start.st_dev &&
@@ -51,7 +51,7 @@ void write_all(std::string_view bytes) {
   }
 }
 
-/// A reader that has gone must not change how the program ends.
+/// If the reader has gone, SIGPIPE must not change how the program exits.
 void write_without_sigpipe(std::string_view bytes) {
   sigset_t sigpipe;
   sigset_t before;
@@ -65,7 +65,8 @@ void write_without_sigpipe(std::string_view bytes) {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-/// After the program's static destructors and atexit functions, in which regions may still end.
+/// Runs after the program's static destructors and atexit functions, in which regions may still
+/// end.
 [[gnu::destructor(101)]] void export_regions() {
   if (!is_wanted || destination < 0 || !is_same_destination()) return;
   try {
@@ -73,7 +74,7 @@ void write_without_sigpipe(std::string_view bytes) {
     for_each_region([&](const RegionTotal&) { has_regions = true; });
     if (has_regions) write_without_sigpipe(regions_json() + "\n");
   } catch (const std::exception&) {
-    // Out of memory. The reader sees no line, which it cannot mistake for a count.
+    // Out of memory. Write nothing: the reader cannot mistake a missing line for a count.
   }
 }
 

@@ -57,7 +57,7 @@ class Registry {
       throw Error(ErrorCode::kInvalidArgument,
                   "regions cannot count children: each thread counts its own regions");
     }
-    detail::open_events(events, flags, detail::linux_system());  // Refuses a wrong name now.
+    detail::open_events(events, flags, detail::linux_system());  // Throws now for an unknown event.
     const std::lock_guard lock(mutex_);
     if (is_in_use_) {
       throw Error(ErrorCode::kInvalidArgument, "configure regions before the first one begins");
@@ -92,7 +92,8 @@ class Registry {
 
  private:
   Registry() {
-    // A key's destructor, unlike a thread_local's, runs after those of the user's thread_locals.
+    // A pthread key, because its destructor runs after those of the user's thread_locals, which the
+    // destructor of our own thread_local might not.
     if (pthread_key_create(&key_, retire_thread) != 0 ||
         pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); }, start_afresh) !=
             0) {
@@ -114,8 +115,9 @@ class Registry {
     }
   }
 
-  /// A forked child reports only its own work. The parent's threads are set aside, not destroyed,
-  /// as they may have been in the middle of a change.
+  /// Runs in a forked child, which must report only its own work. The regions of the parent's
+  /// threads are set aside, not destroyed, as those threads may have been changing them at the
+  /// fork.
   static void start_afresh() {
     Registry& self = get();
     self.of_parents_.splice(self.of_parents_.end(), self.threads_);

@@ -1,4 +1,4 @@
-// Under `counterctl --simulate`, Callgrind counts only while the region that it is after is open.
+// Under `counterctl --simulate`, Callgrind counts only while the selected region is open.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 namespace counters::detail {
 
-/// Its path; null in any other execution.
+/// The path of the selected region. Null unless this execution simulates a region.
 inline const char* simulated_region() { return secure_getenv("COUNTERS_SIMULATED_REGION"); }
 
 /// Switches counting on or off for the calling thread. This is Valgrind's client request: a

@@ -37,7 +37,8 @@ ThreadRegions::ThreadRegions(std::string_view events, Flags flags, System& syste
   measure_overhead();
 }
 
-// This also faults in the code and the snapshots, which the first region would otherwise count.
+// Measures the cost of an empty region. This also faults in the code and the snapshots, so that the
+// first real region does not count those page faults.
 void ThreadRegions::measure_overhead() {
   constexpr int kEmptySpans = 9;
   std::vector<std::vector<Value>> spans;
@@ -79,7 +80,8 @@ void ThreadRegions::measure_overhead() {
   return node;
 }
 
-// The snapshot comes first, so that measuring and comparing a name are not counted.
+// Ends the innermost region if `is_meant` accepts it. The snapshot is taken first, so that finding
+// the name's length and comparing the name are not counted.
 template <typename IsMeant>
 [[gnu::always_inline]] inline bool ThreadRegions::end_if(const IsMeant& is_meant) noexcept {
   RegionNode* const node = innermost_;

@@ -25,13 +25,13 @@ struct RegionNode {
   Totals totals;
   std::atomic<std::uint64_t> begun = 0;  ///< Calls, ended or not.
   Children children;
-  /// The region that began after this one's last call did. In a loop it will do so again, which
-  /// saves looking for it.
+  /// A cache: the region that began next, the last time that this region began. In a loop the same
+  /// region will follow again, which saves a lookup.
   RegionNode* follower = nullptr;
 };
 
-/// Cheaper than a mutex for the thread that nearly always finds it free. A waiter sleeps, so that a
-/// holder of lower priority can finish.
+/// A lock that is cheaper than a mutex when it is free, as it nearly always is. A waiter sleeps
+/// instead of spinning, so that a holder of lower priority can finish.
 class RarelyContendedLock {
  public:
   void lock() noexcept {
@@ -51,16 +51,18 @@ class ThreadRegions {
  public:
   static constexpr std::size_t kMaxDepth = 64;
 
-  /// Counts the calling thread, which alone may call anything but totals().
+  /// Counts the calling thread. Other threads may call only totals().
   ThreadRegions(std::string_view events, Flags flags, System& system);
 
-  /// Null past kMaxDepth. Allocates only the first time that a path or a depth is reached.
+  /// Returns null if the depth would exceed kMaxDepth. Allocates only the first time that a path or
+  /// a depth is reached.
   const RegionNode* begin(std::string_view name);
-  // False, with no effect, unless that is the innermost region.
+  // Each ends the innermost region, or returns false with no effect if the argument names another.
   bool end(std::string_view name) noexcept;
   bool end(const char* name) noexcept;
   bool end(const RegionNode* region) noexcept;
-  /// For a forked child, whose work is not in its parent's open regions.
+  /// Turns Callgrind's counting off in a forked child, whose work does not belong to the regions
+  /// that its parent has open.
   void leave_simulation() const noexcept;
 
   /// Safe from any thread.

@@ -13,7 +13,7 @@ namespace counters::profile {
 namespace {
 
 constexpr std::size_t kMostLines = 40;
-/// Reading through a gap this long is quicker than starting objdump again.
+/// Disassembling a gap of up to this many bytes is quicker than starting objdump again.
 constexpr std::uint64_t kLongestGap = 16 << 10;
 
 std::vector<Range> joined(const std::set<Range>& ranges) {
@@ -123,7 +123,7 @@ void Disassembly::show_loop(const std::vector<const FunctionCost*>& function_cos
   for (const Instruction& instruction : costliest_stretch(*owner, hottest.body)) {
     v1::Profile::Loop::Line& line = *shown.add_lines();
     line.set_address(instruction.address);
-    // A jump within the function needs no name.
+    // A jump stays within the function, so drop the name of its target.
     const bool is_local = instruction.flow != Instruction::kCall;
     line.set_text(instruction.text.substr(0, is_local ? instruction.text.find(" <") : SIZE_MAX));
     const double cost = cost_at(*owner, instruction);

@@ -1,4 +1,4 @@
-// What the machine code of the executed functions shows, through objdump.
+// Disassembles the executed functions with objdump, to show hot loops and count stack accesses.
 #pragma once
 
 #include "profile/assembly/instructions.hpp"
@@ -11,10 +11,11 @@ class Disassembly {
   /// Disassembles these functions, with few calls of objdump.
   Disassembly(const std::vector<const FunctionCost*>& function_costs, bool is_exact);
 
-  /// Sets the side's loop, the hottest in `function_costs`, or else the reason.
+  /// Sets the loop of `side` to the hottest loop in these functions, or records why there is none.
   void show_loop(const std::vector<const FunctionCost*>& function_costs, double total,
                  v1::Profile::Side& side) const;
-  /// The costs must be exact. It sets nothing if some of the code is unknown.
+  /// Sets the stack loads and stores in `cost`. Requires exact instruction counts. Sets nothing if
+  /// one of the functions could not be disassembled.
   void count_stack_accesses(const std::vector<const FunctionCost*>& function_costs,
                             v1::Profile::Cost& cost) const;
 

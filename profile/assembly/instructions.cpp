@@ -45,12 +45,13 @@ Parts parts_of(std::string_view text) {
   }
 }
 
-/// Without the `v` of its AVX form.
+/// The mnemonic without the `v` prefix of its AVX form.
 std::string_view sse_name(Parts parts) {
   return parts.mnemonic.substr(parts.mnemonic.starts_with('v') ? 1 : 0);
 }
 
-/// Scalar floating point uses the same registers, and copies and clears them whole.
+/// Whether an instruction on xmm registers is scalar. Scalar floating-point code uses those
+/// registers too, and copies and clears them whole.
 bool is_scalar_sse(Parts parts) {
   const std::string_view name = sse_name(parts);
   const std::string_view operands = parts.operands;
@@ -63,14 +64,16 @@ bool is_scalar_sse(Parts parts) {
   return name.ends_with("ss") || name.ends_with("sd") || is_among(name, {"movd", "movq"});
 }
 
-/// It has no scalar form of bitwise operations, nor of the loads and spills of their masks.
+/// Whether scalar code may use this vector instruction too. SSE has no scalar bitwise operations,
+/// nor scalar forms of the loads and spills of their masks.
 bool may_be_scalar_sse(Parts parts) {
   const std::string_view name = sse_name(parts);
   return starts_with_any(name, {"andp", "andnp", "orp", "xorp", "blendvp"}) ||
          (name.starts_with("movap") && contains_any(parts.operands, {"[rip", "[rsp", "[rbp-"}));
 }
 
-/// What follows such a call is another block. Go's `morestack` starts its caller anew.
+/// Whether the callee never returns, so that the code after the call is a separate block. Go's
+/// `morestack` is included because it restarts its caller.
 bool never_returns(std::string_view call) {
   return contains_any(call,
                       {"<abort", "<exit@", "<__assert_fail", "<__stack_chk_fail", "<__cxa_throw",

@@ -8,7 +8,7 @@
 namespace counters::profile {
 namespace {
 
-/// Between instructions, by their indices.
+/// Control-flow edges between instructions, as pairs of indices.
 using Edges = std::vector<std::pair<std::size_t, std::size_t>>;
 using Nodes = std::set<std::size_t>;
 
@@ -26,8 +26,8 @@ bool falls_through(const Instruction& each) {
          !each.never_returns;
 }
 
-/// One more node, behind the last, stands for the tables of computed jumps. It leads to the blocks
-/// that nothing else does.
+/// The function's control-flow graph. One extra node, after the last instruction, stands for all
+/// jump tables: indirect jumps lead to it, and it leads to every block that nothing else reaches.
 Edges edges_of(std::span<const Instruction> code) {
   const std::size_t table = code.size();
   Edges edges;
@@ -40,7 +40,7 @@ Edges edges_of(std::span<const Instruction> code) {
     if (code[index].flow == Instruction::kJump && !code[index].target)
       edges.emplace_back(index, table);
   }
-  bool is_reached = false;  // From the instruction before.
+  bool is_reached = false;  // Whether the previous instruction falls through to this one.
   for (std::size_t index = 0; index < table; ++index) {
     const bool is_start = index == 0 || code[index].starts_part;
     if (is_reached && !is_start) edges.emplace_back(index - 1, index);
@@ -53,8 +53,8 @@ Edges edges_of(std::span<const Instruction> code) {
   return edges;
 }
 
-/// A loop is a strongly connected component. Those within it remain once the edges to its entries
-/// are cut. Outer ones come first.
+/// All loops, outer ones first. A loop is a strongly connected component. Its inner loops are the
+/// components that remain once the edges to its entries are cut.
 std::vector<Nodes> loops_in(const Edges& all, std::size_t nodes) {
   std::vector<Nodes> loops;
   for (Edges edges = all; !edges.empty();) {

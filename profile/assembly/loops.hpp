@@ -10,12 +10,12 @@
 namespace counters::profile {
 
 struct Loop {
-  std::vector<Instruction> body;  ///< Without the paths that only lead out of it.
-  double own_cost = 0;            ///< Outside the loops within it.
+  std::vector<Instruction> body;  ///< Excludes paths that only lead out of the loop.
+  double own_cost = 0;            ///< Excludes the cost of inner loops.
 };
 
-/// The one with the highest own cost; its body is empty if no loop has any. `function` is
-/// classified, and in the order of its addresses.
+/// The loop with the highest own cost. Its body is empty if no loop has any cost. `function` must
+/// have been through classify(), and be sorted by address.
 Loop hottest_loop(std::span<const Instruction> function,
                   const std::map<std::uint64_t, double>& costs);
 

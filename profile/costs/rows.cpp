@@ -37,7 +37,7 @@ class RowTable {
       side.merged.insert(single_name(function.names[other]));
   }
 
-  /// After all costs.
+  /// Call it after all add_cost() calls.
   void add_sizes(std::size_t index) {
     for (const Module* module : modules_[index]) {
       for (const Function& function : module->functions()) {
@@ -54,7 +54,8 @@ class RowTable {
   }
 
  private:
-  using Key = std::pair<std::string, std::string>;  ///< The name, and a module of all sides.
+  /// The function's name, and its module's name if every side has that module.
+  using Key = std::pair<std::string, std::string>;
 
   void find_namesakes(const Module& module) {
     std::set<std::string_view> hashed;
@@ -66,7 +67,8 @@ class RowTable {
     }
   }
 
-  /// The files that only one side has are taken for builds of the same code.
+  /// The module's part of a Key. It is empty for modules that some side lacks, which are taken to
+  /// be different builds of the same code, so that their functions share rows.
   std::string place_of(const Module& module) const {
     return shared_modules_.contains(module.name()) ? module.name() : "";
   }
@@ -90,7 +92,7 @@ class RowTable {
   void add_size(std::size_t index, const Module& module, const Function& function) {
     const Name& first = function.names.front();
     const bool is_instance = first.family != first.full || need_hash_.contains(first.full);
-    // One that was never executed still takes room.
+    // An instantiation that was never executed still takes up space, so it gets a row.
     if (options_.lists_instances && is_instance && families_.contains(first.family))
       row_at(key_of(module, function, first)).is_wanted |= is_wanted(function, options_);
     std::set<const Row*> sized;

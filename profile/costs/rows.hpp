@@ -12,16 +12,17 @@ namespace counters::profile {
 
 using Modules = std::map<std::string, Module>;  ///< By path.
 
-/// A function that was executed on one side.
+/// The cost of one function that was executed on one side.
 struct FunctionCost {
   const Module* module = nullptr;
   const Function* function = nullptr;
   CostSamples cost_samples;
-  std::map<std::uint64_t, double> by_address;  ///< Per execution, like the next.
+  std::map<std::uint64_t, double> by_address;  ///< Cost per execution, as is `cost`.
   double cost = 0;
 };
 
-/// Costliest first. Adds the files that it meets to `modules`.
+/// The cost of each executed function, highest first. Adds the files that it encounters to
+/// `modules`.
 std::vector<FunctionCost> find_function_costs(const std::vector<Execution>& executions,
                                               bool is_exact, Modules& modules);
 
@@ -35,14 +36,14 @@ struct Row {
   };
   std::string name;
   std::vector<Side> sides;
-  bool is_wanted = false;  ///< By Options::function.
+  bool is_wanted = false;  ///< Whether it matches Options::function.
 };
 
 /// The rows point into `sides`.
 std::vector<Row> make_rows(const std::vector<std::vector<FunctionCost>>& sides,
                            const Options& options);
 
-/// Whether one of its names has Options::function in it.
+/// Whether one of the function's names contains Options::function.
 bool is_wanted(const Function& function, const Options& options);
 
 }  // namespace counters::profile

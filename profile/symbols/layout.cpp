@@ -1,4 +1,4 @@
-// All use of elfutils.
+// Reads an ELF file's segments, sections and symbols. This is the only file that uses elfutils.
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
@@ -13,7 +13,8 @@
 namespace counters::profile {
 namespace {
 
-/// The search table of .eh_frame_hdr, in the one encoding that linkers write.
+/// Reads the functions' start addresses from the search table of .eh_frame_hdr. Handles only the
+/// one encoding that linkers write.
 std::vector<std::uint64_t> read_unwind_starts(Elf* elf, const GElf_Phdr& segment) {
   struct Header {
     std::uint8_t version, pointer_encoding, count_encoding, table_encoding;
@@ -69,7 +70,8 @@ bool read_sections(Elf* elf, Layout& layout) {
   return is_go;
 }
 
-/// A label in assembly has no size. Outside other functions, it reaches to the next symbol.
+/// Adds labels from assembly code, which have no size. A label inside a function is dropped; any
+/// other extends to the next symbol.
 void add_labels(std::vector<Symbol> labels, Layout& layout) {
   std::map<std::uint64_t, std::uint64_t> ends;
   for (const Symbol& symbol : layout.symbols) ends[symbol.range.start] = symbol.range.end;
@@ -103,7 +105,7 @@ void read_symbols(Dwfl_Module* module, std::uint64_t bias, bool is_go, Layout& l
     const int type = GELF_ST_TYPE(entry.st_info);
     const bool is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL;
     if (type == STT_FILE) {
-      // It has no folder, so two files may share it.
+      // A file symbol has no directory, so two source files may share a name. Number the repeats.
       source = printable(text);
       const int use = ++sources[source];
       if (use > 1 && !source.empty()) source += " #" + std::to_string(use);
@@ -111,7 +113,7 @@ void read_symbols(Dwfl_Module* module, std::uint64_t bias, bool is_go, Layout& l
     const bool is_code =
         type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && !is_local);
     if (!is_code || entry.st_shndx == SHN_UNDEF || *text == '\0') continue;
-    // Go's own names have dots, and `main.cold` is no part of `main`.
+    // Go's own names contain dots, so keep them whole: `main.cold` is not a part of `main`.
     const std::string_view original = is_go && *text != '_' ? text : original_symbol(text);
     (entry.st_size > 0 ? layout.symbols : labels)
         .push_back({std::string(original),

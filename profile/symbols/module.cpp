@@ -40,7 +40,7 @@ const Function& Module::function_at(std::uint64_t address) {
 }
 
 Function Module::unnamed_at(std::uint64_t address) const {
-  // Without an unwind table, nothing says where a function starts.
+  // Without an unwind table nothing says where a function starts, so use blocks of a fixed size.
   constexpr std::uint64_t kBlockBytes = 4096;
   Range range{address - address % kBlockBytes, address - address % kBlockBytes + kBlockBytes};
   std::string name;

@@ -8,7 +8,7 @@
 
 namespace counters::profile {
 
-/// What an ELF file and its debug file say. Addresses are the linker's.
+/// The contents of an ELF file and its debug file. Addresses are link-time addresses.
 struct Layout {
   struct Segment {
     Range offsets;
@@ -17,16 +17,17 @@ struct Layout {
   int machine = 0;  ///< EM_NONE if the file could not be read.
   std::vector<Segment> segments;
   std::map<std::string, Range> code_sections;
-  std::vector<std::uint64_t> unwind_starts;  ///< Of functions, in order.
+  std::vector<std::uint64_t> unwind_starts;  ///< Function starts from the unwind table, sorted.
   std::vector<Symbol> symbols;
 };
 
-/// Empty if it is no readable ELF file.
+/// Returns an empty Layout if `path` is not a readable ELF file.
 Layout read_layout(const std::string& path);
 
 class Module {
  public:
-  /// A path that does not start with a slash names code in no file, which is all one function.
+  /// A path that does not start with a slash names code that is not backed by a file. All of such a
+  /// module counts as one function.
   explicit Module(std::string path);
   Module(const Module&) = delete;
 
@@ -34,11 +35,12 @@ class Module {
   const std::string& name() const { return name_; }
   bool is_file() const { return path_.starts_with('/'); }
   int machine() const { return layout_.machine; }
-  /// They stay at their addresses.
+  /// References to these stay valid when function_at() adds more.
   const std::deque<Function>& functions() const { return functions_; }
 
   std::uint64_t address_at_offset(std::uint64_t offset) const;
-  /// Where there is no symbol, it adds a function that is named by module and offset.
+  /// The function that contains `address`. If no symbol covers the address, adds a function that is
+  /// named after the module and the offset.
   const Function& function_at(std::uint64_t address);
 
  private:

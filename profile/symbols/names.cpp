@@ -21,7 +21,8 @@ bool is_word_byte(char byte) {
   return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_' || (byte & 0x80) != 0;
 }
 
-/// Where the digits of `17h0123456789abcdefE` start, which ends a legacy symbol of Rust.
+/// The index of the hex digits in the hash, such as `17h0123456789abcdefE`, that ends a legacy Rust
+/// symbol. kNone if there is no hash.
 std::size_t find_hash(std::string_view symbol) {
   if (!symbol.starts_with("_ZN")) return kNone;
   for (std::size_t at = symbol.find("17h"); at != kNone; at = symbol.find("17h", at + 1)) {
@@ -32,13 +33,14 @@ std::size_t find_hash(std::string_view symbol) {
   return kNone;
 }
 
-/// Takes what a demangler returns.
+/// Copies and frees the string that a demangler returned, which may be null.
 std::string owned_text(char* text) {
   const std::unique_ptr<char, void (*)(void*)> owner(text, free);
   return text != nullptr ? text : "";
 }
 
-/// The length of a C++ operator's name at `at`, whose brackets open and close nothing; else 0.
+/// The length of the C++ operator name at `at`, such as `operator<<`, whose brackets must not be
+/// matched as pairs. 0 if there is no such name.
 std::size_t operator_length(std::string_view name, std::size_t at) {
   constexpr std::string_view kWord = "operator";
   if (!name.substr(at).starts_with(kWord) || (at > 0 && is_word_byte(name[at - 1]))) return 0;
@@ -49,10 +51,10 @@ std::size_t operator_length(std::string_view name, std::size_t at) {
   return 0;
 }
 
-/// Just past the bracket that closes the one at `at`.
+/// The index just past the bracket that closes the one at `at`.
 std::size_t past_brackets(std::string_view name, std::size_t at, bool is_cpp) {
   int angles = 0;
-  int others = 0;  // Within these, an angle may be a comparison or an arrow.
+  int others = 0;  // The depth of ( and [, inside which < and > may be comparisons or arrows.
   do {
     const char byte = name[at];
     if (byte == '(' || byte == '[') ++others;
@@ -64,8 +66,9 @@ std::size_t past_brackets(std::string_view name, std::size_t at, bool is_cpp) {
   return at;
 }
 
-/// Empty unless it is a template. The parameters of an enclosing function or a lambda go too, since
-/// they may be of the template's types.
+/// A C++ template's name without its template arguments; empty if `name` is not a template. The
+/// parameter lists of enclosing functions and lambdas are removed too, since they may contain the
+/// template's types.
 std::string cpp_family(std::string_view name) {
   std::string family;
   bool is_template = false;
@@ -85,7 +88,8 @@ std::string cpp_family(std::string_view name) {
   return is_template ? family : "";
 }
 
-/// Arguments follow a name. The brackets of `<T as Trait>::f` and `<impl T>::f` stay.
+/// A Rust or Go name without its generic arguments. Only brackets that follow a name hold
+/// arguments, so those of `<T as Trait>::f` and `<impl T>::f` stay.
 std::string generic_family(std::string_view name, char opening) {
   std::string family;
   for (std::size_t at = 0; at < name.size();) {

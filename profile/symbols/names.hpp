@@ -9,11 +9,13 @@ namespace counters::profile {
 struct Name {
   std::string full;
   std::string family;  ///< Without template or generic arguments; `full` if it has none.
-  std::string hash;    ///< Rust's legacy symbols tell instantiations apart by nothing else.
+  /// The hash of a legacy Rust symbol, which is all that tells its instantiations apart.
+  std::string hash;
   bool is_rust = false;
 };
 
-/// Without its version, and without the suffix of a part or a copy that the compiler made of it.
+/// The symbol without its version, and without a suffix such as `.cold` or `.isra`, which marks a
+/// part or a clone that the compiler made of the function.
 std::string_view original_symbol(std::string_view symbol);
 
 Name name_of(const std::string& symbol);

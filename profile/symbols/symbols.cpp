@@ -9,7 +9,8 @@
 namespace counters::profile {
 namespace {
 
-/// A part of a global or inline function is a local symbol too, and belongs to no source file.
+/// A part of a global or inline function, such as `f.cold`, is a local symbol and so names a source
+/// file. Clear that source, because the function itself has none.
 void clear_sources_of_parts(std::vector<Symbol>& symbols) {
   std::set<std::pair<std::string, std::string>> wholes;
   for (const Symbol& symbol : symbols) {
@@ -23,7 +24,8 @@ void clear_sources_of_parts(std::vector<Symbol>& symbols) {
   }
 }
 
-/// Of the symbols at one address, with the name that a programmer would have written first.
+/// Merges the symbols at one address into a function. The name that a programmer is most likely to
+/// have written comes first.
 Function merged_function(std::span<const Symbol> aliases) {
   std::vector<std::pair<Name, const Symbol*>> named;
   for (const Symbol& symbol : aliases) named.emplace_back(name_of(symbol.text), &symbol);

@@ -21,7 +21,7 @@ struct Symbol {
   std::string text;
   Range range;
   std::string source;    ///< The source file of a local symbol.
-  bool is_part = false;  ///< `text` had the suffix of a part or a copy.
+  bool is_part = false;  ///< The symbol had the suffix of a compiler-made part or clone.
 };
 
 struct Function {

@@ -2,8 +2,8 @@ counters_library(counters_html
   PUBLIC counters_proto
   PRIVATE counters_views nlohmann_json::nlohmann_json)
 
-# The compiler does not report what the assembler reads. This file stays out of the unity build,
-# since ccache caches no file that embeds others.
+# The compiler does not report the files that the assembler reads, so list them as dependencies.
+# assets.cpp stays out of the unity build, since ccache does not cache a file that embeds others.
 set(asset_dir ${CMAKE_CURRENT_SOURCE_DIR}/assets)
 file(GLOB assets CONFIGURE_DEPENDS ${asset_dir}/*)
 set(chart_js ${COUNTERS_CHART_JS})

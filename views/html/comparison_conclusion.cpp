@@ -23,12 +23,13 @@ using VerdictCounts = std::map<v1::Verdict, std::size_t>;
 constexpr std::size_t kLongestSubject = 80;
 constexpr std::size_t kLongestReason = 300;
 constexpr double kMeansConfidence = 0.99;
-/// A caveat about rarer executions than this would stand on almost every page.
+/// Warn that slow executions may have been missed only if their share could be this large. With a
+/// lower limit, the caveat would appear on almost every page.
 constexpr double kLeastMissedShare = 0.01;
 
 constexpr double kLeastMeanGap = 0.03;
 
-/// The gravest first.
+/// The most serious verdict first.
 constexpr std::pair<v1::Verdict, const char*> kVerdictWords[] = {{v1::WORSE, "worse"},
                                                                  {v1::INCOMPARABLE, "incomparable"},
                                                                  {v1::BETTER, "better"},
@@ -52,7 +53,7 @@ std::string claim(v1::Verdict verdict, const std::string& changed, const std::st
   return fmt::format("It is not clear whether {} differs from {}", changed, base);
 }
 
-/// ` (99% interval +1.0% to +3.0%)`, or what stands in for an interval.
+/// Text such as ` (99% interval +1.0% to +3.0%)`. Without an interval, the p-value or a reason.
 std::string certainty(const v1::Comparison& comparison, const Row& row) {
   const JudgedChange change = judged_change(row);
   if (!change.low || !change.high) {
@@ -66,7 +67,8 @@ std::string certainty(const v1::Comparison& comparison, const Row& row) {
                      views::percent_change(*change.low), views::percent_change(*change.high));
 }
 
-/// `time rose by 2.0%`. Only a verdict earns a direction. Empty if a side has no value.
+/// Text such as `time rose by 2.0%`. Says "rose" or "fell" only if the verdict is WORSE or BETTER.
+/// Empty if a side has no value.
 std::string movement(const Row& row) {
   const JudgedChange change = judged_change(row);
   if (!change.base || !change.changed) return "";
@@ -91,7 +93,8 @@ std::string grounds(const v1::Comparison& comparison, const Row& row) {
   }
   text += certainty(comparison, row);
   if (const std::string tail = slow_tail_text(row); !tail.empty()) text += ", as " + tail;
-  // A gate covers the mean too, and would otherwise seem to fail for nothing.
+  // Mention a mean that moved differently from the median: a gate checks the mean too, and would
+  // otherwise seem to fail for no reason.
   if (const v1::Comparison::Means& means = row.means();
       !means.decide() && means.has_ratio() && row.has_ratio() &&
       std::abs(means.ratio() / row.ratio() - 1) >= kLeastMeanGap) {
@@ -111,7 +114,8 @@ std::string grounds(const v1::Comparison& comparison, const Row& row) {
   return text;
 }
 
-/// Null if no deciding row has that verdict. Work that was optimised away comes last.
+/// The deciding row with `verdict` that changed most, or null if there is none. A row whose work
+/// was optimised away is chosen only if there is no other.
 const Row* largest_with(v1::Verdict verdict, const v1::Comparison& comparison) {
   ComparedRows rows = deciding_rows(comparison);
   std::erase_if(rows, [&](const Row* row) { return row->verdict() != verdict; });
@@ -120,7 +124,8 @@ const Row* largest_with(v1::Verdict verdict, const v1::Comparison& comparison) {
       rows, {}, [](const Row* row) { return std::pair(!row->optimised_away(), change_size(row)); });
 }
 
-/// From the totals, which also count the rows that a threshold hides. No count is 0.
+/// The number of benchmarks with each verdict, for each side, omitting counts of 0. They come from
+/// the totals, which include the rows that a threshold hides.
 std::map<std::uint32_t, VerdictCounts> counts_by_side(const v1::Comparison& comparison) {
   std::map<std::uint32_t, VerdictCounts> sides;
   for (const v1::Comparison::Total& total : comparison.totals()) {
@@ -153,7 +158,8 @@ std::string counts_text(const VerdictCounts& counts) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-/// Of one side's benchmarks. `row` is null if a threshold hides all that have the verdict.
+/// The clause about one side's benchmarks. `row` is the example to quote; it is null if a threshold
+/// hides every row that has the overall verdict.
 std::string side_clause(const v1::Comparison& comparison, std::uint32_t side, const Row* row,
                         VerdictCounts counts) {
   const v1::Verdict verdict = comparison.verdict();
@@ -181,7 +187,8 @@ std::string side_clause(const v1::Comparison& comparison, std::uint32_t side, co
   return counts.empty() ? text : text + "; " + counts_text(counts);
 }
 
-/// Counts each side but `told` under its gravest verdict, and names the best.
+/// The clause about the sides other than `told`: counts each side under its most serious verdict,
+/// and names the best side.
 std::string other_sides_clause(const v1::Comparison& comparison, std::uint32_t told,
                                const std::map<std::uint32_t, VerdictCounts>& sides) {
   VerdictCounts others;
@@ -216,7 +223,7 @@ std::string unmatched_clause(const v1::Comparison& comparison) {
   return fmt::format("; {} could not be compared", counted(names.size(), "benchmark"));
 }
 
-/// For an overall verdict that no row has.
+/// The conclusion when no row has the overall verdict.
 std::string rowless_conclusion(const v1::Comparison& comparison) {
   if (comparison.verdict() == v1::SAME && !comparison.builds().empty()) {
     return "All builds that succeeded have the same machine code, so none is better or worse.";

@@ -1,4 +1,4 @@
-// The sentence under a page's title: which is worse, by how much, and how surely.
+// The sentence under a page's title: which side is worse, by how much, and with what confidence.
 #pragma once
 
 #include <string>
@@ -7,12 +7,12 @@
 
 namespace counters::report {
 
-/// Tells of the largest change that has the overall verdict, and counts the rest.
+/// Describes the largest change that has the overall verdict, and counts the other changes.
 std::string conclusion(const v1::Comparison& comparison);
 /// The answer to --fail-above. Empty if there is no gate.
 std::string gate_conclusion(const v1::Comparison& comparison);
 
-/// Tells of the most recent change in any series.
+/// Describes the most recent change in any series.
 std::string conclusion(const v1::History& history);
 
 }  // namespace counters::report

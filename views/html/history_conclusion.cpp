@@ -19,7 +19,7 @@ using Series = v1::History::Series;
 constexpr int kFewestTellingRuns = 6;
 constexpr std::size_t kLongestDetail = 200;
 
-/// Null if no series has a change.
+/// The series with the most recent change, or null if no series has a change.
 const Series* changed_last(const v1::History& history) {
   const auto moment = [](const Series& series) {
     const auto& time = series.points(int(series.changes().rbegin()->index())).submitted();
@@ -33,7 +33,7 @@ const Series* changed_last(const v1::History& history) {
   return latest;
 }
 
-/// Empty if there is no other series to tell it from.
+/// Names the host and configuration of the series. Empty if the history has only one series.
 std::string where_text(const v1::History& history, const Series& series) {
   if (history.series_size() < 2) return "";
   const std::string& host = series.host().empty() ? series.cpu_model() : series.host();

@@ -14,7 +14,7 @@ using Blocks = std::span<const views::Block>;
 
 constexpr std::size_t kMostUnscrolledRows = 40;
 
-// The generator comes early, as counterctl looks for it before it replaces a file.
+// The generator tag comes early, because counterctl looks for it before overwriting a file.
 constexpr char kHead[] = R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -38,7 +38,7 @@ std::string html_text(std::string_view text) {
   return escaped;
 }
 
-/// Nothing for no text.
+/// An element that holds the escaped `text`, or an empty string if `text` is empty.
 std::string text_element(std::string_view tag, std::string_view text, std::string_view style = "") {
   if (text.empty()) return "";
   return fmt::format("<{0}{1}{2}>{3}</{0}>\n", tag, style.empty() ? "" : " class=", style,
@@ -51,7 +51,8 @@ void make_printable(Json& data) {
   for (Json& part : data) make_printable(part);
 }
 
-/// Only a `<` can end a script element or change how it is parsed, and JSON has it only in strings.
+/// JSON that is safe inside a script element. Only a `<` can end the element or change how it is
+/// parsed, and JSON has `<` only in strings, where it can be escaped.
 std::string script_json(Json data) {
   make_printable(data);
   std::string escaped;
@@ -76,7 +77,8 @@ std::vector<std::size_t> answer_columns(const views::Grid& grid) {
   return found;
 }
 
-/// It repeats the row's answer for narrow screens, where those columns start out of sight.
+/// The row's first cell. It repeats the change and the verdict for narrow screens, on which those
+/// columns are scrolled out of sight at first.
 std::string name_cell(const std::vector<std::string>& row, std::span<const std::size_t> answers) {
   std::string answer;
   for (const std::size_t at : answers) {
@@ -111,7 +113,7 @@ bool is_blank_line(const views::Block& block) {
   return !is_table(block) && std::get<std::string>(block).empty();
 }
 
-/// Blank lines separate parts, and what precedes a part's first table is its heading.
+/// Blank lines separate parts. In a part that has a table, an opening line of text is the heading.
 std::string blocks_html(Blocks blocks) {
   std::string html;
   while (!blocks.empty()) {

@@ -16,9 +16,9 @@ struct Page {
   std::string conclusion;  ///< One sentence, right under the title.
   std::string gate;
   views::Document troubles;
-  PlotSection overview;              ///< Above the figures.
+  PlotSection overview;              ///< Above `figures`.
   views::Document figures;           ///< Its opening lines go under the conclusion.
-  std::vector<PlotSection> details;  ///< Below them.
+  std::vector<PlotSection> details;  ///< Below `figures`.
 };
 
 std::string to_html(const Page& page);

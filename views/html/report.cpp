@@ -33,7 +33,8 @@ const v1::Case* find_case(const CasesByName& cases, const std::string& name) {
 
 using Warnings = google::protobuf::RepeatedPtrField<v1::Warning>;
 
-/// Runs that share a page tend to share warnings too, so each is given once.
+/// Appends the warnings to `troubles`, each only once, as the runs on a page tend to share
+/// warnings.
 views::Document with_warnings(views::Document troubles, const Warnings& warnings) {
   for (const v1::Warning& warning : warnings) {
     troubles.emplace_back("Warning: " + warning.message());

@@ -8,11 +8,11 @@
 
 namespace counters::report {
 
-/// Of any workload and state, with its comparison if it has one.
+/// The page for a run of any workload and state, with its comparison if it has one.
 std::string run_page(const v1::Run& run);
 
-/// Of separate results. `sides` has the runs of each of the comparison's sides, and a row's cases
-/// are found in them by name.
+/// The page for a comparison of separate results. `sides` has the runs of each of the comparison's
+/// sides, in which a row's cases are looked up by name.
 std::string diff_page(const v1::Comparison& comparison, const std::vector<v1::RunSet>& sides);
 
 std::string history_page(const v1::History& history);

@@ -12,8 +12,8 @@
 
 namespace counters {
 
-/// A benchmark's loop, counted. When the loop ends, each event that has a value becomes a counter
-/// per iteration. A value that is no exact count says so in its name: `cycles(estimated)`.
+/// Wraps a benchmark's loop and counts it. When the loop ends, each event that has a value becomes
+/// a per-iteration benchmark counter. An inexact value says so in its name: `cycles(estimated)`.
 class CountedLoop {
  public:
   class Iterator {
@@ -46,7 +46,7 @@ class CountedLoop {
     return last;
   }
 
-  /// In place of State::PauseTiming() and ResumeTiming(), which counters cannot see.
+  /// Use these instead of State::PauseTiming() and ResumeTiming(), which do not pause the counting.
   void pause() {
     group_.pause();
     state_.PauseTiming();
@@ -56,7 +56,8 @@ class CountedLoop {
     group_.resume();
   }
 
-  /// After the loop: this thread's totals, with the reasons for those that became no counter.
+  /// This thread's totals, once the loop has ended. Includes the reason for each event that did not
+  /// become a benchmark counter.
   Reading reading() const { return group_.reading(); }
 
  private:
@@ -72,7 +73,8 @@ class CountedLoop {
     const Reading reading = group_.reading();
     for (std::size_t i = 0; i < reading.size(); ++i) {
       const Value& value = reading[i];
-      // The threads' counters are added up, so one that lost its count must not go unnoticed.
+      // Google Benchmark adds up the threads' counters, so flag a thread that lost its count, which
+      // would otherwise go unnoticed.
       if (!value.value && value.enabled.count() > 0) {
         state_.counters[value.name + "(uncounted threads)"] = 1;
       }

@@ -1,5 +1,5 @@
 /* libcounters for C99 and later. A group counts the thread that opened it and is not thread-safe.
- * Every function accepts a NULL group, as one that has no events. */
+ * Every function accepts a NULL group, and treats it as a group without events. */
 #ifndef COUNTERS_COUNTERS_H
 #define COUNTERS_COUNTERS_H
 
@@ -49,7 +49,8 @@ typedef enum {
 #define COUNTERS_NO_USER_READS UINT64_C(8)     /* always use read(2) */
 
 /* `events` is a comma-separated list, or NULL for cycles, instructions, page faults and task clock.
- * Returns NULL for a name that is no event; one that cannot be counted here gets a reason. */
+ * Returns NULL for an unknown event name. An event that this machine cannot count is not an error:
+ * it gets a reason in place of a value. */
 COUNTERS_API counters_group* counters_open(const char* events, counters_error* error);
 COUNTERS_API counters_group* counters_open_with(const char* events, uint64_t flags,
                                                 counters_error* error);
@@ -72,12 +73,13 @@ COUNTERS_API counters_source counters_value_source(const counters_group* group, 
 COUNTERS_API counters_scope counters_value_scope(const counters_group* group, const char* event);
 /* Why `event` has no value, or "" if it has one. Valid until the next start, stop or close. */
 COUNTERS_API const char* counters_reason(const counters_group* group, const char* event);
-/* Why the value comes from a fallback or covers user space only, else "". Valid as long. */
+/* Why the value comes from a fallback or covers user space only, else "". Valid until the next
+ * start, stop or close. */
 COUNTERS_API const char* counters_note(const counters_group* group, const char* event);
 COUNTERS_API const char* counters_source_name(counters_source source);
 
-/* The group's events, then "wall-time", then "ipc" if it has both inputs. A name is valid until
- * the close, and NULL past the end. */
+/* The group's events, then "wall-time", then "ipc" if the group has cycles and instructions. A name
+ * is valid until the group is closed. An index past the end gives NULL. */
 COUNTERS_API size_t counters_event_count(const counters_group* group);
 COUNTERS_API const char* counters_event_name(const counters_group* group, size_t index);
 
@@ -87,8 +89,9 @@ COUNTERS_API void counters_print_per(const counters_group* group, double items, 
 COUNTERS_API void counters_print_json(const counters_group* group, FILE* out);
 
 /* Regions nest, and accumulate across calls and threads. They are thread-safe. Configure them, if
- * at all, before the first one begins. Begin is false for a region that is not counted, which is
- * then not to be ended; end is false if `name` is not the thread's innermost region. */
+ * at all, before the first one begins. counters_region_begin returns false if the region is not
+ * counted; do not end such a region. counters_region_end returns false if `name` is not the
+ * thread's innermost region. */
 COUNTERS_API bool counters_regions_configure(const char* events, uint64_t flags,
                                              counters_error* error);
 COUNTERS_API bool counters_region_begin(const char* name);

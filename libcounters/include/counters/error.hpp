@@ -14,8 +14,8 @@ enum class ErrorCode {
   kSystem = 3,
 };
 
-/// A mistake in what was asked. An event that this machine cannot count is not an error: it has a
-/// reason in place of a value.
+/// A mistake in the caller's request. An event that this machine cannot count is not an error: it
+/// has a reason in place of a value.
 class COUNTERS_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message);

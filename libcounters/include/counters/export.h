@@ -4,8 +4,8 @@
 
 #define COUNTERS_API __attribute__((visibility("default")))
 
-/* Marks a function that ends a span. Bound on its first call, it would add the dynamic linker's
- * work to that span. With a compiler that lacks the attribute, link with -Wl,-z,now. */
+/* Marks a function that ends a span. If it were bound lazily, its first call would add the dynamic
+ * linker's work to that span. With a compiler that lacks the attribute, link with -Wl,-z,now. */
 #if __has_attribute(noplt)
 #define COUNTERS_BIND_NOW __attribute__((noplt))
 #else

@@ -49,29 +49,31 @@ inline void do_not_optimize(T& value) noexcept {
 /// Makes the compiler finish pending stores, and forget what it knew of memory.
 inline void clobber_memory() noexcept { __asm__ __volatile__("" : : : "memory"); }
 
-/// Counts the thread that opened it. Started or stopped on another thread, or after fork, it gives
-/// a reading that says so. A group that was moved from may only be assigned or destroyed.
+/// Counts the thread that opened it. If the group is started or stopped on another thread, or after
+/// a fork, its reading has a reason in place of values. A group that was moved from may only be
+/// assigned to or destroyed.
 class COUNTERS_API Group {
  public:
   Group() : Group(kDefaultEvents) {}
   explicit Group(Flags flags) : Group(kDefaultEvents, flags) {}
-  /// `events` is a comma-separated list. Throws Error for a name that is no event.
+  /// `events` is a comma-separated list. Throws Error for an unknown event name.
   explicit Group(std::string_view events, Flags flags = Flags::kNone);
   Group(Group&&) noexcept;
   Group& operator=(Group&&) noexcept;
   ~Group();
 
-  // These four neither allocate nor lock. A failure shows in the reading.
+  // start(), stop(), pause() and resume() neither allocate nor lock. Failures show in the reading.
   /// Forgets earlier spans and begins one.
   void start() noexcept;
   /// Ends the span, if one is open.
   COUNTERS_BIND_NOW void stop() noexcept;
   void pause() noexcept { stop(); }
-  /// Begins a span that adds to those since start(), unless one is open.
+  /// Begins a span that adds to the spans since start(). Does nothing if a span is open.
   void resume() noexcept;
 
-  /// The total of the spans since start(). It has no values while a span is open. It allocates
-  /// only if the caller still holds four earlier readings, or for a new reason.
+  /// The total of the spans since start(). The reading has no values while a span is open.
+  /// Allocates only if the caller still holds four earlier readings, or if a value gets a new
+  /// reason.
   Reading reading() const;
   /// What an empty span reads: the median of several, measured at the open.
   Reading overhead() const;

@@ -22,7 +22,8 @@ enum class EventKind {
 using EventVisitor =
     std::function<void(std::string_view name, EventKind kind, std::string_view description)>;
 
-/// Visits every event that has a name here. Whether it can be counted shows when it is opened.
+/// Visits every event that has a name on this machine. Only opening an event shows whether it can
+/// be counted.
 COUNTERS_API void for_each_event(const EventVisitor& visit);
 
 /// The names that the values of a group of `events` would have, without opening anything.

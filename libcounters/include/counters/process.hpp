@@ -14,8 +14,8 @@
 
 namespace counters {
 
-/// What the caller knows of the ended process and its descendants, as from wait4(2). It stands in
-/// for software events that could not be counted.
+/// The resource usage of the ended process and its descendants, as from wait4(2). It is the
+/// fallback for software events that could not be counted.
 struct ProcessUsage {
   std::chrono::nanoseconds wall_time{}, cpu_time{};
   std::uint64_t minor_faults = 0, major_faults = 0, context_switches = 0;
@@ -25,24 +25,25 @@ struct ProcessUsage {
 /// Counts one process after another. Not thread-safe.
 class COUNTERS_API ProcessCounter {
  public:
-  /// Tries the events on the calling thread, so pin that to where the processes will run. Throws
-  /// Error for a name that is no event.
+  /// Tries the events on the calling thread, so first pin that thread to the CPUs on which the
+  /// processes will run. Throws Error for an unknown event name.
   explicit ProcessCounter(std::string_view events = kDefaultEvents);
   ProcessCounter(ProcessCounter&&) noexcept;
   ProcessCounter& operator=(ProcessCounter&&) noexcept;
   ~ProcessCounter();
 
-  /// How many executions it takes to count every event without sharing a counter.
+  /// How many executions (passes) it takes to count every event without multiplexing.
   std::size_t passes() const noexcept;
 
   /// Opens the events of `pass` on a process that has not yet called exec. Software events are in
   /// every pass.
   void attach(int pid, std::size_t pass = 0);
-  /// Reads and closes them, once the process and all its descendants have ended. The events of
-  /// other passes have no value.
+  /// Reads and closes the events. Call it once the process and all its descendants have ended. The
+  /// events of other passes have no value.
   Reading detach(const ProcessUsage& usage);
-  /// Whether the last reading missed much of the work. The kernel takes the counters off a set-uid
-  /// program, and off one that cannot be read; no value is then taken from them.
+  /// Whether the counters missed much of the work in the last reading. The kernel removes counters
+  /// from a set-uid program, and from one whose file is not readable. The reading then takes no
+  /// value from those counters.
   bool lost_counters() const noexcept;
 
  private:

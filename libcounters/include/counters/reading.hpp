@@ -47,8 +47,8 @@ struct Value {
   /// event, and zero where the kernel gave none.
   std::uint64_t raw = 0;
   std::chrono::nanoseconds enabled{}, running{};
-  /// There is no value only because the event read 0 and has not yet been seen to count. A value of
-  /// the same event from another span shows that this 0 was true.
+  /// True if the value is missing only because the event read 0 and has not yet been seen to count.
+  /// If the same event has a value in another span, this 0 was a true count.
   bool is_doubtful_zero = false;
 };
 
@@ -63,7 +63,8 @@ class COUNTERS_API Reading {
   std::size_t size() const noexcept;
   /// Requires `index < size()`.
   const Value& operator[](std::size_t index) const noexcept;
-  /// The value spelled `name`, else the first of that event under any spelling, else null.
+  /// The value whose name is `name`, else the first value of the same event under another spelling,
+  /// else null.
   const Value* find(std::string_view name) const noexcept;
 
   std::optional<double> value(std::string_view name) const noexcept;

@@ -13,22 +13,25 @@
 
 namespace counters {
 
-/// Chooses what regions count. Throws Error for a name that is no event, for Flags::kChildren
-/// (each thread counts its own regions), and once a region has begun.
+/// Chooses what regions count. Throws Error for an unknown event name, for Flags::kChildren (each
+/// thread counts its own regions), or if any region has already begun.
 COUNTERS_API void configure_regions(std::string_view events, Flags flags = Flags::kNone);
 
-/// Begins a region inside the calling thread's open one. False if it is not counted on its own:
-/// it is nested more than 64 deep, or memory ran out. Only a region that began is to be ended.
+/// Begins a region, nested in the calling thread's innermost open region. Returns false if the
+/// region is not counted separately, because it is nested more than 64 deep or memory ran out. Call
+/// end_region() only if this returned true.
 COUNTERS_API bool begin_region(std::string_view name) noexcept;
-/// Ends the calling thread's innermost region. False, with no effect, if that is not `name`.
+/// Ends the calling thread's innermost region. Returns false, with no effect, if that region is not
+/// called `name`.
 COUNTERS_API COUNTERS_BIND_NOW bool end_region(std::string_view name) noexcept;
 
 namespace detail {
 struct RegionNode;
 }
 
-/// Counts a scope as a region. It must end on the thread where it began. The tag keeps the
-/// linker from mixing its inline functions with those of version 0.1, whose layout differs.
+/// Counts a scope as a region, which must end on the thread where it began. The ABI tag keeps the
+/// linker from mixing this class's inline functions with those of version 0.1, whose layout
+/// differs.
 class [[gnu::abi_tag("v2")]] Region {
  public:
   explicit Region(const char* name) noexcept : region_(enter(name)) {}
@@ -40,7 +43,8 @@ class [[gnu::abi_tag("v2")]] Region {
   }
 
  private:
-  // As begin_region and end_region, but the result stands for the name, which need not be kept.
+  // As begin_region and end_region, but the returned pointer identifies the region, so the name
+  // need not be kept.
   COUNTERS_API static const detail::RegionNode* enter(std::string_view name) noexcept;
   COUNTERS_API COUNTERS_BIND_NOW static void leave(const detail::RegionNode* region) noexcept;
 

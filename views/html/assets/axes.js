@@ -1,4 +1,5 @@
-// Numbers as text, and the axes that the plots share. The scripts are joined, with this one first.
+// Number formatting, and the axes that the plots share. The scripts are concatenated, this one
+// first.
 'use strict';
 
 const ROOM_FOR_AXIS = 90;  // In pixels.
@@ -20,7 +21,7 @@ function prefixFor(size, unit) {
   return [step ** power, suffixes[power]];
 }
 
-/** With `digits` significant ones, or else with as many as it takes, up to four. */
+/** Formats a value with `digits` significant digits, or by default with up to four. */
 function quantity(value, unit, digits) {
   if (value === null) return 'n/a';
   const [divisor, suffix] = prefixFor(value, unit);
@@ -39,14 +40,16 @@ function medianText(point, unit) {
 
 const signed = (value, text) => (value > 0 ? '+' : '') + text;
 
-/** As the tables give a change. */
+/** Formats a ratio as a percentage change, the way that the tables do. */
 function percentChange(ratio) {
   const percent = 100 * (ratio - 1);
   const size = Math.abs(percent);
   return signed(percent, percent.toFixed(size === 0 || size >= 100 ? 0 : size < 1 ? 2 : 1)) + '%';
 }
 
-/** With dots in place of its middle, as names tend to differ at both ends. */
+/**
+ * Shortens a name by replacing its middle with an ellipsis, as names tend to differ at their ends.
+ */
 function shorten(name, most) {
   const letters = [...name];
   if (letters.length <= most) return name;
@@ -58,7 +61,9 @@ const isNarrow = chart => chart.width < 560;
 const lowest = values => values.reduce((a, b) => Math.min(a, b), Infinity);
 const highest = values => values.reduce((a, b) => Math.max(a, b), -Infinity);
 
-/** Ticks at those of `valuesOf(scale)` that are in its range. */
+/**
+ * A callback that puts ticks at the values from `valuesOf(scale)` that lie in the scale's range.
+ */
 const ticksAt = valuesOf => scale => {
   scale.ticks = valuesOf(scale)
                     .filter(value => value >= scale.min && value <= scale.max)
@@ -73,7 +78,10 @@ function roundSteps(min, max, count) {
   return Array.from({length: Math.floor(max / step) - first + 1}, (_, at) => (first + at) * step);
 }
 
-/** Each of `factors` times the powers of `base` around the range, at most about `count`. */
+/**
+ * Tick values for a log axis: each of `factors` times each power of `base` around the range,
+ * thinned to about `count` values at most.
+ */
 function powerSteps({min, max}, base, factors, count) {
   const first = Math.floor(Math.log(min) / Math.log(base));
   const last = Math.ceil(Math.log(max) / Math.log(base));
@@ -95,7 +103,7 @@ function axis(title, callback, options) {
   };
 }
 
-/** All its ticks have one prefix, and the decimals that tell them apart. */
+/** A linear axis whose ticks share one unit prefix, with enough decimals to tell them apart. */
 function quantityAxis(title, unit, options) {
   const label = (value, _, ticks) => {
     const [divisor, suffix] = prefixFor(highest(ticks.map(tick => Math.abs(tick.value))), unit);
@@ -115,7 +123,7 @@ function logAxis(title, unit, min, max) {
       {type: 'logarithmic', min, max, afterBuildTicks: ticksAt(steps)});
 }
 
-/** Of ratios: as percentages near 1, and as factors far from it. */
+/** An axis of ratios, labelled as percentages if they are near 1, and as factors otherwise. */
 function ratioAxis(title, min, max, type) {
   const isNear = max / min < 4 || type === 'linear';
   const steps = scale => isNear ?

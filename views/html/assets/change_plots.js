@@ -9,7 +9,9 @@ const verdictLooks = theme => ({
   INCOMPARABLE: [theme.neutral, {pointStyle: 'crossRot', pointRadius: 5, pointBorderWidth: 1.5}],
 });
 
-/** Intervals may leave the axis, so that a very wide one does not flatten the rest. */
+/**
+ * The axis range. Intervals may extend past it, so that a very wide one does not flatten the rest.
+ */
 function ratioRange(rows) {
   const logs = [0, ...rows.map(row => Math.log(row.ratio))];
   const bounds = rows.flatMap(row => [row.low, row.high]).filter(bound => bound > 0).map(Math.log);
@@ -64,7 +66,10 @@ function ratiosPlot(plot, theme, width) {
   };
 }
 
-/** The runs that start a change, the latest first, and then others where there is room. */
+/**
+ * Picks the runs to label on the axis: first those that start a change, from the latest back, and
+ * then others where there is room.
+ */
 function namedRuns({points, changes}, chart, label) {
   const pixelsPerRun = (chart.width - ROOM_FOR_AXIS) / (points.at(-1).x + 1);
   const chosen = [];

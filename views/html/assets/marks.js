@@ -54,7 +54,10 @@ function drawRules(chart, rules) {
   }
 }
 
-/** Each under a line that starts its row, with the note at the right end of its last line. */
+/**
+ * Draws each row's label under a line that marks the top of the row. The note goes at the right end
+ * of the label's last line.
+ */
 function drawLabels({ctx: context, chartArea: {left, right}, scales}, labels, background) {
   context.font = Chart.helpers.toFont(Chart.defaults.font).string;
   context.textBaseline = 'bottom';
@@ -74,7 +77,8 @@ function drawLabels({ctx: context, chartArea: {left, right}, scales}, labels, ba
   }
 }
 
-// Chart.js wraps a plug-in's options in proxies, which are slow for thousands of marks.
+// Reads the raw options: Chart.js passes a plug-in its options wrapped in proxies, which are slow
+// for thousands of marks.
 const marksOf = chart => chart.config.options.plugins.marks;
 
 const marksPlugin = {

@@ -1,8 +1,8 @@
 // Draws each figure from the JSON inside it, and again when its width or the colour scheme changes.
 
-// From a plot's data, the theme and the width to {height, datasets, scales, marks, legend,
-// pointing}. A plot with rows gives their `areaHeight` in place of a height. A point that can be
-// pointed at has a `tip`: a title, and further lines.
+// The plot functions, by kind. Each takes a plot's data, the theme and the width, and returns
+// {height, datasets, scales, marks, legend, pointing}. A plot with rows returns their `areaHeight`
+// instead of `height`. A point that has a tooltip has a `tip`: a title, followed by further lines.
 const PLOTS = {
   throughput: throughputPlot,
   bars: barsPlot,
@@ -80,7 +80,7 @@ function drawFigure(figure, theme) {
     },
   });
   if (!plot.areaHeight) return;
-  // Only now is it known how much the axis and the legend take.
+  // The height of the axis and the legend is known only after drawing, so correct for it now.
   const missing = Math.ceil(plot.areaHeight - chart.chartArea.height);
   canvas.parentElement.style.height = `${height + missing}px`;
   chart.resize();
@@ -102,7 +102,7 @@ function drawFigures(figures) {
     try {
       drawFigure(figure, theme);
     } catch (error) {
-      reportError(error);  // One odd plot must not cost the others.
+      reportError(error);  // One failing plot must not stop the others from being drawn.
     }
   }
 }

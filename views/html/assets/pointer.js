@@ -3,7 +3,10 @@
 //   row      the nearest of those whose `row` is under the pointer, from its name to its note
 //   column   the nearest from left to right, at any height
 
-/** In the form of a Chart.js interaction mode. A point at an infinite distance is never chosen. */
+/**
+ * The nearest point, in the form that a Chart.js interaction mode returns. A point at an infinite
+ * distance is never chosen.
+ */
 function nearestPoint(chart, distanceTo) {
   let found = [];
   let least = Infinity;
@@ -31,7 +34,8 @@ Object.assign(globalThis.Chart?.Interaction.modes ?? {}, {
   },
 });
 
-// Beside the plotting area Chart.js asks no mode, and would keep showing the last point's figures.
+// Outside the plotting area Chart.js does not call the interaction mode, and would keep showing the
+// last point's tooltip. So treat every event as inside.
 const pointerPlugin = {
   id: 'pointer',
   beforeEvent(_, event) { event.inChartArea = true; },

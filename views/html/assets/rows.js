@@ -26,7 +26,10 @@ function rowAxis(count, above, labels, options) {
 
 const columnWidth = labels => highest([0, ...labels.map(label => LABEL_GAP + textWidth(label))]);
 
-/** Breaks after a slash or a space if it can. The last line leaves room for the note. */
+/**
+ * Wraps a name into lines, after a slash or a space if possible. The last line leaves room for the
+ * note.
+ */
 function nameLines(name, note, width) {
   const lines = [''];
   const fits = more => textWidth(lines.at(-1) + more) <= width;
@@ -40,9 +43,9 @@ function nameLines(name, note, width) {
 }
 
 /**
- * Every row shows its whole name and its note: on either side of its marks if that leaves them half
- * of the width, else above them. `pitch` is a row's height in the first case, and `thickness` that
- * of its marks, in pixels.
+ * Lays out rows that each show their whole name and their note. These go to the left and right of
+ * the marks if that leaves the marks half of the width, and above the marks otherwise. `pitch` is a
+ * row's height in the first layout, and `thickness` is the height of its marks, both in pixels.
  */
 function namedRows(wholeNames, notes, width, pitch, thickness) {
   const names = wholeNames.map(name => shorten(name, LONGEST_ROW_NAME));
@@ -55,7 +58,7 @@ function namedRows(wholeNames, notes, width, pitch, thickness) {
       thickness: thickness / pitch,
     };
   }
-  // The ticks at the ends of the other axis may narrow the plot by half of their labels each.
+  // The first and last tick labels of the x axis may each narrow the plot by half of their width.
   const room = width - 56;
   const rise = thickness / 2 + 1;
   const labels = names.map(

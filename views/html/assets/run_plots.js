@@ -98,8 +98,9 @@ function barsPlot({series, unit, axis: title}, theme, width) {
 }
 
 /**
- * Where most of each row lies, with room around it. One stall must not flatten all the rest. A row
- * has a mean where its slow tail matters, and then all that was kept is in range.
+ * The axis range: where most of each row's samples lie, plus padding, so that one stall does not
+ * flatten all the rest. A row has a mean only if its slow tail matters, and then the range covers
+ * all its kept samples.
  */
 function usualRange(rows) {
   const reaches = rows.flatMap(({kept, setAside, scale, mean}) => {
@@ -113,10 +114,10 @@ function usualRange(rows) {
   return [lowest(reaches), highest(reaches)];
 }
 
-/** From -0.5 to 0.5, and even for any stretch of indices, by the golden ratio. */
+/** Jitter from -0.5 to 0.5. Steps of the golden ratio spread any range of indices evenly. */
 const scatter = index => (0.5 + index * 0.618034) % 1 - 0.5;
 
-/** Spreads sorted values across their row, the wider the more neighbours they have. */
+/** Vertical offsets for a swarm of sorted values: the more neighbours, the wider the spread. */
 function swarmOffsets(values, positionOf) {
   const positions = values.map(positionOf);
   let [first, end] = [0, 0];
@@ -206,7 +207,7 @@ function clockPlot({kept, setAside, stages, count, unit, axis: title}, theme) {
   const point = ({x, y, name, reason}) =>
       ({x, y, tip: [name, quantity(y, unit, 4), ...(reason ? [`set aside: ${reason}`] : [])]});
   const speeds = [...kept, ...setAside].map(each => each.y);
-  // Room of at least 2% keeps a steady clock from looking wild.
+  // Padding of at least 2% keeps a steady clock from looking erratic.
   const room = Math.max(0.05 * (highest(speeds) - lowest(speeds)), 0.02 * highest(speeds));
   const steps = scale => roundSteps(0, count, tickCount(scale)).filter(Number.isInteger);
   return {

@@ -21,7 +21,8 @@ struct TakenSample {
   const v1::Sample* sample;
 };
 
-/// Cases that take turns, round by round: a sum's variants at one size, or a benchmark's sides.
+/// Cases that were measured interleaved, round by round: a sum's variants at one size, or a
+/// benchmark's sides.
 struct Stage {
   std::string name;
   std::vector<TakenSample> samples;
@@ -49,7 +50,8 @@ std::vector<Stage> stages_of(const v1::Run& run) {
   return stages;
 }
 
-/// The samples of one sort that have a clock speed.
+/// The positions and clock speeds of either the kept or the set-aside samples, where the speed is
+/// known.
 struct ClockTrace {
   std::vector<std::size_t> positions;
   std::vector<double> speeds;
@@ -79,7 +81,7 @@ Json trace_json(const ClockTrace& trace, const std::vector<TakenSample>& all) {
   return points;
 }
 
-/// A reason is a cause, a colon and that sample's details.
+/// Counts the set-aside samples by cause. A sample's reason has the form `cause: details`.
 std::string set_aside_summary(const std::vector<TakenSample>& all) {
   std::map<std::string, std::size_t> causes;
   std::size_t total = 0;

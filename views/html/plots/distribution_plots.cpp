@@ -26,7 +26,8 @@ struct Strip {
   std::string name;
   const v1::Case* of;
   std::string metric;
-  std::optional<double> mean;  ///< Only where a slow tail or a verdict makes it matter.
+  /// Set only if the case has a slow tail, or the verdict rests on the mean.
+  std::optional<double> mean;
 };
 
 /// Rows that share an axis.
@@ -51,7 +52,8 @@ double quantile_of(const std::vector<double>& sorted, double share) {
                    position - static_cast<double>(below));
 }
 
-/// Evenly spaced ranks keep the shape and both extremes.
+/// One row of the plot. Samples are thinned at evenly spaced ranks, which keeps the distribution's
+/// shape and both extremes.
 Json strip_json(const Strip& strip, std::size_t most_dots) {
   std::vector<double> kept = kept_values(*strip.of, strip.metric);
   std::erase_if(kept, [](double value) { return !std::isfinite(value); });
@@ -117,7 +119,7 @@ Plot distribution_plot(const StripGroup& group, bool is_relative) {
   return plot;
 }
 
-/// Time, or else the first that was sampled. Empty if none was.
+/// The metric to plot: wall time, or else the first metric that has samples. Empty if none has.
 std::string plotted_metric(const v1::Case& of) {
   if (has_sampled(of, kWallTime)) return kWallTime;
   for (const std::string& name : of.metric_order()) {

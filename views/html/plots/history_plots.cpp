@@ -19,8 +19,8 @@ std::string commit_of(const v1::History::Point& point) {
   return point.revision().commit().substr(0, 10) + (point.revision().dirty() ? "+" : "");
 }
 
-/// A run that neither its commit nor its label sets apart goes by its date, or by its id if the
-/// series is too short for dates to differ much.
+/// The runs' names on the axis. A run that neither its commit nor its label identifies is named by
+/// its date, or by its id if the series spans less than a week.
 std::vector<std::string> axis_names(const v1::History::Series& series) {
   constexpr std::int64_t kWeekSeconds = std::int64_t{7} * 24 * 3600;
   const auto [first, last] = std::ranges::minmax_element(

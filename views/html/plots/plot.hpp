@@ -16,7 +16,7 @@ using Json = nlohmann::json;
 struct Plot {
   std::string title;
   std::string caption;      ///< What was left out, and other facts that the picture lacks.
-  std::string alternative;  ///< For those who cannot see it.
+  std::string alternative;  ///< Alt text, for readers who cannot see the plot.
   Json data;                ///< Its `kind` selects the function that draws it.
 
   void add_to_caption(const std::string& sentence);
@@ -33,21 +33,22 @@ struct PlotSection {
 Json number_or_null(bool is_present, double value);
 Json number_or_null(std::optional<double> value);
 
-/// The metric's name, and its source unless that measured it directly: `cycles (estimated)`.
+/// The metric's name, plus its source if it was not measured directly: `cycles (estimated)`.
 std::string axis_title(const std::string& metric, v1::Source source);
 
 /// `1 sample`, `2,000 samples`.
 std::string counted(std::size_t count, std::string_view noun);
 
-/// How many of `most` marks go to `count` of `total` samples: their share, so that thinning does
-/// not make a rare sort look common, but enough that it still shows.
+/// When `total` samples are thinned to `most` marks, how many marks a subset of `count` samples
+/// gets. The number is proportional, so that a rare kind of sample does not look common, but has a
+/// minimum, so that the kind still shows.
 std::size_t share_of_marks(std::size_t count, std::size_t total, std::size_t most);
 
 /// At most `most` evenly spaced indices below `count`, with the first and the last.
 std::vector<std::size_t> even_indices(std::size_t count, std::size_t most);
 
-/// At most `most` indices in order: of each stretch the lowest value and the highest, and the first
-/// and the last, which are typical.
+/// Thins a series to at most `most` indices, in order. Of each stretch it keeps the lowest and the
+/// highest value, and also the first and the last, which stand for the typical values.
 std::vector<std::size_t> envelope_indices(std::span<const double> values, std::size_t most);
 
 }  // namespace counters::report

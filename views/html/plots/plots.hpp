@@ -12,20 +12,21 @@ namespace counters::report {
 /// The case of that name on that side, or null.
 using CaseFinder = std::function<const v1::Case*(std::uint32_t side, const std::string& name)>;
 
-/// Of a sum: against size, or a bar for each variant if there is one size.
+/// For a run of the sum workload: throughput against size, or a bar for each variant if there is
+/// only one size.
 PlotSection throughput_section(const v1::Run& run);
 /// Of benchmarks that were measured with several numbers for a placeholder: time against those.
 PlotSection parameter_section(const v1::Run& run);
 PlotSection clock_section(const v1::Run& run);
 
-/// Of cases that are not compared with each other.
+/// For cases that are not compared with each other.
 PlotSection distribution_section(const v1::Run& run);
 /// A plot for each benchmark, with a row for each side.
 PlotSection distribution_section(const v1::Comparison& comparison, const CaseFinder& find);
 
-/// Of a suite or of separate results: every benchmark's deciding metric.
+/// For a suite or for separate results: the change in each benchmark's deciding metric.
 PlotSection benchmark_ratio_section(const v1::Comparison& comparison);
-/// Of commands that were compared: every metric.
+/// For a comparison of commands: the change in every metric.
 PlotSection metric_ratio_section(const v1::Comparison& comparison);
 
 PlotSection history_section(const v1::History& history);

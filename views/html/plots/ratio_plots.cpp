@@ -71,7 +71,8 @@ std::string ratio_axis(const std::string& metric, const NamedRatios& ratios) {
   return fmt::format("change in {}", fmt::join(titles, ", "));
 }
 
-/// Too many to name get two plots: the shape of all, and both ends with their names.
+/// One plot or, if there are too many ratios to name, two: all ratios without names, and the
+/// highest and lowest with names.
 std::vector<Plot> sorted_ratio_plots(const std::string& title, const std::string& metric,
                                      NamedRatios ratios) {
   std::ranges::stable_sort(ratios, std::greater(),
@@ -108,7 +109,8 @@ constexpr char kRatioKey[] =
 constexpr char kMeansKey[] =
     "A change marked \"mean\" is that of the means, which gave its verdict, with a 99% interval.";
 
-/// Without plots yet. Says so if `drawn` are not all of the sides.
+/// A section with no plots yet. Its introduction says so if only `drawn` of the `sides` are
+/// plotted.
 PlotSection ratio_section(const char* heading, std::size_t drawn, std::size_t sides) {
   PlotSection section{heading, kRatioKey, {}};
   if (drawn < sides) {
@@ -135,7 +137,8 @@ std::vector<Plot> side_plots(const v1::Comparison& comparison, std::uint32_t sid
     }
     for (const v1::Comparison::Total& total : comparison.totals()) {
       if (total.side() != side || total.metric() != comparison.metric()) continue;
-      // The total is of the medians, and may lie on the other side of every bar of means.
+      // The geomean is of the medians, so omit it beside bars of means: it could point the opposite
+      // way from all of them.
       if (total.ratio() > 0 && ratios.size() > 1 && !has_means)
         plot.data["geomean"] = total.ratio();
       if (total.hidden() > 0) {

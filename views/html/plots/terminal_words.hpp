@@ -1,4 +1,5 @@
-// The terminal's words, so that a page names a metric, a change or a run as its tables do.
+// Includes the terminal views' wording, so that a page names a metric, a change or a run as the
+// tables do.
 #pragma once
 
 #include "views/text/change_cells.hpp"
