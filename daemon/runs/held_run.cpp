@@ -1,26 +1,18 @@
 #include "daemon/runs/held_run.hpp"
 
-#include <thread>
+#include <algorithm>
+#include <utility>
+
 #include "daemon/jobs/client_job.hpp"
 #include "daemon/jobs/worker_job.hpp"
-#include "daemon/runs/leases.hpp"
 #include "proto/errors.hpp"
 #include "proto/runs.hpp"
 #include "proto/times.hpp"
 
 namespace counters::service {
-namespace {
 
-constexpr std::chrono::milliseconds kStoreRetry{200};
-
-}  // namespace
-
-HeldRun::HeldRun(Context& context, v1::Run run, User owner, Callback on_released)
-    : context_(context),
-      run_(std::move(run)),
-      owner_(owner),
-      on_released_(std::move(on_released)),
-      timer_(context.loop) {}
+HeldRun::HeldRun(Context& context, v1::Run run, User owner, Handlers handlers)
+    : context_(context), run_(std::move(run)), owner_(owner), handlers_(std::move(handlers)) {}
 
 v1::RunSummary HeldRun::summary() const {
   v1::RunSummary summary = summarize_run(run_);
@@ -28,30 +20,16 @@ v1::RunSummary HeldRun::summary() const {
   return summary;
 }
 
-std::optional<v1::Error> HeldRun::save() {
-  is_store_busy_ = false;
-  try {
-    context_.store.save({&run_, 1}, owner_, is_resumable());
-    was_saved_ = true;
-    store_error_.reset();
-  } catch (const Failure& failure) {
-    if (!store_error_) context_.log_error(fmt::format("run {}: {}", run_.id(), failure.what()));
-    store_error_ = to_error(failure);
-    is_store_busy_ = dynamic_cast<const StoreBusy*>(&failure) != nullptr;
-  }
-  return store_error_;
-}
-
 void HeldRun::enqueue(Demand demand) {
-  wide_cpus_ = context_.cores.wide_cpus();
-  claim_.emplace(context_.cores,
-                 CorePool::Request{owner_, std::move(demand), run_.id(),
-                                   [this](const v1::Progress& progress) { report(progress); },
-                                   [this](const Grant& grant) { start(grant); },
-                                   [this](const v1::Error& error) { stop(v1::FAILED, error); }});
+  lease_.enqueue({.user = owner_,
+                  .demand = std::move(demand),
+                  .run_id = run_.id(),
+                  .on_wait = [this](const v1::Progress& progress) { watchers_.report(progress); },
+                  .on_grant = [this](const Grant& grant) { start(grant); },
+                  .on_failure = [this](const v1::Error& error) { stop(v1::FAILED, error); }});
 }
 
-void HeldRun::take_executor(Connection& client, const v1::SubmitRequest& request) {
+void HeldRun::choose_executor(Connection& client, const v1::SubmitRequest& request) {
   if (!executes_commands(run_.spec())) return;
   if (!request.detach()) {
     executor_ = client.weak_from_this();
@@ -62,14 +40,15 @@ void HeldRun::take_executor(Connection& client, const v1::SubmitRequest& request
 }
 
 void HeldRun::start_within(HeldRun& enclosing, const Grant& shared) {
-  std::erase_if(enclosing.enclosed_, [](const auto& run) { return run.expired(); });
-  enclosing.enclosed_.push_back(self_);
-  if (enclosing.grant_) wide_cpus_ = enclosing.grant_->cpus;
+  std::erase_if(enclosing.enclosed_ids_,
+                [this](const std::string& id) { return handlers_.find_run(id) == nullptr; });
+  enclosing.enclosed_ids_.push_back(run_.id());
+  lease_.confine_to(enclosing.lease_);
   start(shared);
 }
 
 std::unique_ptr<Job> HeldRun::make_job(const v1::Lease& lease) {
-  Job::Handlers handlers{[this](const v1::Progress& progress) { report(progress); },
+  Job::Handlers handlers{[this](const v1::Progress& progress) { watchers_.report(progress); },
                          [this](v1::Response last) { take_result(std::move(last)); },
                          [this] { widen(); },
                          [this](const v1::Run& part) {
@@ -87,35 +66,21 @@ std::unique_ptr<Job> HeldRun::make_job(const v1::Lease& lease) {
 }
 
 v1::Lease HeldRun::begin_lease(const Grant& grant) {
-  grant_ = grant;
-  context_.log_info(fmt::format("run {} starts on CPU {}", run_.id(), format_cpu_list(grant.cpus)));
-  lease_began_ = std::chrono::steady_clock::now();
-  timer_.start(time_left_, [this] {
-    const bool has_own = run_.spec().has_timeout();
-    stop(v1::FAILED,
-         to_error(Failure(Failure::kTimeout, "the run timed out after {}, {}",
-                          format_duration(has_own ? from_proto(run_.spec().timeout())
-                                                  : context_.options.limits.run_duration),
-                          has_own ? "its --timeout" : "the service's limit")));
-  });
   v1::Progress progress;
   progress.set_state(v1::RUNNING);
   progress.set_activity(executor_ ? "executed by its client" : "starting");
-  progress_ = progress;
-  v1::Lease lease = to_lease(grant, time_left_);
-  lease.set_run_id(run_.id());
-  lease.mutable_wide_cpus()->Add(wide_cpus_.begin(), wide_cpus_.end());
-  return lease;
+  watchers_.set_progress(progress);
+  return lease_.begin(grant, [this](const v1::Error& timeout) { stop(v1::FAILED, timeout); });
 }
 
 void HeldRun::add_earlier_conditions(v1::Lease& lease) const {
-  if (!run_.spec().placement().automatic() || store_error_) return;
+  if (!run_.spec().placement().automatic() || saver_.error()) return;
   try {
     for (const v1::Case& each : run_.cases()) {
       *lease.add_earlier() = context_.store.latest_automatic_conditions(each.key(), owner_);
     }
   } catch (const Failure&) {
-    lease.clear_earlier();  // The run can do without.
+    lease.clear_earlier();  // They are optional, so the run goes ahead.
   }
 }
 
@@ -124,8 +89,6 @@ void HeldRun::start(const Grant& grant) {
   run_.set_version(COUNTERS_VERSION);
   *run_.mutable_started() = current_time();
   save();
-  time_left_ = run_.spec().has_timeout() ? from_proto(run_.spec().timeout())
-                                         : context_.options.limits.run_duration;
   v1::Lease lease = begin_lease(grant);
   add_earlier_conditions(lease);
   try {
@@ -133,93 +96,57 @@ void HeldRun::start(const Grant& grant) {
   } catch (const std::exception& exception) {
     return stop(v1::FAILED, to_error(exception));
   }
-  if (progress_) report(v1::Progress(*progress_));
+  if (const std::optional<v1::Progress> progress = watchers_.progress())
+    watchers_.report(*progress);
 }
 
 void HeldRun::widen() {
   if (ending_) return;
-  if (!run_.spec().placement().automatic() || wide_cpus_.size() < 2 || !grant_) {
+  if (!lease_.can_widen()) {
     return stop(v1::FAILED, to_error(Failure(Failure::kInvalid,
                                              "only a run with automatic placement and wide CPUs "
                                              "may ask for those, and only once")));
   }
-  timer_.cancel();
-  time_left_ -= std::min<Nanoseconds>(time_left_, std::chrono::steady_clock::now() - lease_began_);
   run_.mutable_spec()->mutable_placement()->set_cores(
-      static_cast<std::uint32_t>(wide_cpus_.size()));
-  const std::vector<int> cpus = std::exchange(wide_cpus_, {});
-  const auto go_on = [this](const Grant& grant) {
+      static_cast<std::uint32_t>(lease_.wide_cpu_count()));
+  lease_.widen([this](const Grant& grant) {
     if (!ending_) job_->grant(begin_lease(grant));
-  };
-  // An enclosed run has no claim of its own, and those CPUs are the enclosing run's.
-  if (!claim_) return go_on({.cpus = cpus, .siblings = grant_->siblings});
-  grant_.reset();
-  claim_->trade(cpus, go_on);
-}
-
-void HeldRun::report(const v1::Progress& progress) {
-  progress_ = progress;
-  for (const Watcher& watcher : watchers_) {
-    if (watcher.answer != Answer::kRun) continue;
-    if_connected(watcher.client, [&](Connection& client) { client.report(progress); });
-  }
+  });
 }
 
 void HeldRun::watch(Connection& client, Answer answer) {
-  std::erase_if(watchers_, [](const Watcher& watcher) { return watcher.client.expired(); });
-  watchers_.push_back({client.weak_from_this(), answer});
-  if (is_finished(run_.state()) && (!is_store_busy_ || answer == Answer::kSummary))
+  watchers_.add(client, answer);
+  if (is_finished(run_.state()) && (!saver_.is_store_busy() || answer == Answer::kSummary))
     return answer_watchers();
-  if (progress_ && answer == Answer::kRun) client.report(*progress_);
-}
-
-void HeldRun::answer(Connection& client) const {
-  v1::Response beside;
-  if (store_error_) *beside.mutable_store_error() = *store_error_;
-  client.finish(wrap_run(run_.SerializeAsString()) + beside.SerializeAsString());
-}
-
-void HeldRun::answer_watchers() {
-  v1::Response brief;
-  *brief.mutable_summary() = summary();
-  if (store_error_) *brief.mutable_store_error() = *store_error_;
-  for (const Watcher& watcher : std::exchange(watchers_, {})) {
-    if_connected(watcher.client, [&](Connection& client) {
-      watcher.answer == Answer::kRun ? answer(client) : client.finish(brief);
-    });
-  }
+  const std::optional<v1::Progress>& progress = watchers_.progress();
+  if (progress && answer == Answer::kRun) client.report(*progress);
 }
 
 void HeldRun::stop(v1::State state, std::optional<v1::Error> error) {
-  if (is_finished(run_.state())) return answer_watchers();  // They wait for the store no longer.
+  // The watchers of a finished run are only waiting for a busy store, and now stop waiting.
+  if (is_finished(run_.state())) return answer_watchers();
   if (!ending_) ending_ = {state, std::move(error)};
   job_ ? job_->kill() : finish(*ending_);
 }
 
 void HeldRun::shut_down(std::chrono::steady_clock::time_point deadline) {
-  if (!is_finished(run_.state()) && (ending_ || run_.state() == v1::RUNNING || !is_resumable())) {
+  if (!is_finished(run_.state()) &&
+      (ending_ || run_.state() == v1::RUNNING || !saver_.is_resumable())) {
     finish(ending_.value_or(Ending{
         v1::INTERRUPTED,
         to_error(Failure(Failure::kStopped, "the service was stopped before the run ended"))}));
   }
   if (is_finished(run_.state())) {
-    while (store_error_ && save() && is_store_busy_ &&
-           std::chrono::steady_clock::now() < deadline) {
-      std::this_thread::sleep_for(kStoreRetry);
-    }
-    if (store_error_) context_.log_error(fmt::format("the result of run {} is lost", run_.id()));
+    saver_.retry_until(deadline);
     return answer_watchers();
   }
-  claim_.reset();
-  const Failure stopped(Failure::kStopped,
-                        "countersd is stopping; run {} stays queued for its next start",
-                        short_id(run_.id()));
-  for (const Watcher& watcher : std::exchange(watchers_, {})) {
-    if_connected(watcher.client, [&](Connection& client) { client.fail(to_error(stopped)); });
-  }
+  lease_.end();
+  watchers_.fail_all(to_error(
+      Failure(Failure::kStopped, "countersd is stopping; run {} stays queued for its next start",
+              short_id(run_.id()))));
 }
 
-void HeldRun::take_figures(v1::Run& measured) {
+void HeldRun::take_measurements(v1::Run& measured) {
   if (&measured != &ended_cases_) ended_cases_.Clear();
   run_.mutable_host()->Swap(measured.mutable_host());
   run_.mutable_cases()->Swap(measured.mutable_cases());
@@ -237,47 +164,43 @@ void HeldRun::take_result(v1::Response response) {
       ending.error->mutable_message()->append("; " + measured.error().message());
       ending.error->set_output(measured.error().output());
     }
-    // Such as a suite's earlier benchmarks, or the times before a simulation.
-    const auto has_figures = [](const v1::Case& each) { return !each.metrics().empty(); };
-    if (std::ranges::any_of(measured.cases(), has_figures)) take_figures(measured);
+    // Keep what was measured before the stop, such as a suite's earlier benchmarks, or the times
+    // taken before a simulation.
+    const auto has_metrics = [](const v1::Case& each) { return !each.metrics().empty(); };
+    if (std::ranges::any_of(measured.cases(), has_metrics)) take_measurements(measured);
     return finish(ending);
   }
-  take_figures(measured);
+  take_measurements(measured);
   finish({measured.state(), measured.has_error() ? std::optional(measured.error()) : std::nullopt});
 }
 
 void HeldRun::finish(const Ending& ending) {
-  for (const auto& enclosed : std::exchange(enclosed_, {})) {
-    if (const std::shared_ptr<HeldRun*> run = enclosed.lock()) (*run)->stop(v1::CANCELLED);
+  for (const std::string& id : std::exchange(enclosed_ids_, {})) {
+    if (HeldRun* enclosed = handlers_.find_run(id)) enclosed->stop(v1::CANCELLED);
   }
   job_.reset();
-  claim_.reset();
-  grant_.reset();
-  if (!ended_cases_.cases().empty()) take_figures(ended_cases_);
+  lease_.end();
+  if (!ended_cases_.cases().empty()) take_measurements(ended_cases_);
   run_.set_state(ending.state);
   if (ending.error) *run_.mutable_error() = *ending.error;
   *run_.mutable_finished() = current_time();
   context_.log_info(
       fmt::format("run {} is {}{}", run_.id(), v1::State_Name(ending.state),
                   ending.error ? ": " + v1::Error::Code_Name(ending.error->code()) : ""));
-  release_once_saved();
+  saver_.save_with_retries([this] { answer_or_await_store(); }, handlers_.on_released);
 }
 
-// Another writer will end, so the run's clients wait for that. A full disk may stay full, so they
-// are told at once, while a run that was acknowledged waits here for room and can be fetched
-// meanwhile.
-void HeldRun::release_once_saved() {
-  if (save() && (was_saved_ || is_store_busy_)) {
-    timer_.start(is_store_busy_ ? kStoreRetry : std::chrono::seconds(1),
-                 [this] { release_once_saved(); });
-  } else {
-    timer_.start({}, on_released_);
-  }
-  if (!is_store_busy_ || run_.state() == v1::CANCELLED) return answer_watchers();
+// Another writer will finish, so the clients wait while the store is busy. A full disk may stay
+// full, so they are answered at once; a run that was acknowledged then stays in memory, where it
+// can be fetched, until there is room for it.
+void HeldRun::answer_or_await_store() {
+  if (!saver_.is_store_busy() || run_.state() == v1::CANCELLED) return answer_watchers();
+  const std::optional<v1::Progress>& latest = watchers_.progress();
+  if (latest && latest->state() == run_.state()) return;
   v1::Progress progress;
   progress.set_state(run_.state());
   progress.set_activity("waiting to store the run, as another program is writing to the store");
-  if (!progress_ || progress_->state() != progress.state()) report(progress);
+  watchers_.report(progress);
 }
 
 }  // namespace counters::service

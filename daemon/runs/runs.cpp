@@ -29,8 +29,9 @@ HeldRun& Runs::hold(v1::Run&& run, User owner) {
   const std::string id = run.id();
   poll_soon();
   held_.erase(id);
-  return held_.try_emplace(id, context_, std::move(run), owner, [this, id] { release(id); })
-      .first->second;
+  HeldRun::Handlers handlers{.find_run = [this](const std::string& other) { return held(other); },
+                             .on_released = [this, id] { release(id); }};
+  return held_.try_emplace(id, context_, std::move(run), owner, std::move(handlers)).first->second;
 }
 
 void Runs::release(const std::string& id) {
@@ -96,7 +97,7 @@ void Runs::submit(Connection& client, const v1::SubmitRequest& request) {
     held_.erase(id);
     throw to_failure(*store_error);
   }
-  submitted.take_executor(client, request);
+  submitted.choose_executor(client, request);
   if (!shared) submitted.enqueue(std::move(demand));
   context_.log_info(fmt::format("run {} of uid {} is queued", id, client.user()));
   v1::Response response;
@@ -104,7 +105,7 @@ void Runs::submit(Connection& client, const v1::SubmitRequest& request) {
   if (request.detach()) return client.finish(response);
   // Without a store the run is still measured, but never said to be accepted.
   if (!store_error) client.send(response);
-  submitted.watch(client, HeldRun::Answer::kRun);
+  submitted.watch(client, Answer::kRun);
   client.on_abandon([this, id, &client] { abandon(id, client); });
   if (shared) submitted.start_within(*enclosing, *shared);
 }
@@ -134,7 +135,7 @@ void Runs::get(Connection& client, const std::string& name) {
 }
 
 void Runs::wait(Connection& client, const std::string& name) {
-  follow(client, find(client, name), HeldRun::Answer::kRun);
+  follow(client, find(client, name), Answer::kRun);
 }
 
 void Runs::cancel(Connection& client, const std::string& name) {
@@ -144,13 +145,13 @@ void Runs::cancel(Connection& client, const std::string& name) {
   } else if (!is_finished(row.summary.state())) {
     context_.store.request_cancel(row);
   }
-  follow(client, find(client, row.summary.id()), HeldRun::Answer::kSummary);
+  follow(client, find(client, row.summary.id()), Answer::kSummary);
 }
 
-void Runs::follow(Connection& client, const Store::Row& row, HeldRun::Answer answer, int polls) {
+void Runs::follow(Connection& client, const Store::Row& row, Answer answer, int polls) {
   if (HeldRun* run = held(row.summary.id())) return run->watch(client, answer);
   if (is_finished(row.summary.state())) {
-    if (answer == HeldRun::Answer::kSummary) return answer_with_summary(client, row.summary);
+    if (answer == Answer::kSummary) return answer_with_summary(client, row.summary);
     return client.finish(wrap_run(context_.store.read(row)));
   }
   if (context_.store.is_orphan(row)) {
@@ -159,13 +160,13 @@ void Runs::follow(Connection& client, const Store::Row& row, HeldRun::Answer ans
                   "run {} is queued for countersd, which is not running; start it",
                   short_id(row.summary.id()));
   }
-  if (answer == HeldRun::Answer::kSummary && polls * kStorePoll > kTimeToCancel) {
+  if (answer == Answer::kSummary && polls * kStorePoll > kTimeToCancel) {
     throw Failure(Failure::kTimeout,
                   "the process that holds run {} does not respond; if it is suspended, it cancels "
                   "the run when it goes on",
                   short_id(row.summary.id()));
   }
-  if (answer == HeldRun::Answer::kRun) {
+  if (answer == Answer::kRun) {
     v1::Progress progress;
     progress.set_state(row.summary.state());
     progress.set_activity("in another process");

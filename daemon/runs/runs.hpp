@@ -31,7 +31,7 @@ class Runs {
   struct Follower {
     std::weak_ptr<Connection> client;
     std::string id;
-    HeldRun::Answer answer;
+    Answer answer;
     int polls = 0;
   };
 
@@ -40,7 +40,7 @@ class Runs {
   void recover(const Store::Row& row);
   void abandon(const std::string& id, const Connection& client);
   Store::Row find(const Connection& client, const std::string& name);
-  void follow(Connection& client, const Store::Row& row, HeldRun::Answer answer, int polls = 0);
+  void follow(Connection& client, const Store::Row& row, Answer answer, int polls = 0);
   void poll_soon();
   void poll();
 
