@@ -17,7 +17,7 @@ namespace {
 void host_service(Options options, Descriptor socket) {
   sigset_t all;
   sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);  // Signals are the client's.
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);  // The client's threads handle signals.
   const Descriptor for_errors(fcntl(socket.get(), F_DUPFD_CLOEXEC, 0));
   try {
     Service service(std::move(options));

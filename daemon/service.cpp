@@ -133,7 +133,7 @@ class Service::Impl {
   Imports imports{context};
   Inspections inspections{context};
   std::optional<Watch> listener;
-  Timer accept_pause{context.loop}, ticker{context.loop}, farewell{context.loop};
+  Timer accept_pause{context.loop}, ticker{context.loop}, shutdown_grace{context.loop};
 };
 
 Service::Service(Options options) : impl_(std::make_unique<Impl>(std::move(options))) {
@@ -183,7 +183,7 @@ void Service::shut_down() {
     }
   }
   // Answers on their way get a moment to arrive.
-  impl_->farewell.start(std::chrono::seconds(2), [this] { impl_->context.loop.stop(); });
+  impl_->shutdown_grace.start(std::chrono::seconds(2), [this] { impl_->context.loop.stop(); });
   run();
 }
 

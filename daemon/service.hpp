@@ -1,5 +1,5 @@
-// The service behind countersd and inside counterctl. It lives on one thread, which starts its
-// workers and must outlive them.
+// The service behind countersd and inside counterctl. It runs on one thread. That thread starts the
+// workers, and must outlive them.
 #pragma once
 
 #include <functional>
@@ -24,7 +24,7 @@ class Service {
   /// Calls `tick` from the loop, which shows that the loop is alive.
   void every(Nanoseconds interval, const std::function<void()>& tick);
 
-  /// Until a signal or, for an embedded service, until its clients have gone.
+  /// Runs until a signal or, for an embedded service, until its clients have gone.
   void run();
   /// Interrupts the running runs, leaves the queued ones on disk, and tells the clients.
   void shut_down();

@@ -15,7 +15,7 @@ struct DaemonArguments {
   mode_t socket_mode = 0600;
 };
 
-/// An exit status if there is nothing to do, having printed the help or the mistake.
+/// Returns an exit status instead of arguments after printing the help, the version or an error.
 std::variant<DaemonArguments, int> parse_daemon_arguments(int argc, char** argv);
 
 }  // namespace counters::service

@@ -14,7 +14,7 @@
 namespace counters::service {
 namespace {
 
-/// A signal that comes before the service can take it waits, so that every stop is a clean one.
+/// Stop signals stay blocked until the service can handle them, so that every stop is a clean one.
 void mask_stop_signals(int how) {
   sigset_t signals;
   sigemptyset(&signals);
@@ -33,12 +33,12 @@ void raise_descriptor_limit() {
 
 void run_daemon(DaemonArguments arguments, const std::shared_ptr<spdlog::logger>& logger) {
   raise_descriptor_limit();
-  mallopt(M_MMAP_THRESHOLD, 128 << 10);  // Fixed, so that a large answer's memory goes back.
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);  // So that large answers return to the kernel.
   Options& options = arguments.options;
   options.logger = logger;
   options.cores = read_cores(arguments.cpus);
   options.worker = engine::default_worker_program();
-  // The socket comes before the store, so that a second daemon leaves the first one's runs alone.
+  // Open the socket before the store, so that a second daemon leaves the first one's runs alone.
   std::optional<ActivatedSocket> activated = take_activated_socket();
   std::optional<SocketFile> socket_file;
   if (activated) options.socket = activated->path;

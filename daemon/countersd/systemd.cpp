@@ -14,7 +14,7 @@
 namespace counters::service {
 namespace {
 
-/// The variable alone proves nothing: a terminal that systemd started passes it on.
+/// $JOURNAL_STREAM alone proves nothing: a terminal that systemd started passes it on to its shell.
 bool logs_to_journal() {
   const char* stream = getenv("JOURNAL_STREAM");
   struct stat status {};

@@ -9,7 +9,7 @@
 
 namespace counters::service {
 
-/// To the journal if standard error leads there, else to standard error.
+/// Logs to the journal if standard error is connected to it, and otherwise to standard error.
 std::shared_ptr<spdlog::logger> make_logger();
 
 struct ActivatedSocket {
@@ -17,7 +17,7 @@ struct ActivatedSocket {
   std::string path;
 };
 
-/// Throws Failure unless what was passed is one listening Unix stream socket.
+/// Throws Failure if systemd passed anything but one listening Unix stream socket.
 std::optional<ActivatedSocket> take_activated_socket();
 
 /// Reports readiness, and feeds the watchdog from the service's loop.

@@ -14,7 +14,8 @@ v1::Response response_of(const Failure& failure) {
   return response;
 }
 
-/// Names go into every summary, so they are bounded apart from the whole.
+/// Case names are copied into every summary, so they have a limit besides that on the result's
+/// size.
 v1::Response parse_result(const std::string& bytes) {
   v1::Response response;
   v1::Run& run = *response.mutable_run();

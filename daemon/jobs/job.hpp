@@ -18,9 +18,10 @@ class Job {
     /// Runs from the loop once the work has ended, with its answer or an error. May destroy the
     /// job.
     std::function<void(v1::Response)> on_end;
-    /// The work asks for its wide CPUs, and waits for grant().
+    /// The command turned out to be parallel: the job asks for the lease's wide CPUs, and waits for
+    /// grant().
     Callback on_widen = [] {};
-    /// Cases that have ended, which are to be kept if the rest never does.
+    /// Delivers cases that have ended, to be kept in case the whole result never arrives.
     std::function<void(const v1::Run&)> on_part = [](const v1::Run&) {};
   };
 

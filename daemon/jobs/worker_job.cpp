@@ -33,7 +33,7 @@ WorkerJob::WorkerJob(EventLoop& loop, const std::filesystem::path& program,
 
 void WorkerJob::kill() {
   if (!has_cleanups_) return process_.kill();
-  channel_.end_sending();  // For its commands, that is the end of the lease.
+  channel_.end_sending();  // The worker takes this as the end of its lease.
   if (!grace_.is_pending()) grace_.start(kTimeToStop, [this] { process_.kill(); });
 }
 

@@ -18,7 +18,7 @@ class WorkerJob : public Job {
             Handlers handlers);
 
   void grant(const v1::Lease& lease) override;
-  /// A worker that has clean-ups gets a few seconds for them.
+  /// If the run has clean-up commands, the worker first gets a few seconds to execute them.
   void kill() override;
 
  private:

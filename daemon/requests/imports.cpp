@@ -36,36 +36,36 @@ void Imports::take(Connection& client, const v1::Part& piece) {
   client.finish(response);
 }
 
-void Imports::store(Connection& client, std::list<Import>::iterator import) {
-  auto [own, threads] = socket_pair();
-  import->end.emplace(context_.loop, std::move(own));
-  import->thread = std::jthread([import, end = std::move(threads), directory = context_.options.state_dir,
-                                 service = gettid()](const std::stop_token& stop) mutable {
-    sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);
-  try {
-    Store store(directory);
-    // Like the service's thread, it keeps off the cores that runs are given meanwhile.
-    *import->answer.mutable_imported() =
-        import_in_batches(store, import->bytes, import->user, stop,
-                          [&] { engine::move_thread(engine::thread_cpus(service)); });
-  } catch (const std::exception& exception) {
-    *import->answer.mutable_error() = to_error(exception);
-  }
-  end = Descriptor();
-});
-  import->end->when_readable([this, import, asker = client.weak_from_this()] {
-    import->thread.join();
-  if_connected(asker, [&](Connection& waiting) {
-    by_client_.erase(&waiting);
-    import->answer.has_error() ? waiting.fail(import->answer.error())
-                               : waiting.finish(import->answer);
+void Imports::store(Connection& client, std::list<Import>::iterator entry) {
+  auto [service_end, thread_end] = socket_pair();
+  entry->thread_done.emplace(context_.loop, std::move(service_end));
+  entry->thread =
+      std::jthread([entry, done = std::move(thread_end), directory = context_.options.state_dir,
+                    service = gettid()](const std::stop_token& stop) mutable {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, nullptr);
+        try {
+          Store store(directory);
+          // Copy the service thread's affinity, to keep off cores that are leased meanwhile.
+          *entry->answer.mutable_imported() =
+              import_in_batches(store, entry->bytes, entry->user, stop,
+                                [&] { engine::move_thread(engine::thread_cpus(service)); });
+        } catch (const std::exception& exception) {
+          *entry->answer.mutable_error() = to_error(exception);
+        }
+        done = Descriptor();
+      });
+  entry->thread_done->when_readable([this, entry, asker = client.weak_from_this()] {
+    entry->thread.join();
+    if_connected(asker, [&](Connection& waiting) {
+      by_client_.erase(&waiting);
+      entry->answer.has_error() ? waiting.fail(entry->answer.error())
+                                : waiting.finish(entry->answer);
+    });
+    imports_.erase(entry);
+    malloc_trim(0);
   });
-  imports_.erase(import);
-  malloc_trim(0);
-  }  // namespace counters::service
-);
 }
 
 void Imports::forget(const Connection& client) {

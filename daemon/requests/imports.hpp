@@ -1,5 +1,5 @@
-// Runs that clients bring from elsewhere, piece by piece. Each import is stored by a thread with a
-// connection of its own, so that the service goes on answering.
+// Receives imported runs, which clients send in pieces. Each import is stored by its own thread,
+// with its own database connection, so that the service goes on answering.
 #pragma once
 
 #include <list>
@@ -24,15 +24,15 @@ class Imports {
   struct Import {
     User user = 0;
     std::string bytes;
-    v1::Response answer;  ///< The thread's, until it closes the other end of `end`.
-    std::optional<Watch> end;
+    v1::Response answer;  ///< Only the thread may touch it until `thread_done` is readable.
+    std::optional<Watch> thread_done;
     std::jthread thread;
   };
 
-  void store(Connection& client, std::list<Import>::iterator import);
+  void store(Connection& client, std::list<Import>::iterator entry);
 
   Context& context_;
-  std::list<Import> imports_;  ///< One whose client has gone stays until its thread has ended.
+  std::list<Import> imports_;  ///< Each stays until its thread ends, even if its client has gone.
   std::map<const Connection*, std::list<Import>::iterator> by_client_;
 };
 

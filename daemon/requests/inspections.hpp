@@ -1,5 +1,6 @@
-// `events` and `doctor`. They try things out, so a worker executes them; one at a time for each
-// user, so that nobody can fill the machine with workers or hold up another user.
+// Handles `events`, `doctor` and `verify`. They probe the machine, so a worker executes them. Each
+// user gets one worker at a time, so that nobody can fill the machine with workers or hold up
+// another user.
 #pragma once
 
 #include <deque>
@@ -19,17 +20,17 @@ class Inspections {
   void request(Connection& client, worker::Job job);
 
  private:
-  struct Line {
+  struct UserQueue {
     std::deque<std::pair<std::weak_ptr<Connection>, worker::Job>> waiting;
-    std::optional<CorePool::Borrowed> core;
+    std::optional<CorePool::BorrowedCore> core;
     std::optional<WorkerJob> running;
   };
 
   void start_next(User user);
-  worker::Job place(worker::Job job, Line& line) const;
+  worker::Job place(worker::Job job, UserQueue& queue) const;
 
   Context& context_;
-  std::map<User, Line> lines_;
+  std::map<User, UserQueue> queues_;
 };
 
 }  // namespace counters::service

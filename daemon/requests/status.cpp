@@ -22,7 +22,7 @@ v1::Limits describe_limits(Context& context) {
 
 void add_own_queue(Context& context, Runs& runs, User viewer, v1::Status& status) {
   std::uint32_t position = 0;
-  for (const auto& [request, grant] : context.cores.standings()) {
+  for (const auto& [request, grant] : context.cores.queue()) {
     v1::Status::Entry& entry = *status.add_queue();
     const Demand& demand = request->demand;
     entry.set_state(grant != nullptr ? v1::RUNNING : v1::QUEUED);

@@ -1,4 +1,4 @@
-// The service as one user may see it.
+// The answer to `status`, without what the asking user may not see.
 #pragma once
 
 #include "daemon/runs/runs.hpp"

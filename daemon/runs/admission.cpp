@@ -28,7 +28,7 @@ void check_durations(v1::RunSpec& spec, Nanoseconds limit) {
                   "a run may take at most {} here; shorten its budget or timeout",
                   format_duration(limit));
   }
-  // A message may hold seconds and nanoseconds that make no duration.
+  // Normalise both: a client may send seconds and nanoseconds that are not a valid Duration.
   if (spec.has_budget()) *spec.mutable_budget() = to_proto(from_proto(spec.budget()));
   if (spec.has_timeout()) *spec.mutable_timeout() = to_proto(from_proto(spec.timeout()));
 }
@@ -46,7 +46,7 @@ void refuse_probes(const v1::RunSpec& spec) {
 }
 
 void check_detached(const v1::SubmitRequest& request, User user, const Limits& limits) {
-  // Anything else would lend the daemon's identity to its clients.
+  // A detached command runs as the daemon's user, whose rights no other user may borrow.
   if (user != geteuid()) {
     throw Failure(Failure::kInvalid,
                   "this daemon runs as uid {}, and detaches only that user's commands; leave out "

@@ -104,8 +104,8 @@ void HeldRun::widen() {
   if (ending_) return;
   if (!lease_.can_widen()) {
     return stop(v1::FAILED, to_error(Failure(Failure::kInvalid,
-                                             "only a run with automatic placement and wide CPUs "
-                                             "may ask for those, and only once")));
+                                             "a run may widen only once, and only if its placement "
+                                             "is automatic and its lease lists wide CPUs")));
   }
   run_.mutable_spec()->mutable_placement()->set_cores(
       static_cast<std::uint32_t>(lease_.wide_cpu_count()));

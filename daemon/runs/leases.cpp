@@ -17,7 +17,8 @@ void Leases::request(Connection& client, const v1::LeaseRequest& request) {
   const Nanoseconds limit = context_.options.limits.lease_duration;
   const Nanoseconds duration = request.has_duration() ? from_proto(request.duration()) : limit;
   if (duration.count() <= 0 || duration > limit) {
-    throw Failure(Failure::kInvalid, "a lease lasts longer than zero and at most {} here",
+    throw Failure(Failure::kInvalid,
+                  "a lease's duration must be above zero, and at most {} on this service",
                   format_duration(limit));
   }
   if (leases_.contains(&client)) {

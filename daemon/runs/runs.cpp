@@ -36,11 +36,11 @@ HeldRun& Runs::hold(v1::Run&& run, User owner) {
 
 void Runs::release(const std::string& id) {
   held_.erase(id);
-  malloc_trim(0);  // A large result is many small blocks, which the heap would keep.
+  malloc_trim(0);  // Returns a large result's many small blocks to the kernel.
 }
 
 void Runs::recover() {
-  // A store that cannot be written can still be read; its orphans wait.
+  // A read-only store still serves requests. Its orphans stay until it can be written.
   if (!context_.store.exists() || context_.store.find_write_error()) return;
   for (const Store::Row& row : context_.store.held_elsewhere()) {
     try {
@@ -55,7 +55,7 @@ void Runs::recover(const Store::Row& row) {
   const bool resumes = row.resumable && row.summary.state() == v1::QUEUED && !row.cancelling;
   if (resumes && context_.options.embedded) return;
   v1::Run run = context_.store.parse(row);
-  // Reading comes first, so that a run is never adopted and then dropped.
+  // Parse before adopting, so that this process never holds a run that it cannot read.
   if (run.state() != row.summary.state() || !context_.store.adopt(row)) return;
   const User owner = row.summary.uid();
   if (row.cancelling) return hold(std::move(run), owner).stop(v1::CANCELLED);
@@ -73,7 +73,7 @@ void Runs::recover(const Store::Row& row) {
 }
 
 void Runs::shut_down() {
-  // An embedded service ends because its user has stopped waiting.
+  // An embedded service stops when its user has stopped waiting, so it does not wait for the store.
   const auto deadline =
       std::chrono::steady_clock::now() + std::chrono::seconds(context_.options.embedded ? 0 : 60);
   for (auto& [id, run] : held_) run.shut_down(deadline);
@@ -103,7 +103,7 @@ void Runs::submit(Connection& client, const v1::SubmitRequest& request) {
   v1::Response response;
   *response.mutable_accepted() = submitted.summary();
   if (request.detach()) return client.finish(response);
-  // Without a store the run is still measured, but never said to be accepted.
+  // `accepted` promises that the run is on disk. Without a store, it is measured all the same.
   if (!store_error) client.send(response);
   submitted.watch(client, Answer::kRun);
   client.on_abandon([this, id, &client] { abandon(id, client); });
@@ -163,7 +163,7 @@ void Runs::follow(Connection& client, const Store::Row& row, Answer answer, int 
   if (answer == Answer::kSummary && polls * kStorePoll > kTimeToCancel) {
     throw Failure(Failure::kTimeout,
                   "the process that holds run {} does not respond; if it is suspended, it cancels "
-                  "the run when it goes on",
+                  "the run when it resumes",
                   short_id(row.summary.id()));
   }
   if (answer == Answer::kRun) {
@@ -199,8 +199,8 @@ void Runs::list(Connection& client, const v1::ListRequest& request) {
   client.finish(response);
 }
 
-// Processes that share a store learn of each other's cancels and results only through it. With no
-// run held or followed, nothing polls.
+// Processes that share a store learn of each other's cancels and results only through it. Polling
+// stops while no run is held here and no client waits for another process's run.
 void Runs::poll_soon() {
   if (!poll_.is_pending()) poll_.start(kStorePoll, [this] { poll(); });
 }

@@ -1,4 +1,5 @@
-// The requests about runs. A run is held here, held by another process on the same store, or over.
+// Handles the requests about runs. An unfinished run has a holder: the process that is responsible
+// for it, which is this service or another one on the same store.
 #pragma once
 
 #include <map>
@@ -11,8 +12,8 @@ class Runs {
  public:
   explicit Runs(Context& context) : context_(context), poll_(context.loop) {}
 
-  /// Settles the runs whose holder has died: a daemon resumes the queued ones, and the rest are
-  /// INTERRUPTED.
+  /// Takes over orphans, the runs whose holder has died. A daemon queues the resumable ones again,
+  /// and the rest end as INTERRUPTED.
   void recover();
   void shut_down();
 

@@ -1,5 +1,6 @@
-// hwloc's kinds of CPU will not do: it makes one of each distinct top speed, and so splits a
-// uniform processor whose best cores may boost a little higher.
+// Sorts cores into kinds, such as big and small. hwloc's CPU kinds are not used: it makes a kind
+// for each distinct top speed, and so splits a uniform processor whose best cores boost a little
+// higher.
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -22,7 +23,7 @@ struct Design {
   auto operator<=>(const Design&) const = default;
 };
 
-/// Where all cores are alike, x86 lists no CPUs for its PMU.
+/// The name of each CPU's PMU. Empty on an x86 whose cores are all alike, as its PMU lists no CPUs.
 std::map<int, std::string> read_core_pmus(const Path& root) {
   std::map<int, std::string> pmus;
   std::error_code absent;
@@ -45,9 +46,9 @@ std::int64_t read_top_khz(const Path& root, const Core& core) {
   return engine::read_number(cpu / "cpufreq/cpuinfo_max_freq").value_or(0);
 }
 
-/// How many wide gaps in `speeds` lie below `own`. Favoured cores rise in steps of a few percent.
-/// AMD's dense cores, and Intel's small ones under a kernel that is older than they are, share
-/// their PMU with cores that are far faster.
+/// Counts the wide gaps in `speeds` below `own`. Favoured cores are only a few percent faster, so
+/// they share a class with the rest. A wide gap separates cores that share a PMU with far faster
+/// ones: AMD's dense cores, and Intel's small cores under a kernel too old to know them.
 int speed_class_of(std::int64_t own, const std::set<std::int64_t>& speeds) {
   constexpr double kWideGap = 1.15;
   int gaps = 0;
@@ -80,7 +81,8 @@ std::vector<Design> read_designs(const std::vector<Core>& cores, const Path& roo
 
 void classify_cores(std::vector<Core>& cores, const std::filesystem::path& root) {
   const std::vector<Design> designs = read_designs(cores, root);
-  // Intel's naming says most, and a clock speed least: a small core may have the higher one.
+  // Rank by Intel's PMU name, then by capacity. Clock speed comes last, because a small core may
+  // have the higher clock.
   using Strength = std::tuple<bool, std::int64_t, std::int64_t>;
   std::map<Design, Strength> strengths;
   for (std::size_t index = 0; index < cores.size(); ++index) {

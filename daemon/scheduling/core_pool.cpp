@@ -27,7 +27,7 @@ CorePool::Claim::~Claim() {
   const bool held_cores = pool_.scheduler_.running().contains(ticket_);
   pool_.scheduler_.remove(ticket_);
   pool_.entries_.erase(ticket_);
-  if (held_cores) pool_.step_aside();
+  if (held_cores) pool_.move_off_leased_cores();
   pool_.dispatch_soon({});
 }
 
@@ -36,7 +36,8 @@ void CorePool::Claim::trade(std::vector<int> cpus, std::function<void(const Gran
   entry.request.demand.cpus = std::move(cpus);
   entry.request.on_grant = std::move(on_grant);
   entry.reported.Clear();
-  // Or two services could each wait for the other's core. An exclusive claim has them all.
+  // Drop the locks, or two services could each wait for the other's core. An exclusive claim keeps
+  // its locks, since it has every core already.
   if (!entry.request.demand.exclusive) entry.locks.clear();
   pool_.scheduler_.requeue(ticket_, entry.request.demand);
   pool_.dispatch_soon({});
@@ -78,19 +79,19 @@ engine::MemoryRoom CorePool::memory_room() {
   return idle_room_;
 }
 
-// The lock is a descriptor of its own, so this service's runs keep off the core as others' do.
-std::optional<CorePool::Borrowed> CorePool::borrow() const {
+// The lock has its own descriptor, so it keeps this service's runs off the core too.
+std::optional<CorePool::BorrowedCore> CorePool::borrow() const {
   const std::vector<std::size_t> usual = scheduler_.usual_cores();
   for (auto index = usual.rbegin(); index != usual.rend(); ++index) {
     const Core& core = scheduler_.cores()[*index];
     if (auto held = engine::try_lock_core(options_.root, core.cpus.front()))
-      return Borrowed{core.usable.front(), std::move(*held)};
+      return BorrowedCore{core.usable.front(), std::move(*held)};
   }
   return std::nullopt;
 }
 
-std::vector<CorePool::Standing> CorePool::standings() const {
-  std::vector<Standing> all;
+std::vector<CorePool::QueueEntry> CorePool::queue() const {
+  std::vector<QueueEntry> all;
   for (const auto& [ticket, grant] : scheduler_.running()) {
     all.push_back({&entries_.at(ticket).request, &grant});
   }
@@ -186,14 +187,15 @@ CorePool::LockedOut CorePool::start_what_fits() {
     scheduler_.start(*grant);
     Entry& entry = entries_.at(grant->ticket);
     if (entry.locks.empty()) entry.locks = std::move(*locks);
-    step_aside();
+    move_off_leased_cores();
     const auto on_grant = entry.request.on_grant;  // It may destroy the entry.
     on_grant(*grant);
   }
   return locked_out;
 }
 
-// Its owner may take a while to destroy the claim, as when it has a client to stop.
+// Removes the ticket at once, because the claim's owner may take a while to destroy the claim, such
+// as when it has a client to stop first.
 void CorePool::abandon(Ticket ticket, const v1::Error& error) {
   scheduler_.remove(ticket);
   const auto on_failure = entries_.at(ticket).request.on_failure;  // It may destroy the entry.
@@ -230,8 +232,8 @@ void CorePool::report_waiting(const LockedOut& locked_out) {
   }
 }
 
-// An exclusive run holds every core, but leaves the service those that it does not run on.
-void CorePool::step_aside() const {
+// An exclusive run holds every core, but the service may use the cores that the run leaves idle.
+void CorePool::move_off_leased_cores() const {
   std::vector<int> cpus = own_cpus_;
   for (const auto& running : scheduler_.running()) {
     const Grant& grant = running.second;

@@ -22,7 +22,7 @@ class CorePool {
     std::optional<std::string> run_id;  ///< Empty for a lease.
     std::function<void(const v1::Progress&)> on_wait;
     std::function<void(const Grant&)> on_grant;
-    std::function<void(const v1::Error&)> on_failure;  ///< It has left the queue.
+    std::function<void(const v1::Error&)> on_failure;  ///< The claim has left the queue.
   };
 
   /// A place in the queue, and then the cores, until it is destroyed.
@@ -41,12 +41,12 @@ class CorePool {
     Ticket ticket_;
   };
 
-  struct Standing {
+  struct QueueEntry {
     const Request* request;
     const Grant* grant;  ///< Null while waiting.
   };
 
-  struct Borrowed {
+  struct BorrowedCore {
     int cpu;
     Descriptor lock;
   };
@@ -58,13 +58,13 @@ class CorePool {
   Demand admit(User user, const v1::Placement& placement) const;
   std::vector<int> wide_cpus() const { return scheduler_.wide_cpus(); }
 
-  /// What one run may take. Memory that the running ones hold counts as free.
+  /// The memory that one run may use. What running runs hold counts as free.
   engine::MemoryRoom memory_room();
-  /// A core of the kind that runs get, which no run of any service is using. It is for a moment,
-  /// and needs no queueing.
-  std::optional<Borrowed> borrow() const;
+  /// Locks a core for a moment, without queueing. It is of the kind that runs get, and no run of
+  /// any service is using it. Empty if there is no such core.
+  std::optional<BorrowedCore> borrow() const;
   /// Running first, then in order of turn.
-  std::vector<Standing> standings() const;
+  std::vector<QueueEntry> queue() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -75,7 +75,8 @@ class CorePool {
     v1::Progress reported;
   };
 
-  /// The tickets that another service's locks hold back. Where those alone do, it names a holder.
+  /// The tickets that wait for cores that another service has locked. The value describes a lock's
+  /// holder if the ticket could not start even with this service idle.
   using LockedOut = std::map<Ticket, std::optional<std::string>>;
 
   void dispatch_soon(Nanoseconds delay);
@@ -86,7 +87,7 @@ class CorePool {
                                               std::string& holder) const;
   void report_waiting(const LockedOut& locked_out);
   void abandon(Ticket ticket, const v1::Error& error);
-  void step_aside() const;
+  void move_off_leased_cores() const;
 
   const Options& options_;
   Scheduler scheduler_;

@@ -88,12 +88,12 @@ void Scheduler::add(Ticket ticket, User user, Demand demand) {
   last_turns_.try_emplace(user, 0);
 }
 
-// Each user's tickets but the passed ones; the user who was served longest ago leads.
-std::vector<std::vector<Ticket>> Scheduler::lines() const {
+// Each user's waiting tickets, without the overtaken ones. The user served longest ago comes first.
+std::vector<std::vector<Ticket>> Scheduler::queues_in_turn_order() const {
   std::vector<std::vector<Ticket>> all;
   for (const auto& [user, queue] : queues_) {
     std::vector<Ticket> line(queue.begin(), queue.end());
-    for (const Ticket leading : passed_) std::erase(line, leading);
+    for (const Ticket leading : overtaken_) std::erase(line, leading);
     if (!line.empty()) all.push_back(std::move(line));
   }
   std::ranges::sort(all, {}, [&](const std::vector<Ticket>& line) {
@@ -102,18 +102,18 @@ std::vector<std::vector<Ticket>> Scheduler::lines() const {
   return all;
 }
 
-// The order in which tickets may claim cores. A turn goes to the first of the user's that can
-// start.
-std::vector<Ticket> Scheduler::claims() const {
-  std::vector<Ticket> order = passed_;
-  for (const std::vector<Ticket>& line : lines())
+// The order in which tickets may claim cores. A user's turn goes to the first of their tickets that
+// can start.
+std::vector<Ticket> Scheduler::claim_order() const {
+  std::vector<Ticket> order = overtaken_;
+  for (const std::vector<Ticket>& line : queues_in_turn_order())
     order.insert(order.end(), line.begin(), line.end());
   return order;
 }
 
 std::vector<Ticket> Scheduler::waiting() const {
-  std::vector<Ticket> order = passed_;
-  std::vector<std::vector<Ticket>> left = lines();
+  std::vector<Ticket> order = overtaken_;
+  std::vector<std::vector<Ticket>> left = queues_in_turn_order();
   for (std::size_t round = 0; !left.empty(); ++round) {
     for (const std::vector<Ticket>& line : left) order.push_back(line[round]);
     std::erase_if(left, [&](const std::vector<Ticket>& line) { return line.size() == round + 1; });
@@ -131,7 +131,8 @@ std::vector<std::size_t> Scheduler::choose(std::vector<std::size_t> free, std::s
                       has_cpu(cores_[core].cpus, 0));
   };
   std::ranges::stable_sort(free, {}, drawbacks);
-  // One package shares a cache and memory, so take it if its cores are no worse.
+  // The cores of one package share a cache and memory, so stay within one if its cores are no
+  // worse.
   std::map<int, std::vector<std::size_t>> packages;
   for (const std::size_t core : free) {
     if (drawbacks(core) > drawbacks(free[count - 1])) break;
@@ -172,7 +173,8 @@ std::optional<Grant> Scheduler::propose(const Conditions& conditions) const {
   std::vector<bool> is_free(cores_.size(), true);
   for (const std::size_t core : conditions.taken) is_free[core] = false;
   std::uint64_t memory = conditions.memory;
-  // A ticket that is too large even alone starts alone, so that it fails instead of waiting.
+  // A ticket that needs more memory than there is starts alone, and fails instead of waiting for
+  // ever.
   const auto need = [&](Ticket ticket) {
     return std::min(entries_.at(ticket).demand.memory, conditions.memory);
   };
@@ -180,7 +182,7 @@ std::optional<Grant> Scheduler::propose(const Conditions& conditions) const {
     for (const std::size_t core : grant.cores) is_free[core] = false;
     memory -= std::min(memory, need(ticket));
   }
-  for (const Ticket ticket : claims()) {
+  for (const Ticket ticket : claim_order()) {
     if (need(ticket) <= memory) {
       if (std::optional<Grant> grant = place(ticket, is_free, conditions)) return grant;
     }
@@ -199,15 +201,15 @@ bool Scheduler::fits_alone(Ticket ticket, const Conditions& conditions) const {
 }
 
 void Scheduler::start(const Grant& grant) {
-  for (const Ticket ticket : claims()) {
+  for (const Ticket ticket : claim_order()) {
     if (ticket == grant.ticket) break;
     const bool is_oldest = *queues_.at(entries_.at(ticket).user).begin() == ticket;
-    if (is_oldest && std::ranges::count(passed_, ticket) == 0) passed_.push_back(ticket);
+    if (is_oldest && std::ranges::count(overtaken_, ticket) == 0) overtaken_.push_back(ticket);
   }
   const User user = entries_.at(grant.ticket).user;
   last_turns_[user] = ++turns_;
   queues_.at(user).erase(grant.ticket);
-  std::erase(passed_, grant.ticket);
+  std::erase(overtaken_, grant.ticket);
   running_.emplace(grant.ticket, grant);
 }
 
@@ -215,7 +217,7 @@ void Scheduler::requeue(Ticket ticket, Demand demand) {
   const User user = entries_.at(ticket).user;
   remove(ticket);
   add(ticket, user, std::move(demand));
-  passed_.push_back(ticket);
+  overtaken_.push_back(ticket);
 }
 
 void Scheduler::remove(Ticket ticket) {
@@ -223,7 +225,7 @@ void Scheduler::remove(Ticket ticket) {
   if (entry == entries_.end()) return;
   queues_.at(entry->second.user).erase(ticket);
   running_.erase(ticket);
-  std::erase(passed_, ticket);
+  std::erase(overtaken_, ticket);
   entries_.erase(entry);
 }
 

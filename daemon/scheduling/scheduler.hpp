@@ -1,7 +1,8 @@
 // Who gets which cores, and when. Pure logic: no clock, file or process.
 //
-// Users take turns. A ticket that must wait reserves every core it could use, and its memory, so
-// later tickets pass it only where they cannot delay it. Once passed, it keeps the lead.
+// A ticket stands for one run or lease. Users take turns. A ticket that must wait reserves its
+// memory and every core it could use, so later tickets overtake it only if they cannot delay it.
+// Once a user's oldest ticket has been overtaken, it stays at the front of the queue.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,7 @@ struct Demand {
   std::vector<int> cpus;  ///< In place of `cores`.
   bool exclusive = false;
   std::uint64_t memory = 0;
-  bool needs_balancing = false;  ///< The kernel is to spread its threads, so not on isolated CPUs.
+  bool needs_balancing = false;  ///< Avoid isolated CPUs, where the kernel spreads no threads.
 };
 
 struct Grant {
@@ -35,7 +36,7 @@ struct Grant {
 
 struct Conditions {
   std::set<std::size_t> taken;        ///< Cores that another service holds.
-  std::set<std::size_t> busy;         ///< Cores that strangers load.
+  std::set<std::size_t> busy;         ///< Cores that other programs keep busy.
   std::uint64_t memory = UINT64_MAX;  ///< For all running tickets together.
 };
 
@@ -49,20 +50,21 @@ class Scheduler {
 
   /// The indexes of the cores that a run of one core may get.
   std::vector<std::size_t> usual_cores() const { return candidates({}); }
-  /// What a command that uses several cores gets, whether they are free or not: one CPU of each
-  /// core of the fastest kind that has several. None is isolated, as the kernel would not spread
-  /// threads there. Empty if there are no two such cores.
+  /// The CPUs that a parallel command gets, whether they are free now or not: one CPU of each core
+  /// of the fastest kind that has several cores. Isolated cores are left out, as the kernel would
+  /// not spread threads over them. Empty if there are no two such cores.
   std::vector<int> wide_cpus() const;
 
-  /// Requires a demand without a problem, and a ticket above all before it.
+  /// Requires that find_problem() accepts `demand`, and that `ticket` is higher than all earlier
+  /// ones.
   void add(Ticket ticket, User user, Demand demand);
   /// The next ticket that can start, and where.
   std::optional<Grant> propose(const Conditions& conditions) const;
   /// Whether the ticket could start if this service ran nothing else.
   bool fits_alone(Ticket ticket, const Conditions& conditions) const;
-  /// Requires the latest proposal.
+  /// `grant` must be what propose() last returned.
   void start(const Grant& grant);
-  /// Frees a running ticket's cores, and has it wait for others ahead of all that came after it.
+  /// Frees a running ticket's cores, and queues it with a new demand, ahead of later tickets.
   void requeue(Ticket ticket, Demand demand);
 
   /// Takes a ticket out of the queue, or frees its cores.
@@ -80,8 +82,8 @@ class Scheduler {
   };
 
   std::vector<std::size_t> candidates(const Demand& demand) const;
-  std::vector<std::vector<Ticket>> lines() const;
-  std::vector<Ticket> claims() const;
+  std::vector<std::vector<Ticket>> queues_in_turn_order() const;
+  std::vector<Ticket> claim_order() const;
   std::optional<Grant> place(Ticket ticket, const std::vector<bool>& is_free,
                              const Conditions& conditions) const;
   std::vector<std::size_t> choose(std::vector<std::size_t> free, std::size_t count,
@@ -91,8 +93,8 @@ class Scheduler {
   std::map<Ticket, Entry> entries_;
   std::map<User, std::set<Ticket>> queues_;
   std::map<Ticket, Grant> running_;
-  std::vector<Ticket>
-      passed_;  ///< Users' oldest tickets that others went ahead of, and requeued ones.
+  /// The front of the queue: users' oldest tickets that were overtaken, and requeued tickets.
+  std::vector<Ticket> overtaken_;
   std::map<User, std::uint64_t> last_turns_;
   std::uint64_t turns_ = 0;
 };

@@ -19,7 +19,8 @@ Topology load_topology(const std::string& synthetic) {
   hwloc_topology_t raw = nullptr;
   const bool is_made = hwloc_topology_init(&raw) == 0;
   Topology topology(raw, hwloc_topology_destroy);
-  // Siblings outside the cpuset still share the core, and discovery must not run on leased cores.
+  // Include CPUs outside the cpuset, which may be siblings of ours. Keep hwloc from moving this
+  // thread around, which would disturb leased cores.
   constexpr auto kFlags =
       HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED | HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
   if (!is_made || hwloc_topology_set_flags(raw, kFlags) != 0 ||
@@ -81,7 +82,8 @@ std::vector<Core> read_cores(const std::vector<int>& wanted) {
   std::vector<int> usable = wanted;
   if (usable.empty()) {
     usable = common_cpus(engine::thread_cpus(), cpuset);
-    // The default mask leaves out the isolated CPUs. Any narrower one is somebody's choice.
+    // The default affinity mask leaves out the isolated CPUs, so add them. A narrower mask was set
+    // on purpose, and is kept.
     if (usable.empty() || usable == cpus_without(cpuset, isolated)) usable = cpuset;
   }
   std::vector<Core> cores = cores_of(topology.get(), usable, isolated);

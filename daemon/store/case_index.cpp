@@ -25,7 +25,8 @@ struct KnownCase {
 constexpr char kNameHasPart[] = "instr(lower(name), lower(?)) > 0";
 constexpr std::size_t kListed = 12;
 
-/// One more than can be listed. The cases of an import that is only staged are not among them.
+/// Returns up to kListed + 1 cases, so that the caller can tell that there are more than it lists.
+/// Leaves out the cases of imports that are only staged.
 std::vector<KnownCase> find_cases(const Database& database, const char* condition,
                                   const std::string& text, std::int64_t uid) {
   std::vector<KnownCase> found;
@@ -64,7 +65,7 @@ std::optional<KnownCase> find_case(const Database& database, const v1::HistoryRe
                 request.name());
 }
 
-/// Calls `take` from the newest on, until it returns false. A damaged summary costs only itself.
+/// Calls `take` with each summary, newest first, until it returns false. Skips damaged summaries.
 void read_summaries(const Database& database, std::int64_t key,
                     const std::function<bool(v1::CaseSummary&)>& take) {
   Database::Statement rows = database.query(
@@ -78,7 +79,8 @@ void read_summaries(const Database& database, std::int64_t key,
   }
 }
 
-/// A benchmark that only ever failed under its bare name may have results under its settings.
+/// A benchmark that only ever failed under its bare name may have results under longer names that
+/// include its settings. Throws a Failure that lists those, if there are any.
 void offer_longer_names(const Database& database, const KnownCase& known, const std::string& name,
                         std::int64_t uid) {
   std::vector<KnownCase> others = find_cases(database, kNameHasPart, name, uid);

@@ -1,5 +1,5 @@
-// The store's rows for each case of a finished run, which answer for histories and labels without
-// reading any run. `uid` is as stored.
+// The store's index of the cases of finished runs. It answers requests for histories and labels
+// without reading any run. Each `uid` is a result of stored_uid().
 #pragma once
 
 #include "counters/v1/service.pb.h"
@@ -7,7 +7,7 @@
 
 namespace counters::service {
 
-/// Call these two within a transaction. `number` is the run's in the table `runs`.
+/// Call these two within a transaction. `number` is the run's key in the table `runs`.
 void index_cases(Database& database, const v1::Run& run, std::int64_t number, std::int64_t uid);
 void forget_cases(Database& database, std::int64_t number);
 

@@ -8,18 +8,19 @@
 namespace counters::service {
 namespace {
 
-// Waiting for another writer holds up every client, so after one wait in vain the next are short.
+// Waiting for another writer holds up every client, so after one wait times out, later waits are
+// short until a transaction begins again.
 constexpr int kBusyTimeoutMs = 3000;
-constexpr int kImpatientMs = 10;
+constexpr int kShortBusyTimeoutMs = 10;
 
-/// SQLite's own handler soon looks only ten times a second, and would miss the short gaps that an
+/// SQLite's own busy handler backs off to ten tries a second, and would miss the short gaps that an
 /// import leaves between its transactions.
 void wait_when_busy(sqlite3* handle, std::intptr_t milliseconds) {
-  const auto look_again = [](void* most, int looks) {
+  const auto try_again = [](void* most, int tries) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    return looks < reinterpret_cast<std::intptr_t>(most) ? 1 : 0;
+    return tries < reinterpret_cast<std::intptr_t>(most) ? 1 : 0;
   };
-  sqlite3_busy_handler(handle, look_again, reinterpret_cast<void*>(milliseconds));
+  sqlite3_busy_handler(handle, try_again, reinterpret_cast<void*>(milliseconds));
 }
 
 std::string file_uri(const std::filesystem::path& file) {
@@ -92,7 +93,7 @@ void Database::check(int status) const {
                   lacks_descriptors ? "" : remedy_for(status));
   if ((status & 0xff) == SQLITE_CORRUPT) throw StoreDamaged(Failure::kStore, "{}", message);
   if ((status & 0xff) != SQLITE_BUSY) throw Failure(Failure::kStore, "{}", message);
-  wait_when_busy(handle_.get(), kImpatientMs);
+  wait_when_busy(handle_.get(), kShortBusyTimeoutMs);
   throw StoreBusy(Failure::kStore, "{}", message);
 }
 
@@ -106,7 +107,7 @@ int Database::execute(const std::string& sql, const std::vector<Parameter>& para
   sqlite3_stmt* const statement = known->second.handle_.get();
   bind(known->second, parameters);
   sqlite3_step(statement);
-  check(sqlite3_reset(statement));  // It repeats any error of the step.
+  check(sqlite3_reset(statement));  // Reset returns the step's error, if any.
   return sqlite3_changes(handle_.get());
 }
 

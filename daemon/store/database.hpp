@@ -83,7 +83,7 @@ class Database {
                              const std::vector<Parameter>& parameters = {}) const;
   /// Whether the file was removed or replaced since it was opened.
   bool has_moved() const;
-  /// Closing normally folds the write-ahead log into the main file.
+  /// Skips the checkpoint on closing, which would fold the write-ahead log into the main file.
   void leave_untouched_on_close();
 
  private:
@@ -95,7 +95,7 @@ class Database {
 
   std::filesystem::path file_;
   std::unique_ptr<sqlite3, Close> handle_;
-  std::map<std::string, Statement> prepared_;  ///< Those of execute(), by their text.
+  std::map<std::string, Statement> prepared_;  ///< Cached for execute(), by their SQL.
 };
 
 template <typename Message>

@@ -10,22 +10,23 @@
 namespace counters::service {
 namespace {
 
-/// The runs of a serialised RunSet, each still serialised: parsed, they take many times the memory.
+/// Splits a serialised RunSet into serialised runs. Parsing them all would take many times the
+/// memory.
 std::vector<std::string_view> split_runs(std::string_view bytes) {
   using google::protobuf::internal::WireFormatLite;
-  const std::uint32_t of_run = WireFormatLite::MakeTag(v1::RunSet::kRunsFieldNumber,
-                                                       WireFormatLite::WIRETYPE_LENGTH_DELIMITED);
+  const std::uint32_t run_tag = WireFormatLite::MakeTag(v1::RunSet::kRunsFieldNumber,
+                                                        WireFormatLite::WIRETYPE_LENGTH_DELIMITED);
   google::protobuf::io::CodedInputStream input(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                                static_cast<int>(bytes.size()));
   std::vector<std::string_view> runs;
   while (input.CurrentPosition() < std::ssize(bytes)) {
     const std::uint32_t tag = input.ReadTag();
     int length = 0;
-    if (tag == of_run ? !input.ReadVarintSizeAsInt(&length) || !input.Skip(length)
-                      : !WireFormatLite::SkipField(&input, tag)) {
+    if (tag == run_tag ? !input.ReadVarintSizeAsInt(&length) || !input.Skip(length)
+                       : !WireFormatLite::SkipField(&input, tag)) {
       throw Failure(Failure::kInvalid, "the pieces of an import make no counters.v1.RunSet");
     }
-    if (tag == of_run) runs.push_back(bytes.substr(input.CurrentPosition() - length, length));
+    if (tag == run_tag) runs.push_back(bytes.substr(input.CurrentPosition() - length, length));
   }
   return runs;
 }
@@ -53,8 +54,8 @@ std::vector<v1::Run> parse_batch(std::span<const std::string_view>& left) {
 v1::Imported import_in_batches(Store& store, std::string_view bytes, User owner,
                                const std::stop_token& stop,
                                const std::function<void()>& between_batches) {
-  const auto in_turn = [&](const std::function<void()>& write) {
-    // Longer than a waiting writer's pause between two looks.
+  const auto write_when_free = [&](const std::function<void()>& write) {
+    // Longer than a waiting writer's pause between two tries, so that it gets the lock.
     constexpr std::chrono::milliseconds kGap{3};
     for (;; std::this_thread::sleep_for(20 * kGap)) {
       if (stop.stop_requested()) throw Failure(Failure::kStopped, "the import was given up");
@@ -67,20 +68,21 @@ v1::Imported import_in_batches(Store& store, std::string_view bytes, User owner,
       }
     }
   };
-  const auto sweep = [&] {
-    for (bool has_more = true; has_more;) in_turn([&] { has_more = store.remove_one_staged(); });
+  const auto remove_staged = [&] {
+    for (bool has_more = true; has_more;)
+      write_when_free([&] { has_more = store.remove_one_staged(); });
   };
   const std::vector<std::string_view> runs = split_runs(bytes);
   v1::Imported imported;
-  sweep();  // What an import that was cut short has left.
+  remove_staged();  // Left by an interrupted import.
   try {
     for (std::span<const std::string_view> left = runs; !left.empty();) {
       std::vector<v1::Run> batch = parse_batch(left);
-      in_turn([&] { store.stage(batch, owner, imported); });
+      write_when_free([&] { store.stage(batch, owner, imported); });
     }
-    in_turn([&] { store.publish(owner, imported); });
+    write_when_free([&] { store.publish(owner, imported); });
   } catch (const Failure& failure) {
-    if (failure.code() != Failure::kStore) sweep();
+    if (failure.code() != Failure::kStore) remove_staged();
     throw;
   }
   return imported;

@@ -1,5 +1,5 @@
 // Stores an import in short transactions, so that other writers get their turns in between. It is
-// still all or nothing: no request sees any of it before the last one.
+// still all or nothing: no request sees any of its runs before the last transaction.
 #pragma once
 
 #include <functional>
@@ -9,8 +9,8 @@
 
 namespace counters::service {
 
-/// `bytes` are a serialised RunSet. It waits for other writers until `stop`, and calls
-/// `between_batches` now and then. Throws Failure, and then nothing has been added.
+/// `bytes` are a serialised RunSet. Waits for other writers until `stop` is requested, and calls
+/// `between_batches` after each transaction. If it throws Failure, nothing has been added.
 v1::Imported import_in_batches(Store& store, std::string_view bytes, User owner,
                                const std::stop_token& stop,
                                const std::function<void()>& between_batches);

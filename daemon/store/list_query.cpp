@@ -23,8 +23,8 @@ void add_clause(ListQuery& query, const std::string& clause, const std::vector<P
   query.parameters.insert(query.parameters.end(), values.begin(), values.end());
 }
 
-/// A rare case is found through its own index. For a common one, that would gather every run that
-/// has it, where going back through time soon fills a page.
+/// A rare case is found through the index of cases. For a common case that index would gather every
+/// run that has it, while scanning the runs from the newest soon fills a page.
 bool is_rare_case(const Database& database, const std::string& part) {
   constexpr int kRare = 500;
   return database.query_integer(
@@ -51,8 +51,8 @@ std::string page_after(std::int64_t submitted_us, std::int64_t number) {
   return fmt::format("{}.{}", submitted_us, number);
 }
 
-// A plus sign keeps SQLite from using that column's index, so that the narrowest filter leads.
-// The state 0 is that of a run which an import has only staged.
+// A plus sign keeps SQLite from using that column's index, so that it uses the index of the
+// narrowest filter. The state 0 is that of a run which an import has only staged.
 ListQuery make_list_query(const Database& database, const v1::ListRequest& request,
                           std::optional<std::int64_t> uid) {
   if (request.limit() > kLargestPage) {
@@ -81,7 +81,7 @@ ListQuery make_list_query(const Database& database, const v1::ListRequest& reque
   }
   if (uid) add_clause(query, column("uid") + " = ?", {*uid});
   const char* time = case_leads ? "+submitted_us" : "submitted_us";
-  // The page comes first: of two upper bounds, SQLite seeks to the first.
+  // Add the page's bound first: given two upper bounds, SQLite seeks to the first.
   if (!request.page().empty()) add_page(query, request.page(), time);
   if (request.has_since()) {
     add_clause(query, fmt::format("{} >= ?", time), {to_microseconds(request.since())});

@@ -1,4 +1,4 @@
-// From a list request to SQL whose cost follows the page, not the store.
+// Turns a list request into SQL whose cost depends on the size of the page, not of the store.
 #pragma once
 
 #include <optional>

@@ -48,7 +48,8 @@ std::optional<v1::Error> Store::find_write_error() {
 
 std::int64_t Store::save_row(Database& database, const v1::Run& run, User owner, bool resumable) {
   const std::int64_t holder = is_finished(run.state()) ? 0 : file_.holder();
-  // Damaged data outlasts its run, so its number is not used again.
+  // A deleted run leaves its row in run_data if that is damaged, so new numbers start above those
+  // too.
   database.execute(
       "INSERT INTO runs (number, id, uid, submitted_us, state, label, holder, resumable, summary)"
       " VALUES (1 + max((SELECT ifnull(max(number), 0) FROM runs),"
@@ -88,7 +89,8 @@ void Store::stage(std::span<v1::Run> runs, User owner, v1::Imported& imported) {
   v1::Imported batch;
   for (v1::Run& run : runs) {
     std::vector<Row> same = select(database, "id = ?", {run.id()});
-    // Another user's copy is not to be seen, nor to stand in the way.
+    // If another user has a run with this id, derive a new id: their run must stay hidden, and must
+    // not block the import.
     while (!same.empty() && same.front().summary.uid() != owner) {
       run.set_id(id_from(fmt::format("{} {}", run.id(), owner)));
       same = select(database, "id = ?", {run.id()});
@@ -162,7 +164,8 @@ void Store::remove(const Row& row) {
   try {
     return remove_rows(database, row);
   } catch (const StoreDamaged&) {
-    // SQLite cannot free a broken chain of pages. Without the foreign keys it leaves the data be.
+    // SQLite cannot free a broken chain of pages. With foreign keys off, deleting the run does not
+    // cascade to its damaged data.
     database.execute_script("PRAGMA foreign_keys = OFF");
   }
   const auto restore = [](Database* opened) { opened->execute_script("PRAGMA foreign_keys = ON"); };

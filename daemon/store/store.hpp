@@ -17,7 +17,7 @@ class Store {
  public:
   struct Row {
     std::int64_t number = 0;
-    std::string id;  ///< The summary's, unless the run is staged.
+    std::string id;  ///< The same as the summary's id, unless the run is staged.
     v1::RunSummary summary;
     std::int64_t holder = 0;
     bool resumable = false;  ///< A daemon may start it if its holder ends first.
@@ -35,16 +35,17 @@ class Store {
   /// Adds the runs or replaces them, all or none. This process holds the unfinished ones.
   void save(std::span<const v1::Run> runs, User owner, bool resumable);
   /// Writes finished runs where no request sees them, so that a large import can take many short
-  /// transactions. Those that the owner has already go to `known` instead.
+  /// transactions. A run that the owner already has is not written, and is listed in
+  /// `imported.known`.
   void stage(std::span<v1::Run> runs, User owner, v1::Imported& imported);
-  /// Makes all that this object has staged the owner's, in one step. What someone else has added
-  /// meanwhile moves from `added` to `known`.
+  /// Makes every run that this object has staged visible to `owner`, in one transaction. A run that
+  /// another import has added meanwhile moves from `imported.added` to `imported.known`.
   void publish(User owner, v1::Imported& imported);
-  /// Removes one run that was staged by this object or by one that has ended. False if there is
-  /// none.
+  /// Removes one run that was staged by this object, or by a Store that no longer exists. False if
+  /// there is none.
   bool remove_one_staged();
 
-  /// Also one whose data is damaged.
+  /// Removes the run, even if its data is damaged.
   void remove(const Row& row);
 
   /// `name` is a prefix of an id that `viewer` may see, or `last`. Throws NOT_FOUND, or INVALID if
@@ -55,14 +56,15 @@ class Store {
   v1::Run parse(const Row& row);
   v1::RunList list(const v1::ListRequest& request, User viewer);
   v1::CaseSummaries history(const v1::HistoryRequest& request, User owner);
-  /// Empty if none of its latest runs had automatic placement.
+  /// The conditions of the case's newest run with automatic placement. Empty if none of its latest
+  /// runs had that.
   v1::Conditions latest_automatic_conditions(const std::string& key, User owner);
   v1::Selection labelled(const std::string& label, User owner);
 
   /// The queued and running runs that other processes hold or held, oldest first.
   std::vector<Row> held_elsewhere();
   bool is_orphan(const Row& row) const { return !file_.is_alive(row.holder); }
-  /// Takes over an orphan. False if another process was first.
+  /// Takes over an orphan: a run whose holder has died. False if another process was first.
   bool adopt(const Row& row);
   /// Asks the run's holder to cancel it.
   void request_cancel(const Row& row);

@@ -128,7 +128,7 @@ bool StoreFile::is_alive(std::int64_t holder) const {
 
 Database& StoreFile::writable() {
   if (database_ && !database_->has_moved()) return *database_;
-  // What is written to a file that has lost its name is lost with this process.
+  // Reopen a store that was removed or replaced: writes to the old file would be lost.
   if (database_) lock_ = Descriptor();
   database_.reset();
   open_directory();
@@ -137,7 +137,7 @@ Database& StoreFile::writable() {
     throw Failure(Failure::kStore, "cannot create the store {}: {}; choose another --state-dir",
                   file_.string(), errno_text());
   }
-  // SQLite would open it anyway, and leave files beside it that stay read-only for good.
+  // SQLite would open a read-only store anyway, and create files beside it that stay read-only.
   if (eaccess(file_.c_str(), W_OK) != 0) {
     throw Failure(Failure::kStore,
                   "cannot write the store {}: {}; make it writable, or choose another --state-dir",

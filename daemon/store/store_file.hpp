@@ -24,7 +24,7 @@ class StoreFile {
   Database& readable();
   bool exists() const;
 
-  /// This process's mark on the runs that it holds.
+  /// The random number that marks the runs which this process holds.
   std::int64_t holder() const { return holder_; }
   /// Whether the process with that mark still lives. Requires an open database.
   bool is_alive(std::int64_t holder) const;

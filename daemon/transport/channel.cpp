@@ -40,7 +40,7 @@ void Channel::flush() {
   }
   watch_.when_writable([this] {
     flush();
-    const Callback on_sent = on_sent_;  // It may destroy the original.
+    const Callback on_sent = on_sent_;  // A copy, since the call may destroy this channel.
     on_sent();
   });
 }

@@ -15,7 +15,7 @@ class Channel {
   Channel(
       EventLoop& loop, Descriptor socket, Callback on_sent = [] {});
 
-  /// Calls `on_bytes` once, with what has arrived: nothing at the end of the stream.
+  /// Calls `on_bytes` once, with what has arrived. No bytes means the end of the stream.
   void receive(std::function<void(std::string_view)> on_bytes);
   /// Bytes for a peer that has gone are dropped.
   void send(std::string bytes);

@@ -56,7 +56,8 @@ void Connection::handle(const std::string& bytes) {
     return;
   }
   if (is_answering_) {
-    throw Failure(Failure::kInvalid, "a request came before the last answer to the one before");
+    throw Failure(Failure::kInvalid,
+                  "a request arrived before the previous request had its last answer");
   }
   is_answering_ = true;
   try {
@@ -111,8 +112,8 @@ void Connection::on_sent() {
   resume();
 }
 
-// A client may be silent between requests, but not within a frame. While it waits for a run it may
-// be suspended, so only the last answer has to be taken in time.
+// A client may be silent between requests, but not within a frame. It may be suspended while it
+// waits for a run, so the time limit on reading applies only to the last answer.
 void Connection::watch_for_stall() {
   const bool owes_reading = unsent_bytes() > 0 && (!is_answering_ || is_closing_);
   if (!owes_reading && !frames_.has_unread_bytes()) return stall_.cancel();

@@ -1,5 +1,5 @@
 // One client: its requests one at a time, and their answers. A client that stalls or never reads
-// holds one answer's memory, for a bounded time.
+// costs at most the memory of one answer, and only for a limited time.
 #pragma once
 
 #include <memory>
@@ -27,9 +27,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::size_t unsent_bytes() const { return channel_.unsent_bytes(); }
   bool is_closing() const { return is_closing_; }
 
-  /// An answer that others follow.
+  /// Sends an answer that is not the request's last.
   void send(const v1::Response& response);
-  /// Of the reports that a slow client has no room for, it gets the latest.
+  /// Sends progress. While a slow client's socket is full, only the latest report is kept for it.
   void report(const v1::Progress& progress);
   /// The last answer to the request.
   void finish(const v1::Response& response) { finish(response.SerializeAsString()); }
@@ -41,7 +41,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Runs whenever the client abandons the pending request, and if it goes away before the last
   /// answer.
   void on_abandon(Callback callback) { on_abandon_ = std::move(callback); }
-  /// Takes `result` and `widen`. Without it they are dropped: they may cross the last answer.
+  /// Sets the handler for `result` and `widen`. Without one they are dropped, which is no error:
+  /// the client may have sent them while the last answer was on its way.
   void on_execution(std::function<void(const v1::Request&)> take) {
     on_execution_ = std::move(take);
   }

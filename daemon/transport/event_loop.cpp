@@ -2,7 +2,7 @@
 
 // Asio 1.74 uses std::exchange without including it.
 #include <utility>
-// This line keeps the order.
+// This comment keeps clang-format from sorting <utility> after Asio.
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/signal_set.hpp>

@@ -17,7 +17,7 @@ class EventLoop {
   EventLoop();
   ~EventLoop();
 
-  /// Until stop(). A callback's exception passes through, after which it may be run again.
+  /// Runs until stop(). A callback's exception passes through; run() may then be called again.
   void run();
   /// Thread-safe.
   void stop();

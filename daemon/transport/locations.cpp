@@ -12,7 +12,7 @@
 namespace counters::service {
 namespace {
 
-/// The XDG specification has relative paths ignored.
+/// The XDG specification says to ignore relative paths.
 std::optional<std::filesystem::path> directory_variable(const char* name) {
   const char* value = getenv(name);
   if (value == nullptr || value[0] != '/') return std::nullopt;

@@ -17,10 +17,11 @@ std::filesystem::path default_state_dir();
 std::filesystem::path user_socket();
 std::filesystem::path store_path(const std::filesystem::path& state_dir);
 
-/// Makes those that are missing, by default for their owner alone. Returns 0 or an errno.
+/// Creates `directory` and any missing parents, by default private to their owner. Returns 0 or an
+/// errno.
 [[nodiscard]] int make_directories(const std::filesystem::path& directory, mode_t mode = 0700);
-/// Takes turns with other processes in `directory`. Anyone who can read it can hold the lock, so
-/// after two seconds this goes on without.
+/// Locks `directory` against other processes. Anyone who can read the directory can hold the lock,
+/// so after two seconds of waiting this returns without it.
 Descriptor lock_directory(const std::filesystem::path& directory);
 
 }  // namespace counters::service
