@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "profile/assembly/assembly.hpp"
 #include "profile/recording/warnings.hpp"

@@ -15,7 +15,8 @@ function(counters_tests_in target)
   counters_test(${target} SOURCES ${sources} LINK ${arg_LINK})
 endfunction()
 
-counters_tests_in(parts_test FOLDERS analysis base proto views LINK counters_analysis counters_views)
+counters_tests_in(parts_test FOLDERS analysis base client proto views
+  LINK counters_analysis counters_option_values counters_views)
 counters_tests_in(engine_test FOLDERS engine experiments LINK counters_experiments)
 counters_tests_in(daemon_test FOLDERS daemon LINK counters_engine counters_service)
 counters_tests_in(profile_test FOLDERS profile LINK counters_profile)

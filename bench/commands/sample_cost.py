@@ -1,7 +1,8 @@
 #!/usr/bin/python3
-"""What one whole sample of `true` costs, beside `perf stat -r` and hyperfine.
+"""What measuring `true` costs, beside `perf stat -r` and hyperfine.
 
-Needs linux-perf and hyperfine. Exits with 1 if it costs more than with perf.
+Needs linux-perf and hyperfine. Exits with 1 if a sample costs more than with perf, if a run of ten
+takes more than twice as long as perf's, or if a benchmark of a suite adds more than 5 ms.
 """
 import json
 import statistics
@@ -32,22 +33,38 @@ def timed(tool: str, repeats: int, folder: str) -> tuple[float, int]:
     return seconds, len(json.loads(run)["cases"][0]["samples"])
 
 
+def suite_seconds(benchmarks: int, folder: str) -> float:
+    """The seconds that a suite takes whose benchmarks each execute `true` once."""
+    suite = Path(folder) / "suite.toml"
+    suite.write_text("".join(f'[[benchmark]]\nname = "b{index}"\ncommand = "true"\nrepeat = 1\n'
+                             for index in range(benchmarks)))
+    began = time.monotonic()
+    subprocess.run([COUNTERCTL, "run", "--state-dir", folder, "--suite", suite], check=True,
+                   capture_output=True)
+    return time.monotonic() - began
+
+
 def main() -> int:
     tools = ["counterctl", "perf stat", "hyperfine"]
     costs: dict[str, list[float]] = {tool: [] for tool in tools}
-    starts: dict[str, list[float]] = {tool: [] for tool in tools}
+    runs: dict[str, list[float]] = {tool: [] for tool in tools}
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(9):
             for tool in tools:
                 (short, few), (long, many) = timed(tool, FEW, folder), timed(tool, MANY, folder)
                 costs[tool].append((long - short) / (many - few))
-                starts[tool].append(short - few * costs[tool][-1])
-    perf = statistics.median(costs["perf stat"])
+                runs[tool].append(short)
+        added = statistics.median((suite_seconds(51, folder) - suite_seconds(1, folder)) / 50
+                                  for _ in range(5))
+    cost = {tool: statistics.median(costs[tool]) for tool in tools}
+    run = {tool: statistics.median(runs[tool]) for tool in tools}
     for tool in tools:
-        cost = statistics.median(costs[tool])
-        print(f"{tool:<11}{cost * 1000:.2f} ms a sample, {cost / perf:.2f} of perf's; "
-              f"{statistics.median(starts[tool]) * 1000:.0f} ms once")
-    return 0 if statistics.median(costs["counterctl"]) <= perf else 1
+        print(f"{tool:<11}a sample {cost[tool] * 1000:.2f} ms, "
+              f"{cost[tool] / cost['perf stat']:.2f} of perf's; a run of {FEW} "
+              f"{run[tool] * 1000:.0f} ms, {run[tool] / run['perf stat']:.2f} of perf's")
+    print(f"a benchmark of a suite adds {added * 1000:.1f} ms, with its one execution")
+    return int(cost["counterctl"] > cost["perf stat"] or run["counterctl"] > 2 * run["perf stat"]
+               or added > 0.005)
 
 
 if __name__ == "__main__":

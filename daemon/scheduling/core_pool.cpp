@@ -11,6 +11,7 @@ namespace counters::service {
 namespace {
 
 constexpr std::chrono::milliseconds kLoadWindow{40};  // Four of the kernel's ticks.
+constexpr std::chrono::microseconds kClientsPause{300};
 constexpr std::chrono::seconds kLoadLifetime{1};
 constexpr std::chrono::milliseconds kLockPoll{100};
 
@@ -112,11 +113,22 @@ void CorePool::dispatch() {
   if (load_window_.is_pending() || scheduler_.waiting().empty()) return;
   const bool has_choice = usable_cpus(scheduler_.cores()).size() > 1;
   if (has_choice && Clock::now() - load_measured_ > kLoadLifetime && scheduler_.propose({})) {
-    return measure_load();
+    return glance_at_load();
   }
   const LockedOut locked_out = start_what_fits();
   report_waiting(locked_out);
   if (!locked_out.empty()) dispatch_soon(kLockPoll);
+}
+
+// If nothing else wants a CPU, every core is quiet and there is no need to watch them. The short
+// wait lets the client that sent the request go to sleep.
+void CorePool::glance_at_load() {
+  load_window_.start(kClientsPause, [this] {
+    if (engine::runnable_threads(options_.root) != 1) return measure_load();
+    busy_.clear();
+    load_measured_ = Clock::now();
+    dispatch();
+  });
 }
 
 void CorePool::measure_load() {

@@ -81,6 +81,7 @@ class CorePool {
 
   void dispatch_soon(Nanoseconds delay);
   void dispatch();
+  void glance_at_load();
   void measure_load();
   LockedOut start_what_fits();
   std::optional<std::vector<Descriptor>> lock(const Grant& grant, Conditions& conditions,

@@ -6,6 +6,14 @@
 
 namespace counters::engine {
 
+std::optional<int> runnable_threads(const Path& root) {
+  std::ifstream file(root / "proc/stat");
+  for (std::string word; file >> word;) {
+    if (int count = 0; word == "procs_running" && file >> count) return count;
+  }
+  return std::nullopt;
+}
+
 CpuTicks::CpuTicks(const Path& root) {
   std::ifstream file(root / "proc/stat");
   for (std::string line; std::getline(file, line) && line.starts_with("cpu");) {

@@ -14,6 +14,9 @@ struct CpuShares {
   double busy = 0, steal = 0;
 };
 
+/// How many of the machine's threads run or wait for a CPU right now, the caller included.
+std::optional<int> runnable_threads(const Path& root);
+
 class CpuTicks {
  public:
   explicit CpuTicks(const Path& root);

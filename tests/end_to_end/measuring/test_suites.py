@@ -128,6 +128,8 @@ def test_the_rest_go_on_after_a_failure_and_the_label_shows_it(site):
     assert run["state"] == "FAILED" and median(fine, "wall-time") > 0
     diff = site.json("diff", "old", "new", "--fail-above", "900%", status=4)
     assert [each["name"] for each in diff["unmatched"] if "failure" in each] == ["fragile", "slow"]
+    table = site.ctl("diff", "old", "new", "--fail-above", "900%", status=4).stdout
+    assert "for fragile, slow." in table and "Overall: SAME" not in table
 
 
 def test_an_interrupted_suite_keeps_what_had_ended(site):

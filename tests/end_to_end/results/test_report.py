@@ -85,6 +85,15 @@ def test_sum_has_throughput_against_size_with_caches_and_gaps(site, browser):
     assert [rule["label"] for rule in charts[-1]["rules"]] == ["4K", "64K", "1M"]
 
 
+def test_a_parameter_is_the_axis_of_a_plot(site, browser):
+    run = site.json("run", "--set", "n=10,2,30", "-r", 3, "--", "echo", "{n}")
+    chart = browser.open(report_of(site, run))[0]
+    (points,) = chart["points"].values()
+    times = {int(case["name"].split()[-1]): median(case, "wall-time") for case in run["cases"]}
+    assert chart["kind"] == "parameter"
+    assert [(point["x"], point["y"]) for point in points] == sorted(times.items())
+
+
 def test_page_says_what_the_terminal_says(site, browser):
     shown = site.ctl(*QUICK).stdout
     bars = browser.open(report(site), width=360)[0]
