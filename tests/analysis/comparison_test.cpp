@@ -23,7 +23,7 @@ class Comparing : public testing::Test {
     run_.mutable_spec()->mutable_command()->add_commands();
     v1::Case& added = *run_.add_cases();
     added.set_name("side" + std::to_string(side));
-    (*added.mutable_parameters())["side"] = added.name();
+    added.set_side(side);
     Recorder recorder(added);
     for (int round = 0; round < rounds; ++round) {
       std::vector<Figure> sample = figures;
