@@ -360,7 +360,8 @@ def test_diff_opens_with_its_conclusion(site, browser):
         rf"new is worse than old in 2 of 3 benchmarks, most in B: time rose by \d{{3}}%{interval}; "
         r"1 is better; 1 benchmark could not be compared\.",
         diff_conclusion(site, browser, old, new, "--fail-above", "5%"))
-    assert browser.on_first_screen(".gate") == "The gate fails. Worse by more than 5% is shown."
+    assert browser.on_first_screen(".gate") == (
+        "The gate fails. Worse by more than 5% is shown for B, A.")
     assert re.fullmatch(
         rf"best is better than old in A: time fell by 7\d\.\d%{interval}\.",
         diff_conclusion(site, browser, old, best, "--case", "A", "--fail-above", "5%"))
