@@ -1,4 +1,4 @@
-"""Checks that no include runs back up, and that no folder is crowded. Reads paths from its input."""
+"""Checks that no include runs back up, and that no folder is crowded. Reads a list of files."""
 import re
 import sys
 from collections import Counter, defaultdict
