@@ -58,7 +58,7 @@ std::vector<Piece> pieces_of(std::string_view text) {
 
 /// The whole numbers of `FIRST..LAST`, upwards or downwards. Any other text is one value.
 std::vector<std::string> expand_range(const std::string& text) {
-  constexpr long kMostValues = 1000;
+  constexpr long kMostValues = 64;  // As many as a run may have combinations.
   static const std::regex range(R"((0|-?[1-9][0-9]{0,14})\.\.(0|-?[1-9][0-9]{0,14}))");
   std::smatch ends;
   if (text.size() > 40 || !std::regex_match(text, ends, range)) return {text};

@@ -59,6 +59,11 @@ google::protobuf::Map<std::string, std::string> lasting_parameters(const v1::Run
   }
   kept.erase("side");
   const auto is_setting = [](const auto& each) { return each.first.starts_with(kSettingPrefix); };
+  if (run.spec().has_suite() && of.key() != of.name()) {
+    // An unnamed command's key holds the values of its settings, which then add nothing.
+    for (auto each = kept.begin(); each != kept.end();)
+      each = is_setting(*each) ? kept.erase(each) : std::next(each);
+  }
   if (std::any_of(kept.begin(), kept.end(), is_setting)) kept.erase("command");  // It follows them.
   // Cores that it got only because another side uses them are no configuration of its own.
   if (of.conditions().automatic_cores() && !of.conditions().parallel()) kept["cores"] = "1";

@@ -20,7 +20,12 @@ struct Design {
   std::string pmu;
   std::uint64_t arm_part = 0;
   int speed_class = 0;
-  auto operator<=>(const Design&) const = default;
+
+  bool operator==(const Design&) const = default;
+  bool operator<(const Design& other) const {
+    return std::tie(pmu, arm_part, speed_class) <
+           std::tie(other.pmu, other.arm_part, other.speed_class);
+  }
 };
 
 /// The name of each CPU's PMU. Empty on an x86 whose cores are all alike, as its PMU lists no CPUs.

@@ -23,7 +23,7 @@ Rounds::Rounds(const std::vector<v1::Case*>& cases, Executor& executor, Surround
     for (std::size_t index = 0; index < cases.size(); ++index) {
       progress("warming up " + cases[index]->name(), 0);
       const Measurement measurement = measure(index);
-      if (!are_long_ || !schedule.is_warmup_optional) continue;
+      if (!are_long() || !schedule.is_warmup_optional) continue;
       record(index, measurement);
       ++taken_;
     }
@@ -35,7 +35,8 @@ double Rounds::share_done(double rounds) const {
   if (schedule_.repeat) return rounds / *schedule_.repeat;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
   const double of_budget = schedule_.budget.count() > 0 ? elapsed / schedule_.budget : 1;
-  return std::min(rounds / fewest_, std::max(of_budget, rounds / schedule_.most_rounds));
+  const std::uint32_t fewest = shortest_ >= 5 * kLongSample ? 2 : fewest_;
+  return std::min(rounds / fewest, std::max(of_budget, rounds / schedule_.most_rounds));
 }
 
 std::uint32_t Rounds::most_repeats(std::uint32_t planned) {
@@ -45,12 +46,13 @@ std::uint32_t Rounds::most_repeats(std::uint32_t planned) {
 Measurement Rounds::measure(std::size_t index) {
   surroundings_.begin_sample();
   Measurement measurement = executor_.sample(index);
-  if (schedule_.spares_long_samples && !std::exchange(has_measured_, true)) {
-    const Nanoseconds length(
-        std::llround(figure_named(measurement.figures, kWallTime).value.value()));
-    are_long_ = length >= kLongSample;
-    if (length >= 5 * kLongSample) fewest_ = 2;
+  if (!schedule_.spares_long_samples) return measurement;
+  const Nanoseconds length(
+      std::llround(figure_named(measurement.figures, kWallTime).value.value()));
+  if (schedule_.is_warmup_optional && taken_ == 1 && are_long() && 3 * length < 2 * *shortest_) {
+    throw FirstWasCold();
   }
+  shortest_ = std::min(length, shortest_.value_or(length));
   return measurement;
 }
 

@@ -16,8 +16,8 @@ class Rounds {
          const Schedule& schedule, std::uint32_t fewest, const ProgressSink& progress);
 
   std::uint32_t taken() const { return taken_; }
-  /// Whether the first sample was long, and the schedule spares such samples.
-  bool are_long() const { return are_long_; }
+  /// Whether every sample so far was long, and the schedule spares such samples.
+  bool are_long() const { return shortest_ >= kLongSample; }
   bool has_planned_left() const { return share_done(taken_) < 1; }
   bool may_stop_early() const { return share_done(taken_) >= schedule_.least_share; }
   /// The rounds that may follow `planned` ones, to repeat disturbed samples.
@@ -46,7 +46,7 @@ class Rounds {
   std::vector<analysis::Recorder> recorders_;
   std::chrono::steady_clock::time_point began_;
   std::uint32_t taken_ = 0;
-  bool has_measured_ = false, are_long_ = false;
+  std::optional<Nanoseconds> shortest_;  ///< Kept only where the schedule spares long samples.
 };
 
 inline constexpr char kSurplus[] = "surplus: it repeats a sample that proved undisturbed";

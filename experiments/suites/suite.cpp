@@ -163,14 +163,18 @@ Suite load_suite(const SuiteOptions& options) {
 }
 
 Suite make_suite(SuiteEntry entry, SuiteOptions options) {
-  options.file = shortened(printable(entry.command->text()), 70);
-  // Values that do not show in the command have to be in the name.
-  const std::set<std::string> shown = entry.command->placeholders();
-  const bool names_itself = entry.name.empty() && entry.input.empty() &&
-                            std::ranges::all_of(options.settings, [&](const Setting& each) {
-                              return shown.contains(each.name);
-                            });
-  if (entry.name.empty()) entry.name = options.file;
+  const std::string line =
+      printable(entry.command->text() + (entry.input.empty() ? "" : " < " + entry.input));
+  options.file = shortened(line, 70);
+  // Without a name, each command is known by its arguments and input, like one that has no --set.
+  // If those do not show every value, it needs a name that does.
+  std::set<std::string> shown = entry.command->placeholders();
+  shown.merge(placeholders_in(entry.input));
+  const bool names_itself =
+      entry.name.empty() && std::ranges::all_of(options.settings, [&](const Setting& each) {
+        return shown.contains(each.name);
+      });
+  if (entry.name.empty()) entry.name = names_itself ? options.file : line;
   SuiteBuilder builder(options, merged_settings({.entries = {entry}}, options), fs::current_path());
   builder.add(entry);
   Suite suite = std::move(builder).take();

@@ -1,4 +1,5 @@
 // The verdicts on builds, through compare_cases(), which makes the rows that judge_builds() needs.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -30,7 +31,7 @@ class JudgingBuilds : public testing::Test {
     spec().add_commands()->set_name(name);
     v1::Case& measured = *run_.add_cases();
     measured.set_name(name);
-    (*measured.mutable_parameters())["side"] = std::to_string(side + 1);
+    measured.set_side(side);
     Recorder recorder(measured);
     for (int round = 0; round < 100; ++round) {
       const double ns = milliseconds * 1e6 * (1 + 1e-4 * std::sin(round * (1 + side) + side));
@@ -59,7 +60,7 @@ class JudgingBuilds : public testing::Test {
     for (int index = 0; index < 4; ++index) {
       const std::string compiler = index < 2 ? "gcc" : "clang";
       const std::string level = index % 2 == 0 ? "2" : "3";
-      add_build("cc=" + compiler + " opt=" + level, milliseconds[index]);
+      add_build(fmt::format("cc={} opt={}", compiler, level), milliseconds[index]);
       (*build(index).mutable_settings())["cc"] = compiler;
       (*build(index).mutable_settings())["opt"] = level;
     }

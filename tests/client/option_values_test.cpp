@@ -81,7 +81,7 @@ class TimeOptions : public testing::Test {
     setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
     tzset();
   }
-  ~TimeOptions() override {
+  void TearDown() override {
     former_zone_ ? setenv("TZ", former_zone_->c_str(), 1) : unsetenv("TZ");
     tzset();
   }

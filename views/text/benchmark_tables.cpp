@@ -156,17 +156,19 @@ class BenchmarkTables {
       const bool has_changed = row.verdict() == v1::BETTER || row.verdict() == v1::WORSE;
       const bool follows_time =
           traits_of(row.metric()).follows_time || row.source() == v1::ESTIMATED;
-      if (row.metric() == comparison_.metric() || !has_changed ||
-          (follows_time && comparison_.metric() == kWallTime)) {
+      const bool tells_something =
+          has_changed && !(follows_time && comparison_.metric() == kWallTime);
+      if (row.metric() == comparison_.metric() ||
+          !(tells_something || cells_.was_named(row.metric())))
         continue;
-      }
       if (grids.empty() || grids.back().first != row.metric())
         grids.emplace_back(row.metric(), empty_grid());
       grids.back().second.rows.push_back(cells_of(row));
     }
     for (const auto& [metric, grid] : grids) {
+      const char* lead = cells_.was_named(metric) ? "Also measured: " : "Also changed: ";
       document_.insert(document_.end(),
-                       {"", "Also changed: " + heading_of(metric), without_empty_columns(grid)});
+                       {"", lead + heading_of(metric), without_empty_columns(grid)});
     }
   }
 

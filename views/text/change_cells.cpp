@@ -25,7 +25,11 @@ std::string gate_holders(const v1::Comparison& comparison) {
   };
   for (const ComparisonRow& row : comparison.rows()) {
     benchmarks += row.decides() ? 1 : 0;
-    if (row.has_gate() && row.gate() == comparison.gate()) add(row.name());
+    if (!row.has_gate() || row.gate() != comparison.gate()) continue;
+    const bool names_side =
+        comparison.sides_size() > 2 && int(row.side()) < comparison.sides_size();
+    add(names_side ? fmt::format("{} [{}]", row.name(), comparison.sides(int(row.side())))
+                   : row.name());
   }
   if (comparison.gate() == v1::Comparison::UNDECIDED) {
     for (const v1::Comparison::Unmatched& each : comparison.unmatched()) {

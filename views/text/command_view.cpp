@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -51,6 +52,20 @@ Grid figure_grid(Cases cases, const char* heading, MetricCells& cells) {
   return grid;
 }
 
+/// Cutting a long command may take out the values that set it apart, so those follow it.
+std::string short_name(const v1::Case& of) {
+  constexpr std::size_t kLongest = 70;
+  std::set<std::string> settings;
+  for (const auto& [name, value] : of.parameters()) {
+    if (name.starts_with(kSettingPrefix))
+      settings.insert(name.substr(kSettingPrefix.size()) + "=" + value);
+  }
+  if (of.name().size() <= kLongest || settings.empty() || of.name().ends_with(']'))
+    return shortened(of.name(), kLongest);
+  return fmt::format("{} [{}]", shortened(of.name(), 45),
+                     shortened(fmt::to_string(fmt::join(settings, " ")), 22));
+}
+
 /// A row for each case, and a column for each metric that any of them has but those `left_out`.
 Grid case_grid(Cases cases, const char* heading, std::vector<std::string> metrics,
                const std::set<std::string>& left_out, MetricCells& cells) {
@@ -73,8 +88,8 @@ Grid case_grid(Cases cases, const char* heading, std::vector<std::string> metric
     grid.columns.push_back({heading_of(name), Column::kRight});
   for (const v1::Case* each : cases) {
     const bool by_path = std::string_view(heading) == "region";
-    std::vector<std::string>& row = grid.rows.emplace_back(
-        1, by_path ? shortened(*region_of(*each), 50) : shortened(each->name(), 70));
+    std::vector<std::string>& row =
+        grid.rows.emplace_back(1, by_path ? shortened(*region_of(*each), 50) : short_name(*each));
     for (const std::string& name : metrics) {
       const v1::Metric& metric = metric_of(*each, name);
       if (!each->metrics().contains(name)) {

@@ -62,11 +62,12 @@ std::string verdict_line(const ComparisonRow& row, double margin) {
       fmt::format("{}: {}", v1::Verdict_Name(row.verdict()), heading_of(row.metric()));
   if (row.has_reason()) return fmt::format("{}; {}.", start, row.reason());
   if (row.verdict() == v1::SAME) {
-    return fmt::format("{} is within {:g}% of the baseline's.", start, 100 * margin);
+    return fmt::format("{} within {:g}% of the baseline.", start, 100 * margin);
   }
-  const char* verb = row.unit() == "ns" || row.higher_is_better() ? "is" : "takes";
-  const std::string side =
-      fmt::format("{} {} {}", shortened(row.new_case(), 60), verb, verdict_word(row));
+  const std::string word = row.unit() == "ns"           ? verdict_word(row)
+                           : row.verdict() == v1::WORSE ? "worse"
+                                                        : "better";
+  const std::string side = fmt::format("{} is {}", shortened(row.new_case(), 60), word);
   if (row.means().decide() && row.means().has_ratio()) {
     return fmt::format("{} {} on average; {}.", start, percent_change(row.means().ratio()), side);
   }
@@ -82,7 +83,8 @@ std::string causes_line(const ComparisonRow& row) {
     causes.push_back(fmt::format("{} (about {:.0f}% of the change)", cause.factor(),
                                  10 * std::round(10 * cause.share())));
   }
-  return fmt::format("What moved: {}.", fmt::join(causes, ", "));
+  return fmt::format("What moved{}: {}.", row.decides() ? "" : " the time",
+                     fmt::join(causes, ", "));
 }
 
 }  // namespace
@@ -98,19 +100,22 @@ void add_comparison(const v1::Run& run, MetricCells& cells, Document& document) 
     const auto kept = std::ranges::count(changed.samples(), false, &v1::Sample::has_set_aside);
     const auto pairs = (*first)->pairs() > 0 ? (*first)->pairs() : kept;
     const auto set_aside = changed.samples_size() - pairs;
-    document.insert(
-        document.end(),
-        {"",
-         fmt::format("{} against {}: {} pairs{}", (*first)->new_case(), (*first)->base_case(),
-                     pairs, set_aside > 0 ? fmt::format(" ({} set aside)", set_aside) : ""),
-         change_grid(run, {first, last}, cells)});
-    for (; first != last; ++first) {
-      if ((*first)->decides())
-        document.emplace_back(verdict_line(**first, run.spec().command().compare().margin()));
-      if (const auto means = (*first)->decides() ? means_line(**first) : std::nullopt)
-        document.emplace_back(*means);
-      if (!(*first)->causes().empty()) document.emplace_back(causes_line(**first));
+    document.insert(document.end(),
+                    {"",
+                     fmt::format("{} against {}: {} pair{}{}", (*first)->new_case(),
+                                 (*first)->base_case(), pairs, pairs == 1 ? "" : "s",
+                                 set_aside > 0 ? fmt::format(" ({} set aside)", set_aside) : ""),
+                     change_grid(run, {first, last}, cells)});
+    const std::span<const ComparisonRow* const> rows(first, last);
+    for (const ComparisonRow* row : rows) {
+      if (!row->decides()) continue;
+      document.emplace_back(verdict_line(*row, run.spec().command().compare().margin()));
+      if (const auto means = means_line(*row)) document.emplace_back(*means);
     }
+    for (const ComparisonRow* row : rows) {
+      if (!row->causes().empty()) document.emplace_back(causes_line(*row));
+    }
+    first = last;
   }
   if (run.spec().command().commands_size() > 2) {
     document.insert(document.end(), {"", overall_line(run.comparison())});

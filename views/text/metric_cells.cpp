@@ -67,7 +67,8 @@ bool lacks_pmu(const v1::Run& run) {
          std::ranges::none_of(run.cases(), was_counted);
 }
 
-MetricCells::MetricCells(const v1::Run& run) : is_brief_(true), lacks_pmu_(lacks_pmu(run)) {
+MetricCells::MetricCells(const v1::Run& run, bool is_brief)
+    : is_brief_(is_brief), lacks_pmu_(is_brief && lacks_pmu(run)) {
   const auto add_wishes = [&](const v1::RunSpec& spec) {
     for (const std::string& list : spec.events()) {
       std::vector<std::string> names;

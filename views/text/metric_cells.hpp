@@ -22,10 +22,11 @@ bool lacks_pmu(const v1::Run& run);
 class MetricCells {
  public:
   MetricCells() = default;
-  /// For a brief table of `run`.
-  explicit MetricCells(const v1::Run& run);
+  MetricCells(const v1::Run& run, bool is_brief);
 
   bool is_brief() const { return is_brief_; }
+  /// Whether the user named the metric in the run's request.
+  bool was_named(const std::string& name) const { return wanted_.contains(name); }
   /// Whether the user named the metric, or the table is not brief. Such a row is always shown.
   bool is_wanted(const std::string& name) const;
   /// For a row that is left out as it has no value: notes the reason, unless that is only that the

@@ -50,7 +50,7 @@ std::string next_steps(const v1::Run& run) {
       !run.spec().simulate()) {
     steps.push_back("--simulate counts instructions");
   }
-  steps.push_back("--verbose shows all");
+  steps.push_back("--verbose shows more");
   return fmt::format("Next: {}.", fmt::join(steps, "; "));
 }
 
@@ -151,8 +151,7 @@ Document describe(const v1::Run& run, Detail detail) {
     if (!each.metrics().empty()) measured.push_back(&each);
   }
   if (measured.empty()) document.emplace_back("No figures for " + summarize_run(run).workload());
-  MetricCells cells =
-      detail == Detail::kBrief && !run.spec().has_imported() ? MetricCells(run) : MetricCells();
+  MetricCells cells(run, detail == Detail::kBrief && !run.spec().has_imported());
   if (run.has_comparison() && run.spec().has_suite()) {
     add_benchmark_tables(run.comparison(), cells, document);
   } else if (!run.comparison().builds().empty() && !measured.empty()) {

@@ -72,13 +72,17 @@ void complete_cores(v1::Placement& placement) {
   if (placement.automatic()) placement.set_cores(1);
 }
 
+const std::string& input_of(const v1::CommandSpec& workload, const v1::Command& command) {
+  return command.input().empty() ? workload.input() : command.input();
+}
+
 /// What was set for the command, besides its arguments.
 void add_parameters(const v1::CommandSpec& workload, const v1::Command& command, v1::Case& named) {
   auto& parameters = *named.mutable_parameters();
   parameters["command"] = command.display();
   for (const auto& [placeholder, value] : command.settings())
     parameters[std::string(kSettingPrefix) + placeholder] = value;
-  const std::string& input = command.input().empty() ? workload.input() : command.input();
+  const std::string& input = input_of(workload, command);
   if (!input.empty()) parameters["input"] = quote_argument(input);
   // That of a build names the product's temporary file.
   if (command.has_prepare() && !workload.has_builds())
@@ -171,7 +175,7 @@ std::vector<v1::Case> CommandPlan::cases() const {
   for (const v1::Command& command : spec.command().commands()) {
     v1::Case& each = named.emplace_back();
     const bool has_name = !command.name().empty();
-    const std::string& input = spec.command().input();
+    const std::string& input = input_of(spec.command(), command);
     const std::string line =
         command.display() + (input.empty() ? "" : " < " + quote_argument(input));
     const std::string name = has_name ? command.name() : shortened(line, kLongestName);

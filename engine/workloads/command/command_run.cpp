@@ -78,7 +78,7 @@ class CommandRun {
     try {
       fixture_.set_up(place_, choice_, progress_);
       while (!try_to_measure())
-        schedule_.warmup -= std::min(schedule_.warmup, 1U);  // The trial was one.
+        schedule_.warmup -= std::min(schedule_.warmup, 1U);  // The first attempt was one.
     } catch (const Failure& failure) {
       error = to_error(failure);
     }
@@ -137,6 +137,9 @@ class CommandRun {
       if (schedule_.warmup == 0 || is_long(needs.trials)) trials_ = std::move(needs.trials);
       has_lost_first_ = schedule_.warmup == 0 && trials_.empty();
       return false;
+    } catch (const FirstWasCold&) {
+      schedule_.is_warmup_optional = false;
+      return false;
     }
     if (has_lost_first_) {
       add_warning(run_, "started-again",
@@ -173,10 +176,10 @@ class CommandRun {
         cases.size() > 1 ? take_pairs(cases, executor, surroundings, schedule, timing, progress_)
                          : take_samples(cases, executor, surroundings, schedule, progress_);
     warn_of_unsteadiness(outcome.kept_disturbances, run_);
-    if (outcome.were_long && schedule.is_warmup_optional && !schedule.repeat) {
+    if (outcome.were_long && schedule.is_warmup_optional && outcome.next_round > 1) {
       add_warning(run_, "long-command",
-                  fmt::format("it takes long, so it was executed only {} times, with no warm-up; "
-                              "for more, give -r or --warmup",
+                  fmt::format("it takes long, so its {} samples had no warm-up; for more "
+                              "executions, give -r or --warmup",
                               outcome.next_round));
     }
     if (!outcome.one_sided) return;

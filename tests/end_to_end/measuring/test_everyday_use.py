@@ -33,7 +33,9 @@ def test_the_values_are_the_sides_of_a_comparison(site):
 
 
 @pytest.mark.parametrize("arguments, words", [
-    (("run", "--set", "n=1..5000", "--", "echo", "{n}"), "more than 1000 values"),
+    (("run", "--set", "n=1..5000", "--", "echo", "{n}"), "more than 64 values"),
+    (("run", "--set", "n=1,2", "--env", "N={n}", "--", "echo", "{n}"), "env NAME={n}"),
+    (("run", "--set", "n=1,2", "--output", "o{n}", "--", "echo", "{n}"), "no placeholder"),
     (("run", "--set", "n=1,2", "--", "echo", "{m}"), "{m}"),
     (("run", "--set", "n=1,2", "--", "true"), "{n}"),
     (("compare", "--set", "n=1,2", "echo {n}", "true"), "give one command")])
@@ -55,6 +57,36 @@ def test_a_long_command_has_no_warm_up_and_says_so(site):
     run = site.json("run", "--", "sh", "-c", "echo >>executions; exec sleep 2")
     assert executions(site) == len(run["cases"][0]["samples"]) == 3
     assert "long-command" in [warning["code"] for warning in run["warnings"]]
+
+
+def test_a_long_first_execution_is_a_warm_up_if_the_next_is_quick(site):
+    run = site.json("run", "-r", 5, "--", "sh", "-c", "[ -e warm ] || { sleep 2; : >warm; }")
+    assert max(each["values"]["wall-time"] for each in run["cases"][0]["samples"]) < 2e9
+    assert "long-command" not in [warning["code"] for warning in run.get("warnings", [])]
+
+
+def test_a_command_is_the_same_case_with_and_without_set(site):
+    (site.folder / "words").write_text("a\n")
+    plain = site.json("run", "-r", 3, "--input", "words", "--", "head", "-n", "1")
+    swept = site.json("run", "-r", 3, "--input", "words", "--set", "n=1,2", "--",
+                      "head", "-n", "{n}")
+    assert swept["cases"][0]["key"] == plain["cases"][0]["key"]
+    assert "differ" not in site.ctl("diff", plain["id"], swept["id"]).stderr
+
+
+def test_long_commands_that_differ_in_the_middle_are_told_apart(site):
+    table = site.ctl("run", "-r", 1, "--set", "n=1,2", "--", "true", "a" * 60, "{n}",
+                     "b" * 60).stdout
+    assert "[n=1]" in table and "[n=2]" in table
+
+
+def test_the_gate_names_the_value_that_fails_it_and_chosen_events_are_shown(site):
+    table = site.ctl("compare", "-r", 20, "--metric", "page-faults", "--fail-above", "50%",
+                     "-e", "page-faults,major-faults", "--set", "n=100,101,5000",
+                     f"{WORKLOAD} touch {{n}}", status=3).stdout
+    gate = table[table.index("Worse by"):]
+    assert "[n=5000]" in gate and "[n=101]" not in gate
+    assert "Also measured: major-faults" in table
 
 
 def test_a_table_leaves_out_what_tells_nothing_unless_it_was_asked_for(site):
