@@ -1,11 +1,11 @@
 // Judges results that were measured at different times. docs/diff.md states the rule.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/diff/host_history.hpp"
 #include "counters/v1/history.pb.h"
 
 namespace counters::analysis {
@@ -20,9 +20,6 @@ struct DiffOptions {
   v1::CompareSpec verdicts;  ///< What is left empty takes its default.
   double threshold = 0;      ///< Rows that changed by a smaller share are hidden.
 };
-
-/// The stored runs of the case with this key.
-using HistoryOf = std::function<v1::CaseSummaries(const std::string& key)>;
 
 /// Each side against the first. Throws an INVALID Failure if no benchmark has the metric.
 v1::Comparison diff_sides(const std::vector<Side>& sides, const DiffOptions& options,

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <functional>
+
 #include "analysis/diff/drift.hpp"
 #include "counters/v1/history.pb.h"
 
 namespace counters::analysis {
+
+/// The stored runs of the case with this key.
+using HistoryOf = std::function<v1::CaseSummaries(const std::string& key)>;
 
 class HostHistory {
  public:

@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "exchange/go/go_log.hpp"
+#include "exchange/go/go_runs.hpp"
 #include "exchange/json/json_document.hpp"
 #include "exchange/json/readers.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "proto/runs.hpp"
+#include "views/document/numbers.hpp"
 #include "views/text/change_cells.hpp"
 #include "views/text/run_parts.hpp"
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "proto/runs.hpp"
 #include "views/text/change_cells.hpp"
 #include "views/text/run_parts.hpp"

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "engine/host/system_files.hpp"
 #include "engine/process/tool.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
