@@ -235,16 +235,19 @@ Check check_multiplexing() {
   return judge_count({expected, "instructions", kTolerance}, farthest);
 }
 
+/// A sanitizer's check of each address would fault in pages of its own.
+__attribute__((no_sanitize("address"))) void read_pages(const volatile char* data,
+                                                        std::size_t pages, std::size_t page) {
+  for (std::size_t index = 0; index < pages; ++index) static_cast<void>(data[index * page]);
+}
+
 Check check_page_faults() {
   constexpr std::size_t kPages = 1000;
   const std::size_t page = getpagesize();
   Group group = open_or_skip("page-faults");
   const Mapping memory = Mapping::untouched(kPages * page);
-  const Reading reading = group.measure([&] {
-    const volatile std::byte* const data = memory.data();
-    for (std::size_t index = 0; index < kPages; ++index)
-      do_not_optimize(std::byte{data[index * page]});
-  });
+  const auto* const data = reinterpret_cast<const char*>(memory.data());
+  const Reading reading = group.measure([&] { read_pages(data, kPages, page); });
   return judge_count({kPages, "faults", 0.01}, required_value(reading, "page-faults"));
 }
 

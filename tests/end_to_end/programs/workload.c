@@ -11,7 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void* touch(void* count) {
+/* Without a sanitizer's checks, which would fault in pages of their own. */
+__attribute__((no_sanitize("address"))) static void* touch(void* count) {
   const size_t page = (size_t)getpagesize();
   const size_t bytes = (size_t)count * page;
   volatile char* memory =
