@@ -66,18 +66,19 @@ int speed_class_of(std::int64_t own, const std::set<std::int64_t>& speeds) {
   return gaps;
 }
 
-std::vector<Design> read_designs(const std::vector<Core>& cores, const Path& root) {
+std::vector<Design> read_designs(const std::vector<Core>& cores,
+                                 const std::vector<std::int64_t>& top_khz, const Path& root) {
   std::map<int, std::string> pmus = read_core_pmus(root);
   std::vector<Design> designs;
   std::map<Design, std::set<std::int64_t>> speeds;
-  for (const Core& core : cores) {
-    const int cpu = core.cpus.front();
+  for (std::size_t index = 0; index < cores.size(); ++index) {
+    const int cpu = cores[index].cpus.front();
     designs.push_back({pmus[cpu], read_arm_part(engine::cpu_directory(root, cpu))});
-    speeds[designs.back()].insert(read_top_khz(root, core));
+    speeds[designs.back()].insert(top_khz[index]);
   }
   for (std::size_t index = 0; index < cores.size(); ++index) {
     Design& design = designs[index];
-    design.speed_class = speed_class_of(read_top_khz(root, cores[index]), speeds.at(design));
+    design.speed_class = speed_class_of(top_khz[index], speeds.at(design));
   }
   return designs;
 }
@@ -85,7 +86,10 @@ std::vector<Design> read_designs(const std::vector<Core>& cores, const Path& roo
 }  // namespace
 
 void classify_cores(std::vector<Core>& cores, const std::filesystem::path& root) {
-  const std::vector<Design> designs = read_designs(cores, root);
+  std::vector<std::int64_t> top_khz;
+  top_khz.reserve(cores.size());
+  for (const Core& core : cores) top_khz.push_back(read_top_khz(root, core));
+  const std::vector<Design> designs = read_designs(cores, top_khz, root);
   // Rank by Intel's PMU name, then by capacity. Clock speed comes last, because a small core may
   // have the higher clock.
   using Strength = std::tuple<bool, std::int64_t, std::int64_t>;
@@ -93,8 +97,7 @@ void classify_cores(std::vector<Core>& cores, const std::filesystem::path& root)
   for (std::size_t index = 0; index < cores.size(); ++index) {
     const Path cpu = engine::cpu_directory(root, cores[index].cpus.front());
     const Strength own(designs[index].pmu == "cpu_core",
-                       engine::read_number(cpu / "cpu_capacity").value_or(0),
-                       read_top_khz(root, cores[index]));
+                       engine::read_number(cpu / "cpu_capacity").value_or(0), top_khz[index]);
     strengths[designs[index]] = std::max(strengths[designs[index]], own);
   }
   for (std::size_t index = 0; index < cores.size(); ++index) {
