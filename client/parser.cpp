@@ -110,7 +110,7 @@ class Parser {
         "--json", [&] { arguments_.format = Format::kJson; }, "--format json");
     app.add_flag_callback(
         "--verbose", [&] { arguments_.is_verbose = true; },
-        "Show every metric of a run, and every note");
+        "Show the rows and notes that are left out by default");
   }
 
   CLI::App app_{"Measures, compares and explains what code costs in time, cycles and instructions.",

@@ -92,6 +92,15 @@ std::uint32_t side_of(const v1::Case& of) {
   return std::max(from_one, 1U) - 1;
 }
 
+std::map<std::string, std::string> settings_of(const v1::Case& of) {
+  std::map<std::string, std::string> settings;
+  for (const auto& [name, value] : of.parameters()) {
+    if (name.starts_with(kSettingPrefix)) settings[name.substr(kSettingPrefix.size())] = value;
+  }
+  return settings;
+}
+
+// Stored imports have no other mark for it, and a new field would change their ids.
 bool was_skipped(const v1::Case& of) { return of.failure().starts_with("skipped"); }
 
 // A suite fails if one benchmark does, and the others still count.

@@ -1,6 +1,7 @@
 // Facts about a Run that every layer needs.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -73,6 +74,8 @@ bool tells_of_unsteadiness(const v1::Warning& warning);
 /// Such as the `-8` of a Go benchmark's name; empty if there is none.
 std::string number_suffix(const std::string& name);
 
+/// The values of the case's placeholders, by their names.
+std::map<std::string, std::string> settings_of(const v1::Case& of);
 /// Empty if the case has no such parameter.
 std::string parameter_of(const v1::Case& of, const std::string& name);
 /// One without a source if the case has no such metric.

@@ -10,15 +10,13 @@
 #include "analysis/compare/rows.hpp"
 #include "analysis/compare/verdict.hpp"
 #include "proto/runs.hpp"
+#include "analysis/compare/conclusion.hpp"
 
 namespace counters::analysis {
 namespace {
 
 using v1::Build;
 using v1::Comparison;
-
-/// The share of the whole set's effect that a fresh comparison has to find again.
-constexpr double kConfirmingShare = 0.8;
 
 constexpr double kNoVariation = 1e-8;
 
@@ -42,11 +40,13 @@ class BuildJudge {
     }
   }
 
-  void judge() {
+  void add_ranking() {
     rank();
     conclude();
     warn_of_outputs();
-    if (spec_.has_flags()) return confirm_flags();
+  }
+
+  void add_effects() {
     std::vector<std::string> metrics{comparison_.metric()};
     if (metrics.front() != kInstructions) metrics.emplace_back(kInstructions);
     for (const std::string& metric : metrics) {
@@ -243,21 +243,6 @@ class BuildJudge {
       effect.set_share(*share);  // Else it is of noise.
   }
 
-  // The builds are those with no flag, with the minimal ones if there are any, and with all.
-  void confirm_flags() {
-    v1::FlagSearch& search = *comparison_.mutable_flags() = spec_.flags();
-    if (search.minimal().empty() || measured_.size() != 3) return;
-    const Comparison::Row* minimal = row_of(*measured_[1]);
-    const Comparison::Row* whole = row_of(*measured_[2]);
-    search.set_confirmed(false);
-    if (minimal == nullptr || whole == nullptr) return;
-    const double share = std::log(minimal->ratio()) / std::log(whole->ratio());
-    if (std::isfinite(share)) search.set_share(share);
-    search.set_confirmed(minimal->verdict() == search.effect() &&
-                         whole->verdict() == search.effect() &&
-                         (minimal == whole || share >= kConfirmingShare));
-  }
-
   const v1::Run& run_;
   const v1::BuildSpec& spec_;
   Comparison& comparison_;
@@ -266,8 +251,12 @@ class BuildJudge {
 
 }  // namespace
 
-void judge_builds(const v1::Run& run, v1::Comparison& comparison) {
-  BuildJudge(run, comparison).judge();
+void add_build_ranking(const v1::Run& run, v1::Comparison& comparison) {
+  BuildJudge(run, comparison).add_ranking();
+}
+
+void add_setting_effects(const v1::Run& run, v1::Comparison& comparison) {
+  BuildJudge(run, comparison).add_effects();
 }
 
 }  // namespace counters::analysis

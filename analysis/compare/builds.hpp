@@ -5,8 +5,10 @@
 
 namespace counters::analysis {
 
-/// Adds their ranking and warnings, and the settings' effects or the answer to a search for flags.
-/// Requires the comparison's rows and verdict.
-void judge_builds(const v1::Run& run, v1::Comparison& comparison);
+// Both require the comparison's rows and verdict.
+/// Ranks the builds, and warns of builds that failed or print something else.
+void add_build_ranking(const v1::Run& run, v1::Comparison& comparison);
+/// For `matrix`: what each value of each setting does.
+void add_setting_effects(const v1::Run& run, v1::Comparison& comparison);
 
 }  // namespace counters::analysis

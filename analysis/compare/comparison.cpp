@@ -7,7 +7,7 @@
 #include <cmath>
 #include <map>
 
-#include "analysis/compare/builds.hpp"
+#include "analysis/compare/conclusion.hpp"
 #include "analysis/compare/causes.hpp"
 #include "analysis/compare/means.hpp"
 #include "analysis/compare/rows.hpp"
@@ -155,24 +155,10 @@ void warn_of_lone_regions(const v1::Run& run, Comparison& comparison) {
               fmt::format("not every command reported these regions: {}", fmt::join(lone, ", ")));
 }
 
-void conclude(const v1::CompareSpec& spec, bool is_whole, Comparison& comparison) {
-  std::vector<v1::Verdict> verdicts(is_whole ? 0 : 1, v1::INCOMPARABLE);
-  std::vector<Comparison::Gate> gates(is_whole ? 0 : 1, Comparison::UNDECIDED);
-  for (Comparison::Row& row : *comparison.mutable_rows()) {
-    if (!row.decides()) continue;
-    verdicts.push_back(row.verdict());
-    gates.push_back(gate_of(row, spec.fail_above()));
-    if (spec.has_fail_above()) row.set_gate(gates.back());
-  }
-  if (verdicts.empty()) verdicts = {v1::INCOMPARABLE};
+void conclude_pairs(const v1::CompareSpec& spec, Comparison& comparison) {
   comparison.set_metric(spec.metric());
   comparison.set_confidence(1 - kComparisonAlpha);
-  comparison.set_verdict(
-      gravest(verdicts, {v1::WORSE, v1::INCOMPARABLE, v1::INCONCLUSIVE, v1::BETTER, v1::SAME}));
-  add_totals(comparison);
-  if (!spec.has_fail_above()) return;
-  comparison.set_fail_above(spec.fail_above());
-  comparison.set_gate(gravest_gate(gates));
+  conclude(spec, Pairing::kTogether, comparison);
 }
 
 }  // namespace
@@ -247,13 +233,12 @@ v1::Comparison compare_cases(const v1::Run& run) {
       }
     }
   }
-  conclude(spec, true, comparison);
-  if (run.spec().command().has_builds()) judge_builds(run, comparison);
+  conclude_pairs(spec, comparison);
   return comparison;
 }
 
 void conclude_suite(const v1::CompareSpec& spec, v1::Comparison& comparison) {
-  conclude(spec, comparison.unmatched().empty(), comparison);
+  conclude_pairs(spec, comparison);
   sort_by_change(comparison);
 }
 

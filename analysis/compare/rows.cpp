@@ -18,47 +18,6 @@ double cpu_time_of(const v1::Case& of) {
   return metric_of(of, kUserTime).median() + metric_of(of, kSystemTime).median();
 }
 
-class GeometricMean {
- public:
-  void add(double value) {
-    logarithms_ += std::log(value);
-    ++count_;
-  }
-  /// Empty without a value, or with one of 0.
-  std::optional<double> value() const {
-    if (count_ == 0 || !std::isfinite(logarithms_)) return std::nullopt;
-    return std::exp(logarithms_ / count_);
-  }
-
- private:
-  double logarithms_ = 0, count_ = 0;
-};
-
-struct Tally {
-  Comparison::Total total;
-  GeometricMean base, changed, ratio;
-};
-
-bool is_in_means(const Comparison::Row& row) {
-  return row.has_ratio() && !row.region() && !row.optimised_away();
-}
-
-void count_row(const Comparison::Row& row, Tally& tally) {
-  Comparison::Total& total = tally.total;
-  total.set_side(row.side());
-  total.set_metric(row.metric());
-  if (row.verdict() == v1::BETTER) total.set_better(total.better() + 1);
-  if (row.verdict() == v1::WORSE) total.set_worse(total.worse() + 1);
-  if (row.verdict() == v1::SAME) total.set_same(total.same() + 1);
-  if (row.verdict() == v1::INCONCLUSIVE) total.set_inconclusive(total.inconclusive() + 1);
-  if (row.verdict() == v1::INCOMPARABLE) total.set_incomparable(total.incomparable() + 1);
-  if (!is_in_means(row)) return;
-  total.set_in_means(total.in_means() + 1);
-  tally.base.add(row.base());
-  tally.changed.add(row.new_());
-  tally.ratio.add(row.ratio());
-}
-
 /// A program that fails has done other work, usually much less.
 std::optional<std::string> find_other_ending(const v1::Case& base, const v1::Case& changed) {
   const auto failed_share = [](const v1::Case& of) {
@@ -199,22 +158,6 @@ void judge_exact(const std::vector<double>& base, const std::vector<double>& cha
   if (row.has_reason()) row.set_reason("the count varies by more than it changed");
 }
 
-void add_totals(Comparison& comparison) {
-  std::map<std::pair<std::uint32_t, std::string>, Tally> tallies;
-  GeometricMean deciding;
-  for (const Comparison::Row& row : comparison.rows()) {
-    if (!row.region()) count_row(row, tallies[{row.side(), row.metric()}]);
-    if (row.decides() && is_in_means(row)) deciding.add(row.ratio());
-  }
-  if (const auto mean = deciding.value()) comparison.set_geomean(*mean);
-  for (const auto& [key, tally] : tallies) {
-    Comparison::Total& total = *comparison.add_totals() = tally.total;
-    if (const auto mean = tally.base.value()) total.set_base(*mean);
-    if (const auto mean = tally.changed.value()) total.set_new_(*mean);
-    if (const auto mean = tally.ratio.value()) total.set_ratio(*mean);
-  }
-}
-
 void sort_by_change(Comparison& comparison) {
   std::map<std::string, std::size_t> places{{comparison.metric(), 0}};
   for (const Comparison::Row& row : comparison.rows()) places.emplace(row.metric(), places.size());
@@ -224,11 +167,6 @@ void sort_by_change(Comparison& comparison) {
   std::stable_sort(comparison.mutable_rows()->pointer_begin(),
                    comparison.mutable_rows()->pointer_end(),
                    [&](const auto* a, const auto* b) { return order(a) < order(b); });
-}
-
-Comparison::Gate gravest_gate(const std::vector<Comparison::Gate>& gates) {
-  if (gates.empty()) return Comparison::UNDECIDED;
-  return gravest(gates, {Comparison::EXCEEDED, Comparison::UNDECIDED, Comparison::PASSED});
 }
 
 }  // namespace counters::analysis

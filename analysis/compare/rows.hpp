@@ -1,7 +1,6 @@
 // What all comparisons do with their rows, whether or not the samples are paired.
 #pragma once
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,19 +34,7 @@ void set_verdict(v1::Comparison::Row& row, bool has_changed, double margin);
 void judge_exact(const std::vector<double>& base, const std::vector<double>& changed, double margin,
                  v1::Comparison::Row& row);
 
-/// Sets the totals, and the geometric mean of the deciding rows.
-void add_totals(v1::Comparison& comparison);
-
 /// By side, then by metric with the deciding one first, then from the worst change to the best.
 void sort_by_change(v1::Comparison& comparison);
-
-/// The first of `from_gravest` that is among `values`, else the last.
-template <typename Value>
-Value gravest(const std::vector<Value>& values, std::initializer_list<Value> from_gravest) {
-  return *std::find_first_of(from_gravest.begin(), from_gravest.end() - 1, values.begin(),
-                             values.end());
-}
-
-v1::Comparison::Gate gravest_gate(const std::vector<v1::Comparison::Gate>& gates);
 
 }  // namespace counters::analysis

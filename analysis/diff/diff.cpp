@@ -10,7 +10,7 @@
 #include <unordered_map>
 
 #include "analysis/compare/rows.hpp"
-#include "analysis/compare/verdict.hpp"
+#include "analysis/compare/conclusion.hpp"
 #include "analysis/diff/drift.hpp"
 #include "analysis/diff/parameter_differences.hpp"
 #include "analysis/diff/separate_rows.hpp"
@@ -52,8 +52,8 @@ class Differ {
     for (const std::string& metric : metrics_) add_rows(metric);
     warn_of_same_programs();
     sort_by_change(result_);
-    add_totals(result_);
-    conclude();
+    result_.set_confidence(1 - kDiffAlpha);
+    conclude(options_.verdicts, Pairing::kSeparate, result_);
     hide_small_changes();
     return std::move(result_);
   }
@@ -85,7 +85,7 @@ class Differ {
   /// Marks a listed benchmark as one that no gate may pass without: it may have crashed.
   void note_loss(const Benchmark& lost, std::uint32_t side) {
     result_.mutable_unmatched(listed_.at({lost.measured->name(), side}))
-        ->set_blocks_gate(options_.verdicts.has_fail_above());
+        ->set_blocks_gate(true);
   }
 
   /// Once for each parameter, with the first benchmark in which it differs.
@@ -229,29 +229,6 @@ class Differ {
       row.set_decides(metric == result_.metric() && !row.region());
       *result_.add_rows() = std::move(row);
     }
-  }
-
-  void conclude() {
-    const v1::CompareSpec& spec = options_.verdicts;
-    std::vector<v1::Verdict> verdicts;
-    std::vector<Comparison::Gate> gates;
-    if (std::ranges::any_of(result_.unmatched(), &Comparison::Unmatched::blocks_gate)) {
-      gates.push_back(Comparison::UNDECIDED);
-    }
-    for (Comparison::Row& row : *result_.mutable_rows()) {
-      if (!row.decides()) continue;
-      if (!row.optimised_away()) verdicts.push_back(row.verdict());
-      gates.push_back(gate_of(row, spec.fail_above()));
-      if (spec.has_fail_above()) row.set_gate(gates.back());
-    }
-    if (verdicts.empty()) verdicts = {v1::INCOMPARABLE};
-    // Times that did not change are INCONCLUSIVE here, so that must not outrank a gain.
-    result_.set_verdict(
-        gravest(verdicts, {v1::WORSE, v1::INCOMPARABLE, v1::BETTER, v1::INCONCLUSIVE, v1::SAME}));
-    result_.set_confidence(1 - kDiffAlpha);
-    if (!spec.has_fail_above()) return;
-    result_.set_fail_above(spec.fail_above());
-    result_.set_gate(gravest_gate(gates));
   }
 
   void hide_small_changes() {

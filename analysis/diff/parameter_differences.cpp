@@ -41,7 +41,7 @@ std::map<std::string, std::string> parameter_differences(const v1::CaseSummary& 
   for (const std::string& name : names) {
     const std::optional<std::string> before = value_of(first, name);
     const std::optional<std::string> after = value_of(second, name);
-    const bool is_setting = name.starts_with("set.");
+    const bool is_setting = name.starts_with(kSettingPrefix);
     const bool is_recorded_by_both =
         first.has_conditions() == second.has_conditions() || is_setting;
     if (before == after || !is_recorded_by_both) continue;

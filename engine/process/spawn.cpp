@@ -12,6 +12,23 @@
 #include "base/failure.hpp"
 
 namespace counters::engine {
+namespace {
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  for (std::size_t index = 0; index < strings.size(); ++index)
+    pointers[index] = strings[index].data();
+  return pointers;
+}
+
+}  // namespace
+
+std::vector<std::string> own_environment() {
+  std::vector<std::string> environment;
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    environment.emplace_back(*variable);
+  return environment;
+}
 
 Path helper_program(const std::string& name) {
   std::error_code error;
@@ -20,7 +37,8 @@ Path helper_program(const std::string& name) {
   return (is_helper ? own_folder : own_folder.parent_path() / "libexec/counters") / name;
 }
 
-pid_t spawn_helper(const Path& program, const std::vector<int>& descriptors) {
+Spawned spawn(std::vector<std::string> arguments, std::vector<std::string> environment,
+              const std::vector<int>& descriptors, Session session) {
   const auto count = static_cast<int>(descriptors.size());
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -45,17 +63,23 @@ pid_t spawn_helper(const Path& program, const std::vector<int>& descriptors) {
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                            (session == Session::kNew ? POSIX_SPAWN_SETSID : 0));
 
-  std::string name = program;
-  char* const arguments[] = {name.data(), nullptr};
   pid_t pid = 0;
-  if (error == 0) error = posix_spawn(&pid, name.c_str(), &files, &attributes, arguments, environ);
+  if (error == 0) {
+    error = posix_spawnp(&pid, arguments.front().c_str(), &files, &attributes,
+                         pointers_to(arguments).data(), pointers_to(environment).data());
+  }
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
-  if (error != 0) throw Failure(Failure::kInternal, "cannot start {}: {}", name, errno_text(error));
-  return pid;
+  return {pid, error};
+}
+
+pid_t spawn_helper(const Path& program, const std::vector<int>& descriptors) {
+  const Spawned helper = spawn({program}, own_environment(), descriptors, Session::kNew);
+  if (helper.error == 0) return helper.pid;
+  throw Failure(Failure::kInternal, "cannot start {}: {}", program.string(), errno_text(helper.error));
 }
 
 std::string describe_status(int status) {

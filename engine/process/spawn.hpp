@@ -1,4 +1,4 @@
-// Starting the programs in libexec.
+// Starts the programs that are not measured: our own in libexec, and tools such as git.
 #pragma once
 
 #include <sys/types.h>
@@ -13,9 +13,22 @@ namespace counters::engine {
 /// Beside the running program, in the same layout built and installed.
 Path helper_program(const std::string& name);
 
-/// Its descriptor i is `descriptors[i]`, or /dev/null for -1, and it has no others. It gets a
-/// session of its own, which keeps the terminal's Ctrl-C for the client, and default signals.
-/// Throws Failure if it cannot be started.
+std::vector<std::string> own_environment();
+
+/// A new session keeps the terminal's Ctrl-C from reaching the program.
+enum class Session { kSame, kNew };
+
+struct Spawned {
+  pid_t pid = 0;
+  int error = 0;  ///< An errno value if the program did not start.
+};
+
+/// Looks for the first argument in PATH. The program's descriptor i is `descriptors[i]`, or
+/// /dev/null for -1, and it has no others. Its signals are unblocked and have their default action.
+Spawned spawn(std::vector<std::string> arguments, std::vector<std::string> environment,
+              const std::vector<int>& descriptors, Session session);
+
+/// As spawn(), in a new session. Throws Failure if the program cannot be started.
 pid_t spawn_helper(const Path& program, const std::vector<int>& descriptors);
 
 /// `exited with status 3`, for a status from wait.

@@ -1,7 +1,5 @@
 #include "engine/process/tool.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,13 +8,6 @@
 
 namespace counters::engine {
 namespace {
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  for (std::size_t index = 0; index < strings.size(); ++index)
-    pointers[index] = strings[index].data();
-  return pointers;
-}
 
 std::string contents_of(const Descriptor& file) {
   std::string bytes(std::max<off_t>(lseek(file.get(), 0, SEEK_END), 0), '\0');
@@ -31,16 +22,8 @@ std::optional<ToolAnswer> ask_tool(std::vector<std::string> arguments) {
   const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
   std::vector<std::string> environment = own_environment();
   set_variable(environment, "LC_ALL=C");
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, output.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&files, errors.get(), STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  pid_t pid = 0;
-  const int error = posix_spawnp(&pid, arguments.front().c_str(), &files, nullptr,
-                                 pointers_to(arguments).data(), pointers_to(environment).data());
-  posix_spawn_file_actions_destroy(&files);
+  const auto [pid, error] = spawn(std::move(arguments), std::move(environment),
+                                  {-1, output.get(), errors.get()}, Session::kSame);
   int status = 0;
   if (error != 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid) return std::nullopt;
   return ToolAnswer{status == 0, contents_of(output), contents_of(errors)};
@@ -60,13 +43,6 @@ std::optional<std::string> find_variable(const std::vector<std::string>& environ
     if (each.starts_with(prefix)) value = each.substr(prefix.size());
   }
   return value;
-}
-
-std::vector<std::string> own_environment() {
-  std::vector<std::string> environment;
-  for (char** variable = environ; *variable != nullptr; ++variable)
-    environment.emplace_back(*variable);
-  return environment;
 }
 
 }  // namespace counters::engine

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/process/spawn.hpp"
+
 namespace counters::engine {
 
 struct ToolAnswer {
@@ -20,6 +22,5 @@ void set_variable(std::vector<std::string>& environment, const std::string& assi
 /// The value in such a list; the last, if there are several.
 std::optional<std::string> find_variable(const std::vector<std::string>& environment,
                                          const std::string& name);
-std::vector<std::string> own_environment();
 
 }  // namespace counters::engine

@@ -17,26 +17,21 @@ Rounds::Rounds(const std::vector<v1::Case*>& cases, Executor& executor, Surround
       schedule_(schedule),
       fewest_(fewest),
       progress_(progress),
-      orders_(cases.size(), schedule.seed) {
+      pace_(schedule, cases.size(), fewest) {
   for (v1::Case* each : cases) recorders_.emplace_back(*each);
-  for (std::uint32_t round = 0; round < schedule.warmup; ++round) {
-    for (std::size_t index = 0; index < cases.size(); ++index) {
-      progress("warming up " + cases[index]->name(), 0);
+  pace_.outside_budget([&] { warm_up(); });
+}
+
+void Rounds::warm_up() {
+  for (std::uint32_t round = 0; round < schedule_.warmup; ++round) {
+    for (std::size_t index = 0; index < cases_.size(); ++index) {
+      progress_("warming up " + cases_[index]->name(), 0);
       const Measurement measurement = measure(index);
-      if (!are_long() || !schedule.is_warmup_optional) continue;
+      if (!are_long() || !schedule_.is_warmup_optional) continue;
       record(index, measurement);
       ++taken_;
     }
   }
-  began_ = std::chrono::steady_clock::now();
-}
-
-double Rounds::share_done(double rounds) const {
-  if (schedule_.repeat) return rounds / *schedule_.repeat;
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
-  const double of_budget = schedule_.budget.count() > 0 ? elapsed / schedule_.budget : 1;
-  const std::uint32_t fewest = shortest_ >= 5 * kLongSample ? 2 : fewest_;
-  return std::min(rounds / fewest, std::max(of_budget, rounds / schedule_.most_rounds));
 }
 
 std::uint32_t Rounds::most_repeats(std::uint32_t planned) {
@@ -53,6 +48,7 @@ Measurement Rounds::measure(std::size_t index) {
     throw FirstWasCold();
   }
   shortest_ = std::min(length, shortest_.value_or(length));
+  pace_.set_fewest(shortest_ >= 5 * kLongSample ? 2 : fewest_);
   return measurement;
 }
 
@@ -70,9 +66,9 @@ void Rounds::record(std::size_t index, const Measurement& measurement) {
 
 void Rounds::take_planned() {
   double rounds = taken_;
-  for (const std::size_t index : orders_.next()) {
+  for (const std::size_t index : pace_.next_order()) {
     progress_(fmt::format("sampling {}, round {}", cases_[index]->name(), taken_ + 1),
-              share_done(rounds));
+              pace_.share_done(rounds));
     record(index, measure(index));
     rounds += 1.0 / static_cast<double>(cases_.size());
   }
@@ -80,7 +76,7 @@ void Rounds::take_planned() {
 }
 
 void Rounds::take_again(const std::function<bool(std::size_t)>& wanted) {
-  for (const std::size_t index : orders_.next()) {
+  for (const std::size_t index : pace_.next_order()) {
     if (!wanted(index)) continue;
     progress_("repeating a disturbed sample of " + cases_[index]->name(), 1);
     record(index, measure(index));
@@ -104,9 +100,7 @@ void Rounds::mark_disturbed() {
 void Rounds::summarize() {
   for (std::size_t index = 0; index < cases_.size(); ++index) {
     recorders_[index].summarize();
-    const auto before = std::chrono::steady_clock::now();
-    executor_.on_summarized(index, *cases_[index]);
-    began_ += std::chrono::steady_clock::now() - before;  // The budget is for sampling.
+    pace_.outside_budget([&] { executor_.on_summarized(index, *cases_[index]); });
   }
 }
 

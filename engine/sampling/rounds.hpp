@@ -2,10 +2,9 @@
 #pragma once
 
 #include "analysis/evidence/recorder.hpp"
-#include "analysis/statistics/orders.hpp"
 #include "engine/host/surroundings.hpp"
 #include "engine/progress.hpp"
-#include "engine/sampling/executor.hpp"
+#include "engine/sampling/pace.hpp"
 
 namespace counters::engine {
 
@@ -18,8 +17,8 @@ class Rounds {
   std::uint32_t taken() const { return taken_; }
   /// Whether every sample so far was long, and the schedule spares such samples.
   bool are_long() const { return shortest_ >= kLongSample; }
-  bool has_planned_left() const { return share_done(taken_) < 1; }
-  bool may_stop_early() const { return share_done(taken_) >= schedule_.least_share; }
+  bool has_planned_left() const { return pace_.share_done(taken_) < 1; }
+  bool may_stop_early() const { return pace_.share_done(taken_) >= schedule_.least_share; }
   /// The rounds that may follow `planned` ones, to repeat disturbed samples.
   static std::uint32_t most_repeats(std::uint32_t planned);
 
@@ -32,7 +31,7 @@ class Rounds {
   void summarize();
 
  private:
-  double share_done(double rounds) const;
+  void warm_up();
   Measurement measure(std::size_t index);
   void record(std::size_t index, const Measurement& measurement);
 
@@ -42,9 +41,8 @@ class Rounds {
   const Schedule& schedule_;
   std::uint32_t fewest_;
   const ProgressSink& progress_;
-  analysis::BalancedOrders orders_;
+  Pace pace_;
   std::vector<analysis::Recorder> recorders_;
-  std::chrono::steady_clock::time_point began_;
   std::uint32_t taken_ = 0;
   std::optional<Nanoseconds> shortest_;  ///< Kept only where the schedule spares long samples.
 };

@@ -1,5 +1,6 @@
 #include "experiments/revisions/revision.hpp"
 
+#include <future>
 #include <sstream>
 
 #include "base/failure.hpp"
@@ -38,9 +39,12 @@ FoundRevision read_commit(const std::string& folder, const std::string& name) {
 }  // namespace
 
 FoundRevision read_revision(const std::string& folder) {
+  std::future<std::optional<engine::ToolAnswer>> status = std::async([&] {
+    return ask_git(folder, {"status", "--porcelain", "--untracked-files=no"});
+  });
   FoundRevision found = read_commit(folder, "HEAD");
+  const std::optional<engine::ToolAnswer> changes = status.get();
   if (!found.revision) return found;
-  const auto changes = ask_git(folder, {"status", "--porcelain", "--untracked-files=no"});
   if (changes && changes->succeeded) found.revision->set_dirty(!changes->output.empty());
   return found;
 }

@@ -2,24 +2,23 @@
 
 #include "base/failure.hpp"
 #include "engine/host/system_files.hpp"
-#include "engine/sampling/executor.hpp"
+#include "engine/sampling/pace.hpp"
+#include "engine/workloads/command/commands.hpp"
 #include "engine/simulation/simulation.hpp"
 #include "profile/recording/sampling.hpp"
 #include "profile/recording/warnings.hpp"
 #include "proto/runs.hpp"
-#include "proto/times.hpp"
 
 namespace counters::profile {
 namespace {
 
-constexpr std::chrono::seconds kBudgetOfASide{2};
 constexpr std::int64_t kSurelySampledNs = 20'000'000;
 
 class Recorder {
  public:
   Recorder(const engine::CommandPlan& plan, const engine::Place& place,
            const engine::CommandSetting& setting)
-      : spec_(plan.spec), setting_(setting), launcher_(place, setting) {
+      : plan_(plan), commands_(plan, place, setting) {
     for (const v1::Case& each : plan.cases()) {
       v1::Profile::Side& side = *outline().add_sides();
       side.set_name(each.name());
@@ -36,8 +35,8 @@ class Recorder {
       const std::string& name = outline().sides(index).name();
       progress("simulating " + name, static_cast<double>(index) / sides());
       engine::Simulation simulation = engine::simulate(
-          launcher_, prepared(index),
-          {.ignores_failure = spec_.command().ignore_failure(), .by_address = true});
+          commands_.launcher(), commands_.prepare(index),
+          {.ignores_failure = plan_.spec.command().ignore_failure(), .by_address = true});
       if (simulation.obstacle)
         throw Failure(Failure::kWorkload, "cannot simulate {}: {}", name, *simulation.obstacle);
       if (auto outside = simulation.by_address.extract("")) {
@@ -56,27 +55,22 @@ class Recorder {
     return std::move(recording_);
   }
 
-  Recording sample(Sampler& sampler, std::uint32_t most_rounds,
-                   const engine::ProgressSink& progress) && {
+  Recording sample(Sampler& sampler, const engine::ProgressSink& progress) && {
+    engine::Schedule schedule = plan_.schedule();
+    if (!plan_.spec.has_budget()) schedule.budget = engine::kCommandBudget * sides();
+    if (!plan_.spec.has_warmup()) schedule.warmup = 1;  // It also tries the sampled event.
     progress("warming up", 0);
-    for (std::uint32_t left = spec_.has_warmup() ? spec_.warmup() : 1; left > 0; --left) {
+    for (std::uint32_t round = 0; round < schedule.warmup; ++round) {
       for (int index = 0; index < sides(); ++index) warm_up(sampler, index);
     }
-    const Nanoseconds budget =
-        spec_.has_budget() ? from_proto(spec_.budget()) : kBudgetOfASide * sides();
-    const auto start = std::chrono::steady_clock::now();
-    double done = 0;
-    for (std::uint32_t round = 1; done < 1; ++round) {
-      progress("sampling", done);
-      // The sides take turns in going first.
-      for (int turn = 0; turn < sides(); ++turn)
-        sample_once(sampler, static_cast<int>((round + turn) % sides()));
-      const double spent =
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start) / budget;
-      const double rounds = round;
-      done = spec_.has_repeat()
-                 ? rounds / spec_.repeat()
-                 : std::max(std::min(rounds / engine::kFewestRounds, spent), rounds / most_rounds);
+    engine::Pace pace(schedule, sides(), engine::kFewestRounds);
+    for (double rounds = 0; pace.share_done(rounds) < 1; ++rounds) {
+      progress("sampling", pace.share_done(rounds));
+      for (const std::size_t index : pace.next_order()) sample_once(sampler, static_cast<int>(index));
+    }
+    for (int index = 0; index < sides(); ++index) {
+      for (const v1::Warning& warning : commands_.warnings(index, outline().sides(index).name()))
+        warn(outline(), warning.code().c_str(), warning.message());
     }
     outline().set_metric(sampler.event().is_cycles ? "cycles" : "cpu-clock");
     outline().set_unit(sampler.event().is_cycles ? "" : "ns");
@@ -87,30 +81,11 @@ class Recorder {
 
  private:
   v1::Profile& outline() { return recording_.outline; }
-  int sides() const { return spec_.command().commands_size(); }
-
-  /// Executes the side's --prepare, which may make its program.
-  engine::Launch prepared(int index) {
-    const v1::CommandSpec& spec = spec_.command();
-    const v1::Command& command = spec.commands(index);
-    if (command.has_prepare())
-      launcher_.execute_step("--prepare", {spec, command, command.prepare(), setting_});
-    return {spec, command, command, setting_};
-  }
+  int sides() const { return static_cast<int>(commands_.size()); }
 
   Sampler::Sampled execute(Sampler& sampler, int index) {
-    const engine::Launch launch = prepared(index);
-    Sampler::Sampled sampled = sampler.sample(launcher_, launch);
-    const std::string& name = outline().sides(index).name();
-    if (sampled.end.outcome.status != 0) {
-      if (!spec_.command().ignore_failure())
-        engine::report_bad_end(launch.display, sampled.end, " (--ignore-failure accepts that)");
-      warn(outline(), "failures-ignored", name + " failed in executions that are in the figures");
-    }
-    if (sampled.end.outcome.stragglers > 0) {
-      warn(outline(), "processes-left",
-           name + " left processes running, which were ended after each execution");
-    }
+    Sampler::Sampled sampled = sampler.sample(commands_.launcher(), commands_.prepare(index));
+    commands_.check(index, sampled.end);
     return sampled;
   }
 
@@ -122,6 +97,7 @@ class Recorder {
 
   void sample_once(Sampler& sampler, int index) {
     Sampler::Sampled sampled = execute(sampler, index);
+    commands_.keep(index, sampled.end);
     v1::Profile::Side& side = *outline().mutable_sides(index);
     side.set_lost_samples(side.lost_samples() + sampled.losses.samples);
     side.set_throttles(side.throttles() + sampled.losses.throttles);
@@ -146,9 +122,8 @@ class Recorder {
     outline().mutable_sides(index)->set_executions(outline().sides(index).executions() + 1);
   }
 
-  const v1::RunSpec& spec_;
-  const engine::CommandSetting& setting_;
-  engine::Launcher launcher_;
+  const engine::CommandPlan& plan_;
+  engine::Commands commands_;
   Recording recording_;
   std::map<std::string, std::pair<std::filesystem::file_time_type, std::size_t>> contents_;
 };
@@ -159,7 +134,7 @@ Recording record(const engine::CommandPlan& plan, const engine::Place& place,
                  const engine::CommandSetting& setting, const engine::ProgressSink& progress) {
   if (plan.spec.simulate()) return Recorder(plan, place, setting).simulate(progress);
   Sampler sampler(place);
-  return Recorder(plan, place, setting).sample(sampler, plan.most_rounds, progress);
+  return Recorder(plan, place, setting).sample(sampler, progress);
 }
 
 }  // namespace counters::profile

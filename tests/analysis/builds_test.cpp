@@ -1,11 +1,11 @@
-// The verdicts on builds, through compare_cases(), which makes the rows that judge_builds() needs.
+// The verdicts on builds, through compare_run(), which makes the rows that the parts for builds need.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <map>
 
-#include "analysis/compare/comparison.hpp"
+#include "analysis/compare/parts.hpp"
 #include "analysis/evidence/recorder.hpp"
 #include "tests/support/text_format.hpp"
 
@@ -73,11 +73,11 @@ class JudgingBuilds : public testing::Test {
     add_build("no flag", none_ms);
     add_build("minimal flags", minimal_ms);
     add_build("all flags", all_ms);
-    return compare_cases(run_).flags();
+    return compare_run(run_).flags();
   }
 
   v1::Comparison::Effect effect_of(const std::string& setting) const {
-    const v1::Comparison comparison = compare_cases(run_);
+    const v1::Comparison comparison = compare_run(run_);
     for (const v1::Comparison::Effect& effect : comparison.effects()) {
       if (effect.setting() == setting) return effect;
     }
@@ -86,7 +86,7 @@ class JudgingBuilds : public testing::Test {
   }
 
   std::vector<std::string> warning_codes() const {
-    const v1::Comparison comparison = compare_cases(run_);
+    const v1::Comparison comparison = compare_run(run_);
     std::vector<std::string> codes;
     for (const v1::Warning& warning : comparison.warnings()) codes.push_back(warning.code());
     return codes;
@@ -98,7 +98,7 @@ class JudgingBuilds : public testing::Test {
 
 TEST_F(JudgingBuilds, RanksFromFastestToSlowestWithFailuresLast) {
   add_matrix({100, std::nullopt, 120, 80});
-  const v1::Comparison comparison = compare_cases(run_);
+  const v1::Comparison comparison = compare_run(run_);
   std::vector<std::string> names;
   for (const v1::Build& each : comparison.builds()) names.push_back(each.name());
   EXPECT_THAT(names,
@@ -133,8 +133,8 @@ TEST_F(JudgingBuilds, ASettingThatChangesNoCodeIsTheSame) {
 TEST_F(JudgingBuilds, BuildsThatAllHaveOneCodePassTheGate) {
   spec().mutable_compare()->set_fail_above(0.05);
   add_matrix({100, 100, 100, 100});
-  EXPECT_EQ(compare_cases(run_).verdict(), v1::SAME);
-  EXPECT_EQ(compare_cases(run_).gate(), v1::Comparison::PASSED);
+  EXPECT_EQ(compare_run(run_).verdict(), v1::SAME);
+  EXPECT_EQ(compare_run(run_).gate(), v1::Comparison::PASSED);
 }
 
 TEST_F(JudgingBuilds, AFailedBuildIsInNoPairAndKeepsTheGateFromPassing) {
@@ -142,14 +142,14 @@ TEST_F(JudgingBuilds, AFailedBuildIsInNoPairAndKeepsTheGateFromPassing) {
   add_matrix({100, 90, 70, std::nullopt});
   EXPECT_NEAR(effect_of("opt").change().ratio(), 0.9, 1e-3);
   EXPECT_NEAR(effect_of("cc").change().ratio(), 0.7, 1e-3);
-  EXPECT_EQ(compare_cases(run_).gate(), v1::Comparison::UNDECIDED);
+  EXPECT_EQ(compare_run(run_).gate(), v1::Comparison::UNDECIDED);
   EXPECT_THAT(warning_codes(), ElementsAre("build-failed"));
 }
 
 TEST_F(JudgingBuilds, AFailedBuildDoesNotHideAnExceededGate) {
   spec().mutable_compare()->set_fail_above(0.05);
   add_matrix({100, 90, 130, std::nullopt});
-  EXPECT_EQ(compare_cases(run_).gate(), v1::Comparison::EXCEEDED);
+  EXPECT_EQ(compare_run(run_).gate(), v1::Comparison::EXCEEDED);
 }
 
 TEST_F(JudgingBuilds, NamesTheSettingThatChangesTheOutput) {
@@ -157,7 +157,7 @@ TEST_F(JudgingBuilds, NamesTheSettingThatChangesTheOutput) {
   build(1).set_output(1);
   build(3).set_output(1);
   ASSERT_THAT(warning_codes(), ElementsAre("output-differs"));
-  const std::string message = compare_cases(run_).warnings(0).message();
+  const std::string message = compare_run(run_).warnings(0).message();
   EXPECT_THAT(message, HasSubstr("opt=3"));
   EXPECT_THAT(message, testing::Not(HasSubstr("cc=")));
 }

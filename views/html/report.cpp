@@ -36,18 +36,15 @@ using Warnings = google::protobuf::RepeatedPtrField<v1::Warning>;
 /// Appends the warnings to `troubles`, each only once, as the runs on a page tend to share
 /// warnings.
 views::Document with_warnings(views::Document troubles, const Warnings& warnings) {
-  for (const v1::Warning& warning : warnings) {
-    troubles.emplace_back("Warning: " + warning.message());
-  }
-  views::Document distinct;
   std::set<std::string> seen;
-  for (views::Block& block : troubles) {
-    const std::string* const line = std::get_if<std::string>(&block);
-    const bool repeats =
-        line != nullptr && line->starts_with("Warning: ") && !seen.insert(*line).second;
-    if (!repeats) distinct.push_back(std::move(block));
+  for (const views::Block& block : troubles) {
+    if (const auto* line = std::get_if<std::string>(&block)) seen.insert(*line);
   }
-  return distinct;
+  for (const v1::Warning& warning : warnings) {
+    const std::string line = "Warning: " + warning.message();
+    if (seen.insert(line).second) troubles.emplace_back(line);
+  }
+  return troubles;
 }
 
 }  // namespace

@@ -43,11 +43,8 @@ Grid ranking_grid(const v1::Run& run, MetricCells& cells) {
   std::vector<std::string> metrics{comparison.metric()};
   for (const char* usual : {kWallTime, kInstructions, kIpc, kPageFaults}) {
     if (usual == comparison.metric() || !run.cases(0).metrics().contains(usual)) continue;
-    if (cells.is_wanted(usual) || is_informative(run.cases(0), usual)) {
+    if (cells.shows(usual, metric_of(run.cases(0), usual), is_informative(run.cases(0), usual)))
       metrics.emplace_back(usual);
-    } else {
-      cells.leave_out(usual, metric_of(run.cases(0), usual));
-    }
   }
   Grid grid{{{"build"}}};
   for (const std::string& name : metrics) {

@@ -17,11 +17,8 @@ Grid metric_grid(const v1::Case& command, MetricCells& cells) {
   Grid grid{{{"metric"}, {"median", Column::kRight}, {"interval", Column::kRight}}};
   for (const std::string& name : command.metric_order()) {
     const v1::Metric& metric = metric_of(command, name);
-    if (cells.is_wanted(name) || is_informative(command, name)) {
+    if (cells.shows(name, metric, is_informative(command, name)))
       grid.rows.push_back({heading_of(name), cells.cell(name, metric), spread_of(metric)});
-    } else {
-      cells.leave_out(name, metric);
-    }
   }
   return grid;
 }
@@ -57,10 +54,7 @@ Grid figure_grid(Cases cases, const char* heading, MetricCells& cells) {
 std::string short_name(const v1::Case& of) {
   constexpr std::size_t kLongest = 70;
   std::set<std::string> settings;
-  for (const auto& [name, value] : of.parameters()) {
-    if (name.starts_with(kSettingPrefix))
-      settings.insert(name.substr(kSettingPrefix.size()) + "=" + value);
-  }
+  for (const auto& [name, value] : settings_of(of)) settings.insert(name + "=" + value);
   if (of.name().size() <= kLongest || settings.empty() || of.name().ends_with(']'))
     return shortened(of.name(), kLongest);
   return fmt::format("{} [{}]", shortened(of.name(), 45),
@@ -80,9 +74,7 @@ Grid case_grid(Cases cases, const char* heading, std::vector<std::string> metric
   }
   std::erase_if(metrics, [&](const std::string& name) {
     const auto tells = [&](const v1::Case* each) { return is_informative(*each, name); };
-    if (cells.is_wanted(name) || std::ranges::any_of(cases, tells)) return false;
-    cells.leave_out(name, metric_of(*cases.front(), name));
-    return true;
+    return !cells.shows(name, metric_of(*cases.front(), name), std::ranges::any_of(cases, tells));
   });
   Grid grid{{{heading}}};
   for (const std::string& name : metrics)

@@ -44,10 +44,8 @@ Grid change_grid(const v1::Run& run, std::span<const ComparisonRow* const> rows,
              interval_column(run.comparison()),
              {"verdict"}}};
   for (const ComparisonRow* row : rows) {
-    if (!cells.is_wanted(row->metric()) && !tells_something(run, *row)) {
-      cells.leave_out(row->metric(), metric_of(case_named(run, row->new_case()), row->metric()));
-      continue;
-    }
+    const v1::Metric& changed = metric_of(case_named(run, row->new_case()), row->metric());
+    if (!cells.shows(row->metric(), changed, tells_something(run, *row))) continue;
     grid.rows.push_back(
         {heading_of(row->metric()),
          side_cell(case_named(run, row->base_case()), *row, row->has_base(), row->base(), cells),

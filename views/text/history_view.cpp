@@ -193,7 +193,7 @@ void add_series(const History& history, const History::Series& series, MetricCel
 std::string configuration_text(const History::Series& series) {
   std::set<std::string> pairs;
   for (const auto& [name, value] : series.parameters()) {
-    pairs.insert((name.starts_with("set.") ? name.substr(4) : name) + "=" + value);
+    pairs.insert(name.substr(name.starts_with(kSettingPrefix) ? kSettingPrefix.size() : 0) + "=" + value);
   }
   return fmt::format("{}", fmt::join(pairs, " "));
 }

@@ -89,8 +89,10 @@ bool MetricCells::is_wanted(const std::string& name) const {
   return !is_brief_ || !comes_unasked || name == kWallTime || wanted_.contains(name);
 }
 
-void MetricCells::leave_out(const std::string& name, const v1::Metric& metric) {
+bool MetricCells::shows(const std::string& name, const v1::Metric& metric, bool is_informative) {
+  if (is_wanted(name) || is_informative) return true;
   if (!metric.has_median() && !lacks_pmu_) note(name, "n/a, as " + metric.reason());
+  return false;
 }
 
 void MetricCells::note(const std::string& name, const std::string& text) {

@@ -29,9 +29,9 @@ class MetricCells {
   bool was_named(const std::string& name) const { return wanted_.contains(name); }
   /// Whether the user named the metric, or the table is not brief. Such a row is always shown.
   bool is_wanted(const std::string& name) const;
-  /// For a row that is left out as it has no value: notes the reason, unless that is only that the
-  /// machine has no PMU.
-  void leave_out(const std::string& name, const v1::Metric& metric);
+  /// Whether to show the metric's row. If it is left out and has no value, notes the reason, unless
+  /// that is only that the machine has no PMU.
+  bool shows(const std::string& name, const v1::Metric& metric, bool is_informative);
 
   /// The median behind the mark of its source, or `n/a`.
   std::string cell(const std::string& name, const v1::Metric& metric);

@@ -60,24 +60,12 @@ CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
       progress_(progress),
       passes_needed_(analysis::passes_needed(plan.spec.command().commands_size(),
                                              plan.spec.command().compare())),
-      launcher_(place, setting),
+      commands_(plan, place, setting,
+                {fmt::format("COUNTERS_REGIONS_FD={}", launcher::regions_in_command()),
+                 "COUNTERS_REGIONS_EVENTS=" + plan.events}),
       counter_(plan.events) {
   if (setting.only_steers) passes_needed_.to_be_exact = 2;
-  const v1::CommandSpec& spec = plan.spec.command();
-  for (const v1::Command& command : spec.commands()) {
-    Side& side = sides_.emplace_back(
-        Side{Launch(spec, command, command, setting), RegionCases(plan.most_rounds)});
-    if (spec.has_builds()) side.command.display = "the program of " + command.name();
-    set_variable(side.command.environment,
-                 fmt::format("COUNTERS_REGIONS_FD={}", launcher::regions_in_command()));
-    set_variable(side.command.environment, "COUNTERS_REGIONS_EVENTS=" + plan.events);
-    if (command.has_prepare()) side.prepare.emplace(spec, command, command.prepare(), setting);
-  }
-}
-
-void CommandExecutor::prepare(Side& side) {
-  if (side.prepare)
-    side.stragglers += launcher_.execute_step("--prepare", *side.prepare).outcome.stragglers;
+  while (sides_.size() < commands_.size()) sides_.push_back({RegionCases(plan.most_rounds)});
 }
 
 void CommandExecutor::adopt(std::vector<CountedExecution> trials) {
@@ -88,10 +76,10 @@ void CommandExecutor::adopt(std::vector<CountedExecution> trials) {
 
 CountedExecution CommandExecutor::execute_counted(std::size_t index, std::size_t pass) {
   Side& side = sides_[index];
-  prepare(side);
+  const Launch& launch = commands_.prepare(index);
   const std::optional<double> before_hz = probe_clock_speed();
   double own_cpu_ns = 0;
-  Launcher::Execution execution = choice_.execute(launcher_, index, side.command, [&](pid_t pid) {
+  Launcher::Execution execution = choice_.execute(commands_.launcher(), index, launch, [&](pid_t pid) {
     counter_.attach(pid, pass);
     own_cpu_ns = -process_cpu_ns();
   });
@@ -105,9 +93,7 @@ CountedExecution CommandExecutor::execute_counted(std::size_t index, std::size_t
        static_cast<std::uint64_t>(usage.major_faults),
        static_cast<std::uint64_t>(usage.waits + usage.preemptions),
        static_cast<std::uint64_t>(outcome.max_rss_bytes)});
-  if (outcome.status != 0 && !plan_.spec.command().ignore_failure()) {
-    report_bad_end(side.command.display, execution, " (--ignore-failure accepts that)");
-  }
+  commands_.check(index, execution);
   side.lost_counters += counter_.lost_counters() ? 1 : 0;
   return {std::move(execution), reading, before_hz, after_hz, own_cpu_ns};
 }
@@ -117,8 +103,7 @@ CountedExecution CommandExecutor::execute(std::size_t index, std::size_t pass) {
   CountedExecution counted = has_adopted_ && side.first ? *std::exchange(side.first, std::nullopt)
                                                         : execute_counted(index, pass);
   const Launcher::Execution& execution = counted.execution;
-  side.failures += execution.outcome.status != 0 ? 1 : 0;
-  side.stragglers += execution.outcome.stragglers;
+  commands_.keep(index, execution);
   v1::Conditions& conditions = side.conditions;
   if (execution.wrote_output)
     conditions.set_wrote_output(conditions.wrote_output() || *execution.wrote_output);
@@ -204,7 +189,7 @@ void CommandExecutor::add_conditions(std::size_t index, v1::Case& measured) {
   conditions.set_output(std::max(spec.output(), setting_.output < 0 ? v1::TO_PIPE : v1::TO_CLIENT));
   conditions.set_automatic_cores(plan_.spec.placement().automatic());
   conditions.set_parallel(choice_.is_parallel(index));
-  const Fingerprint fingerprint = fingerprint_of(side.command, spec.commands(int(index)));
+  const Fingerprint fingerprint = fingerprint_of(commands_.launch(index), spec.commands(int(index)));
   conditions.set_fingerprint(fingerprint.digest);
   conditions.set_own_executable(fingerprint.is_own_executable);
   for (const std::string& name : spec.variables()) {
@@ -220,16 +205,7 @@ void CommandExecutor::finish(v1::Run& run) {
     Side& side = sides_[index];
     const std::string name = run.cases(index).name();
     add_conditions(index, *run.mutable_cases(index));
-    if (side.failures > 0) {
-      add_warning(
-          run, "failures-ignored",
-          fmt::format("{} failed in {} executions, which are in the figures", name, side.failures));
-    }
-    if (side.stragglers > 0) {
-      add_warning(run, "processes-left",
-                  fmt::format("{} left {} processes running, which were ended after each execution",
-                              name, side.stragglers));
-    }
+    for (const v1::Warning& warning : commands_.warnings(index, name)) *run.add_warnings() = warning;
     if (side.lost_counters > 0) {
       add_warning(run, "counters-lost",
                   fmt::format("{} lost its counters in {} executions, as a set-uid program does; "
@@ -242,8 +218,7 @@ void CommandExecutor::finish(v1::Run& run) {
 
 Simulation CommandExecutor::simulate_once(Side& side, const v1::Case& of) {
   SimulationOptions options{.region = region_of(of), .real = &side.latest};
-  prepare(side);
-  Simulation pass = simulate(launcher_, side.command, options);
+  Simulation pass = simulate(commands_.launcher(), commands_.prepare(side_of(of)), options);
   if (!pass.obstacle && pass.instructions == 0)
     pass.obstacle = "the region was not reached under Valgrind";
   return pass;

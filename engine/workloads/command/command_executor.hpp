@@ -11,6 +11,7 @@
 #include "engine/workloads/command/command_plan.hpp"
 #include "engine/workloads/command/core_choice.hpp"
 #include "engine/workloads/command/region_cases.hpp"
+#include "engine/workloads/command/commands.hpp"
 
 namespace counters::engine {
 
@@ -52,18 +53,15 @@ class CommandExecutor : public Executor {
 
  private:
   struct Side {
-    Launch command;
     RegionCases regions;
-    std::optional<Launch> prepare;
     std::vector<EventRole> roles;
     Launcher::Execution latest;
-    int failures = 0, stragglers = 0, lost_counters = 0;
+    int lost_counters = 0;
     v1::Conditions conditions;
     SimulatedCounts counts;
     std::optional<CountedExecution> first;  ///< Kept while it may be handed on, or to be used.
   };
 
-  void prepare(Side& side);
   CountedExecution execute_counted(std::size_t index, std::size_t pass);
   CountedExecution execute(std::size_t index, std::size_t pass);
   void add_other_passes(std::size_t index, SpanTotals& span, std::vector<EventRole>& roles);
@@ -78,8 +76,8 @@ class CommandExecutor : public Executor {
   analysis::PassCounts passes_needed_;
   std::deque<Side> sides_;
   bool has_adopted_ = false, has_repeated_ = false;
-  Launcher launcher_;
-  ProcessCounter counter_;  ///< After the launcher, which pins the thread that tries the events.
+  Commands commands_;
+  ProcessCounter counter_;  ///< After `commands_`, which pins the thread that tries the events.
 };
 
 }  // namespace counters::engine

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 #include <set>
 
 #include "base/command_line.hpp"
@@ -13,11 +14,14 @@
 #include "engine/workloads/spec_checks.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
+#include "proto/times.hpp"
 
 namespace counters::engine {
 namespace {
 
 constexpr std::size_t kLongestName = 200;
+constexpr std::chrono::seconds kComparisonBudget{10};  // For each command but the first.
+constexpr std::chrono::seconds kBuildBudget{3};
 
 void refuse_zero_byte(const std::string& bytes) {
   if (bytes.find('\0') == std::string::npos) return;
@@ -167,6 +171,26 @@ CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size)
   }
   check_repetitions(spec, events, std::size_t{suite_size} * count);
   most_rounds = most_samples(events) / suite_size / count;
+}
+
+Schedule CommandPlan::schedule() const {
+  const int commands = spec.command().commands_size();
+  const bool is_once = commands == 1 && spec.repeat() == 1;
+  Schedule schedule{.budget = commands > 1 ? kComparisonBudget * (commands - 1) : kCommandBudget,
+                    .most_rounds = std::min(kMaxRepeat, most_rounds),
+                    .warmup = spec.has_warmup() ? spec.warmup()
+                              : is_once         ? 0
+                                                : 1,
+                    .spares_long_samples = commands == 1,
+                    .is_warmup_optional = !spec.has_warmup(),
+                    .seed = std::random_device()()};
+  if (spec.command().has_builds() && commands > 1) {
+    schedule.budget = kBuildBudget * commands;
+    schedule.least_share = 1.0 / 3;  // A verdict against the first is too little for a ranking.
+  }
+  if (spec.has_repeat()) schedule.repeat = spec.repeat();
+  if (spec.has_budget()) schedule.budget = from_proto(spec.budget());
+  return schedule;
 }
 
 std::vector<v1::Case> CommandPlan::cases() const {

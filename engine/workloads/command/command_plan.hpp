@@ -5,10 +5,13 @@
 #include <vector>
 
 #include "engine/workloads/workload.hpp"
+#include "engine/sampling/executor.hpp"
 
 namespace counters::engine {
 
 inline constexpr int kMaxCommands = 64;
+/// The default time for sampling one command.
+inline constexpr std::chrono::seconds kCommandBudget{2};
 
 /// From `pipe`, `null` or the name of a file. Throws an INVALID Failure for an empty one.
 void set_output(const std::string& choice, v1::CommandSpec& workload);
@@ -23,6 +26,9 @@ struct CommandPlan final : Workload {
   /// lost lease, with the code STOPPED.
   v1::Run measure(HeldCores& cores, const CommandSetting& setting,
                   const ProgressSink& progress) const override;
+
+  /// The warm-up and the samples to take, with a new seed each time.
+  Schedule schedule() const;
 
   std::string events;  ///< It always has task-clock, and the event that decides a comparison.
   std::uint32_t most_rounds = 0;  ///< So that the run's result stays a bounded size.

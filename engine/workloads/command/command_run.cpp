@@ -1,7 +1,5 @@
 // Measures one command or compares several, from their set-up to their clean-up.
-#include <random>
-
-#include "analysis/compare/comparison.hpp"
+#include "analysis/compare/parts.hpp"
 #include "analysis/evidence/plausibility.hpp"
 #include "engine/sampling/run_record.hpp"
 #include "engine/workloads/command/command_executor.hpp"
@@ -9,35 +7,9 @@
 #include "engine/workloads/spec_checks.hpp"
 #include "proto/errors.hpp"
 #include "proto/runs.hpp"
-#include "proto/times.hpp"
 
 namespace counters::engine {
 namespace {
-
-constexpr std::chrono::seconds kCommandBudget{2};
-constexpr std::chrono::seconds kComparisonBudget{10};  // For each command but the first.
-constexpr std::chrono::seconds kBuildBudget{3};
-
-Schedule command_schedule(const CommandPlan& plan) {
-  const v1::RunSpec& spec = plan.spec;
-  const int commands = spec.command().commands_size();
-  const bool is_once = commands == 1 && spec.repeat() == 1;
-  Schedule schedule{.budget = commands > 1 ? kComparisonBudget * (commands - 1) : kCommandBudget,
-                    .most_rounds = std::min(kMaxRepeat, plan.most_rounds),
-                    .warmup = spec.has_warmup() ? spec.warmup()
-                              : is_once         ? 0
-                                                : 1,
-                    .spares_long_samples = commands == 1,
-                    .is_warmup_optional = !spec.has_warmup(),
-                    .seed = std::random_device()()};
-  if (spec.command().has_builds() && commands > 1) {
-    schedule.budget = kBuildBudget * commands;
-    schedule.least_share = 1.0 / 3;  // A verdict against the first is too little for a ranking.
-  }
-  if (spec.has_repeat()) schedule.repeat = spec.repeat();
-  if (spec.has_budget()) schedule.budget = from_proto(spec.budget());
-  return schedule;
-}
 
 void warn_of_isolation(const Place& place, v1::Run& run) {
   const std::vector<int> isolated = read_cpus("/sys/devices/system/cpu/isolated");
@@ -69,7 +41,7 @@ class CommandRun {
         cores_(cores),
         setting_(setting),
         progress_(progress),
-        schedule_(command_schedule(plan)),
+        schedule_(plan.schedule()),
         place_(cores.narrow()),
         end_(Clock::now() - cores.waited() + setting.lease_duration) {}
 
@@ -90,7 +62,7 @@ class CommandRun {
     }
     fixture_.clean_up(place_, time_left(), run_);
     if (plan_.spec.command().has_compare() && run_.state() == v1::DONE) {
-      *run_.mutable_comparison() = analysis::compare_cases(run_);
+      *run_.mutable_comparison() = analysis::compare_run(run_);
       run_.mutable_comparison()->set_id(setting_.run_id);
       *run_.mutable_warnings() = run_.comparison().warnings();
     }

@@ -6,6 +6,7 @@
 #include "engine/process/core_lock.hpp"
 #include "engine/process/process_tree.hpp"
 #include "engine/workloads/command/fingerprint.hpp"
+#include "engine/workloads/command/commands.hpp"
 
 namespace counters::engine {
 namespace {
@@ -165,18 +166,9 @@ Place choose_place(const CommandPlan& plan, HeldCores& cores, const CommandSetti
   if (!plan.spec.placement().automatic() || cores.wide_cpus().size() < 2) return cores.narrow();
   if (plan.spec.has_warmup() && plan.spec.warmup() == 0) return cores.wide();
   CoreChoice choice(plan, cores, setting);
-  Launcher launcher(cores.narrow(), setting);
-  const v1::CommandSpec& spec = plan.spec.command();
-  for (int side = 0; side < spec.commands_size(); ++side) {
-    const v1::Command& command = spec.commands(side);
-    if (command.has_prepare()) {
-      launcher.execute_step("--prepare", {spec, command, command.prepare(), setting});
-    }
-    const Launcher::Execution trial =
-        choice.execute(launcher, side, {spec, command, command, setting}, [](pid_t) {});
-    if (trial.outcome.status != 0 && !spec.ignore_failure()) {
-      report_bad_end(command.display(), trial, " (--ignore-failure accepts that)");
-    }
+  Commands commands(plan, cores.narrow(), setting);
+  for (std::size_t side = 0; side < commands.size(); ++side) {
+    commands.check(side, choice.execute(commands.launcher(), side, commands.prepare(side), [](pid_t) {}));
   }
   return choice.take_place();
 }

@@ -21,14 +21,6 @@ std::optional<double> finite_number(const std::string& text) {
   return is_whole && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
-Settings settings_of(const v1::Case& of) {
-  Settings settings;
-  for (const auto& [name, value] : of.parameters()) {
-    if (name.starts_with(kSettingPrefix)) settings[name.substr(kSettingPrefix.size())] = value;
-  }
-  return settings;
-}
-
 /// The placeholder that has the most values among those whose values are all numbers.
 std::optional<std::string> numeric_setting(const v1::Run& run) {
   std::map<std::string, std::set<std::optional<double>>> values;
