@@ -19,7 +19,7 @@ struct Destination {
 
 struct Arguments;
 class Link;
-/// Returns the exit status.
+/// Executes a subcommand, and returns the exit status.
 using Command = std::function<int(const Arguments& arguments, Link& link)>;
 
 struct Arguments {
@@ -27,11 +27,11 @@ struct Arguments {
   Destination destination;
   Format format = Format::kTable;
   bool is_verbose = false;
-  /// What followed `--`, until a command takes it.
+  /// The arguments after `--`. A subcommand that accepts them resets this.
   std::optional<std::vector<std::string>> after_dashes;
-  std::vector<std::string> environment;  ///< Of the commands to measure.
+  std::vector<std::string> environment;  ///< The environment of the measured commands.
   bool show_output = false;
-  std::shared_ptr<void> parser;  ///< A command's options live in it.
+  std::shared_ptr<void> parser;  ///< Keeps the parser alive, as it owns the subcommand's options.
 };
 
 }  // namespace counters::client

@@ -15,7 +15,8 @@ struct Subcommand {
   const char* name;
   const char* help;
   DefineCommand* define;
-  /// The end of the usage line, for one that takes commands. Those are no declared positionals.
+  /// The end of the usage line, for a subcommand that takes commands to measure. CLI11 cannot write
+  /// this part, because the commands are not declared as positionals.
   const char* operands = nullptr;
 };
 
@@ -72,7 +73,8 @@ class Parser {
       argv[1] = help_flag_.data();
       std::rotate(argv + 1, argv + 2, argv + std::min(argc, 3));
     }
-    // What follows the dashes is the command's, byte for byte.
+    // The arguments after `--` belong to the measured command, so CLI11 must not see or change
+    // them.
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes != argv + argc) arguments_.after_dashes.emplace(dashes + 1, argv + argc);
     try {

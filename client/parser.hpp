@@ -1,4 +1,4 @@
-// counterctl's command line, with the table of its commands.
+// Parses counterctl's command line. The table of subcommands is in parser.cpp.
 #pragma once
 
 #include <variant>
@@ -7,7 +7,8 @@
 
 namespace counters::client {
 
-/// An exit status if there is nothing to do, having printed the help or the mistake.
+/// Returns the arguments. If there is nothing to execute, prints the help, the version or the usage
+/// error, and returns an exit status instead.
 std::variant<Arguments, int> parse_arguments(int argc, char** argv);
 
 }  // namespace counters::client

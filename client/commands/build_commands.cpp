@@ -1,4 +1,4 @@
-// matrix and flags.
+// The `matrix` and `flags` subcommands.
 #include <unistd.h>
 
 #include "analysis/compare/comparison.hpp"
@@ -106,7 +106,7 @@ int build_and_compare(const CLI::App& app, BuildRequest& request, Arguments argu
   check_label(request.submit.label());
   experiments::Builder builder(make_recipe(app, request, arguments), names);
   if (!request.keep.empty()) make_folder(request.keep);
-  // A build disturbs every core, so no one's run is to be measured meanwhile.
+  // A build disturbs every core, so the lease is exclusive: no other run is measured meanwhile.
   v1::RunSpec leased = builder.recipe().spec;
   leased.mutable_placement()->set_exclusive(true);
   experiments::Candidates candidates;
@@ -123,7 +123,8 @@ void add_flags_to_try(const std::string& line, std::vector<std::string>& flags) 
   for (const std::string& flag : split_command("_ " + line)) {
     if (std::ranges::count(flags, flag) > 0)
       throw Failure(Failure::kInvalid, "{} is there twice", flag);
-    split_command("_ " + flag);  // As {flags} will.
+    // Expanding {flags} splits the flag again, so report a syntax error here, before any build.
+    split_command("_ " + flag);
     if (flag != "_") flags.push_back(flag);
   }
   if (flags.empty() || flags.size() > kMostFlags) {

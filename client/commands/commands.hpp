@@ -1,5 +1,6 @@
-// One function for each command. It adds the command's options to `app`, and returns what executes
-// it once they are parsed. A command may check them, and complete `arguments`, in `app.callback`.
+// One function for each subcommand. Each adds the subcommand's options to `app`, and returns the
+// function to call once they are parsed. A subcommand may use `app.callback` to check its options
+// and to complete `arguments`.
 #pragma once
 
 #include "client/arguments.hpp"

@@ -1,4 +1,4 @@
-// import and export.
+// The `import` and `export` subcommands.
 #include <malloc.h>
 
 #include <deque>
@@ -23,7 +23,8 @@ struct ImportRequest {
   std::string label, host, commit, name;
 };
 
-/// Equal results of two commits are two results, so what is said of them is part of the id.
+/// Applies --label, --host, --commit and --name to `run`. Their values also go into the run's id,
+/// so that identical results from two commits are stored as two runs.
 void describe_import(const ImportRequest& request, const v1::Revision& revision, v1::Run& run) {
   const std::string said =
       fmt::format("{}\n{}\n{}\n{}", request.label, request.host, revision.commit(), request.name);
@@ -41,10 +42,11 @@ void describe_import(const ImportRequest& request, const v1::Revision& revision,
   run.mutable_cases(0)->set_key(request.name);
 }
 
-/// A serialised RunSet, in pieces that each fit in a request. Runs are several times smaller so.
+/// A serialised RunSet, in pieces that each fit in a request. Serialised runs take several times
+/// less memory than parsed ones.
 using Pieces = std::deque<std::string>;
 
-// Serialised sets that follow each other parse as one.
+// Protobuf parses concatenated RunSets as one RunSet, so each run is serialised on its own.
 void append_run(v1::Run run, Pieces& pieces) {
   v1::RunSet alone;
   *alone.add_runs() = std::move(run);
@@ -67,7 +69,8 @@ Pieces read_imports(const CLI::App& app, const ImportRequest& request) {
     experiments::ConfigurationCheck configurations(file);
     std::set<std::string> warning_codes;
     exchange::read_results(file, [&](v1::Run run) {
-      // A stored run has the service's version; one that was just read from another tool has none.
+      // A run exported from a store carries the version of its service. A run that was just read
+      // from another tool's file has no version.
       if (!run.version().empty() || !run.spec().has_imported()) {
         refuse_options(app, {"--label", "--host", "--commit", "--name"},
                        "our own runs, which stay as they are");
@@ -88,7 +91,8 @@ Pieces read_imports(const CLI::App& app, const ImportRequest& request) {
 
 v1::Imported send_imports(Pieces pieces, Link& link) {
 #ifdef __GLIBC__
-  // A service in this process allocates from a heap of its own, so it cannot reuse what was freed.
+  // Return freed memory to the system. An embedded service's thread allocates from its own malloc
+  // arena, so it cannot reuse the memory that this thread has freed.
   malloc_trim(0);
 #endif
   v1::Request request;

@@ -17,7 +17,8 @@ struct ExplainRequest {
   profile::Options options;
 };
 
-/// Also sets in `arguments` what stays with the client.
+/// Also stores in `arguments` the settings that stay with the client: the commands' environment and
+/// --show-output.
 engine::CommandPlan plan_explanation(const CLI::App& app, ExplainRequest request,
                                      Arguments& arguments) {
   std::vector<v1::Command> commands;

@@ -35,7 +35,8 @@ int list_runs(v1::Request request, const Arguments& arguments, Link& link) {
   } while (wanted > 0 && all.has_next_page());
 
   print_result(all, arguments.format);
-  if (arguments.format == Format::kJson) return 0;  // It says both itself.
+  // The JSON already has the next page's token and the store's path.
+  if (arguments.format == Format::kJson) return 0;
   if (all.has_next_page())
     print_note("there are more: raise --limit, or add --page " + all.next_page());
   const std::optional<std::string> other = link.other_store();

@@ -1,4 +1,4 @@
-// The commands that describe the service and its machine.
+// The subcommands that describe the service and its machine.
 #include <algorithm>
 
 #include "client/commands/commands.hpp"

@@ -1,4 +1,4 @@
-// The commands that take the name of one run.
+// The subcommands that take the name of one run.
 #include "client/commands/commands.hpp"
 #include "client/connection/link.hpp"
 #include "client/options/option_values.hpp"
@@ -9,8 +9,8 @@
 namespace counters::client {
 namespace {
 
-/// Asks about the run that the user names, in the request's `field`, and has `print` show the
-/// answer.
+/// Defines a subcommand with a RUN operand. The subcommand puts the run's name in `field` of a
+/// request, sends the request, and passes the response to `print`.
 Command define_named(CLI::App& app, v1::RunName* (v1::Request::*field)(),
                      int (*print)(const v1::Response&, const Arguments&)) {
   const auto request = std::make_shared<v1::Request>();

@@ -37,7 +37,7 @@ void refuse_to_replace_another_file() {
                 kDefaultPage);
 }
 
-/// What runs must share to be drawn together.
+/// Runs can be drawn on one page only if this string is the same for all of them.
 std::string kind_of(const v1::Run& run) {
   v1::SumSpec sum = run.spec().sum();
   sum.clear_sizes();
@@ -53,11 +53,13 @@ void add_missing(const List& more, List& list) {
   }
 }
 
-/// A label may span runs. Their cases go on one page, under the newest run's heading.
+/// Merges the cases of several runs, such as the runs of one label, into one run for one page. The
+/// heading comes from the newest run.
 v1::Run joined(v1::RunSet set) {
   v1::Run& newest = *set.mutable_runs()->rbegin();
   if (set.runs_size() == 1) return std::move(newest);
-  // The cases are nearly all of a run, so they are moved and never copied.
+  // Copy the newest run without its cases. They are nearly all of a run's size, so they are moved
+  // and never copied.
   google::protobuf::RepeatedPtrField<v1::Case> cases;
   cases.Swap(newest.mutable_cases());
   v1::Run whole = newest;

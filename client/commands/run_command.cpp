@@ -1,4 +1,4 @@
-// run and compare.
+// The `run` and `compare` subcommands.
 #include "client/commands/commands.hpp"
 #include "client/commands/submission.hpp"
 #include "client/options/measure_options.hpp"

@@ -13,8 +13,9 @@
 namespace counters::client {
 namespace {
 
-/// An environment may hold secrets, so it goes to no daemon but the user's own. The socket's peer
-/// is whoever made the socket, which may be systemd.
+/// Whether the daemon runs as this user. An environment may hold secrets, so it is sent to no other
+/// daemon. The peer credentials name whoever created the socket, which may be systemd as root, so
+/// the daemon is also asked for its uid.
 bool is_own_daemon(Link& link) {
   const uid_t maker = service::peer_uid(link.socket());
   v1::Request request;
@@ -38,7 +39,8 @@ int detach(v1::Request request, const Arguments& arguments, Link& link) {
   if (arguments.format != Format::kTable) {
     print_result(accepted, arguments.format);
   } else {
-    print_text(accepted.id() + "\n");  // Alone, for id=$(counterctl run --detach ...).
+    // Print only the id on standard output, for id=$(counterctl run --detach ...).
+    print_text(accepted.id() + "\n");
     print_note("queued; for the result: counterctl wait " + short_id(accepted.id()));
   }
   return 0;

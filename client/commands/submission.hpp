@@ -1,11 +1,11 @@
-// Has the service queue a run, and executes its commands.
+// Submits a run to the service and, unless the run is detached, executes its commands.
 #pragma once
 
 #include "client/output/output.hpp"
 
 namespace counters::client {
 
-/// Prints the run, or a detached one's id. Returns the exit status.
+/// Prints the finished run, or only the id of a detached run. Returns the exit status.
 int submit(const v1::SubmitRequest& wanted, const Arguments& arguments, Link& link,
            Printed printed);
 

@@ -23,7 +23,7 @@ void catch_interruptions() {
     struct sigaction before {};
     sigaction(signal, &noting, &before);
     if (signal == SIGHUP && before.sa_handler == SIG_IGN)
-      sigaction(signal, &before, nullptr);  // nohup
+      sigaction(signal, &before, nullptr);  // Keep ignoring SIGHUP under nohup.
   }
 }
 

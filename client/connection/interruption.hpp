@@ -1,14 +1,17 @@
-// Turns Ctrl-C and its kin into an orderly end.
+// Turns Ctrl-C and other termination signals into an orderly shutdown.
 #pragma once
 
 namespace counters::client {
 
-/// From now on, the first SIGINT, SIGTERM or SIGHUP is only noted. The second ends the process.
+/// After this call, the first SIGINT, SIGTERM or SIGHUP is only recorded. A second signal ends the
+/// process.
 void catch_interruptions();
 bool was_interrupted();
-/// For any other thread: signals are to wake the one that waits for the service.
+/// Blocks all signals in the calling thread. Every other thread calls this, so that a signal wakes
+/// the main thread, which waits for the service.
 void leave_signals_to_main_thread();
-/// Ends the process by the signal that was noted, if any, so that a shell's loop stops too.
+/// Ends the process with the recorded signal, if there is one, so that a shell loop that runs
+/// counterctl stops too.
 void raise_interruption();
 
 }  // namespace counters::client

@@ -14,7 +14,8 @@
 namespace counters::client {
 namespace {
 
-/// Within a measured command the cores are leased already, and another lease would wait for them.
+/// A stand-in lease for a counterctl that is itself started by a measured command. The enclosing
+/// run already holds the cores, so a request for a real lease would wait for that run.
 v1::Lease enclosing_lease(const v1::RunSpec& spec, const char* run_id) {
   v1::Lease lease;
   lease.set_run_id(printable(run_id));
@@ -39,7 +40,8 @@ void release_lease(Link& link) {
 
 v1::Lease trade_for_wide_cpus(v1::RunSpec spec, v1::Lease lease, Link& link) {
   *lease.mutable_cpus() = lease.wide_cpus();
-  if (spec.placement().exclusive()) return lease;  // It holds them already.
+  // An exclusive lease already holds the wide CPUs.
+  if (spec.placement().exclusive()) return lease;
   release_lease(link);
   spec.clear_placement();
   *spec.mutable_placement()->mutable_cpus() = lease.wide_cpus();

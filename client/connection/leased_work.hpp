@@ -1,4 +1,4 @@
-// Work of many executions that the client does under a lease, outside any run.
+// Work that the client does under a lease but outside any run, such as building or profiling.
 #pragma once
 
 #include "client/connection/link.hpp"
@@ -9,8 +9,9 @@ namespace counters::client {
 using LeasedWork = std::function<void(engine::HeldCores&, const engine::CommandSetting&,
                                       const engine::ProgressSink&)>;
 
-/// Takes the placement and the timeout from `spec`, shows the progress and ends the work at Ctrl-C.
-/// It runs on a thread of its own, which it may pin. What it throws is thrown here.
+/// Calls `work` under a lease with the placement and timeout of `spec`, shows its progress, and
+/// stops it on Ctrl-C. `work` gets a thread of its own, which it may pin. Any exception from `work`
+/// is rethrown here.
 void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link& link,
                       const LeasedWork& work);
 

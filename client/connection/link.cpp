@@ -61,7 +61,7 @@ void Link::embed(const std::filesystem::path& state_dir) {
   socket_ = std::move(own);
 }
 
-// Waits a moment only, so that the caller can attend to the user.
+// Waits only briefly for a response, so that the caller can show progress and notice Ctrl-C.
 std::optional<v1::Response> Link::receive() {
   constexpr int kMomentMs = 250;
   if (std::optional<v1::Response> response = responses_.next()) return response;
@@ -97,7 +97,8 @@ v1::Response Link::ask(const v1::Request& request, Executing* executing) {
     if (!response) continue;
     if (response->has_error()) throw to_failure(response->error());
     if (response->has_progress()) {
-      // The service has news of its own while the run waits for more cores, or for the store.
+      // While the run waits for more cores or for the store, show the service's progress in place
+      // of the local execution's.
       is_executing = is_executing && response->progress().state() == v1::RUNNING;
       if (!is_executing) display.set(response->progress());
     } else if (response->has_accepted() && !request.submit().detach()) {

@@ -1,4 +1,4 @@
-// The connection to the service: a daemon's, or one that this process hosts.
+// The connection to the service, which is either a daemon or embedded in this process.
 #pragma once
 
 #include <mutex>
@@ -10,11 +10,11 @@
 
 namespace counters::client {
 
-/// What a client does when the service has it execute its own run.
+/// The callbacks through which the service tells a client to start and stop executing its own run.
 class Executing {
  public:
   virtual ~Executing() = default;
-  /// Called again with each further lease that the execution asks for.
+  /// Called with the first lease, and again with each further lease that the execution asks for.
   virtual void start(const v1::Lease& lease) = 0;
   virtual void stop() = 0;
   /// Empty if nothing is to be shown.
@@ -23,22 +23,25 @@ class Executing {
 
 class Link {
  public:
-  /// Throws Failure if a socket that was named does not answer.
+  /// Throws Failure if the user named a socket and no daemon answers on it.
   explicit Link(const Destination& destination);
 
-  /// Shows progress until the last answer, and returns that. Throws Failure for an error. After an
-  /// interruption it abandons the request, and still waits for the answer.
+  /// Sends `request`, shows progress until the final response arrives, and returns that response.
+  /// Throws Failure if the service reports an error. After an interruption it tells the service to
+  /// abandon the request, and still waits for the final response.
   v1::Response ask(const v1::Request& request, Executing* executing = nullptr);
-  /// What is not found may be in another store, so the error says which one was searched.
+  /// Like ask(), but a NOT_FOUND error also names the store that was searched, because the run may
+  /// be in another store.
   v1::Response ask_stored(const v1::Request& request);
   auto asker() {
     return [this](const v1::Request& request) { return ask(request); };
   }
-  /// Thread-safe. A service that has gone shows in the answer.
+  /// Thread-safe. Reports no error: if the service has gone, ask() fails while it waits for the
+  /// response.
   void send(const std::string& frames);
   int socket() const { return socket_.get(); }
 
-  /// A sentence on where else the user may have runs, if anywhere.
+  /// A hint that names another store in which the user may have runs. Empty if there is none.
   std::optional<std::string> other_store() const;
 
  private:
@@ -47,7 +50,8 @@ class Link {
   std::optional<v1::Response> receive();
 
   std::optional<service::EmbeddedService> embedded_;
-  Descriptor socket_;  ///< After the service, which ends when this is closed.
+  /// Declared after `embedded_` so that it is closed first, which makes the embedded service end.
+  Descriptor socket_;
   std::string socket_path_;
   std::mutex sending_;
   ResponseReader responses_;

@@ -11,7 +11,7 @@ namespace counters::client {
 
 engine::CommandSetting setting_of(const v1::Lease& lease, const Arguments& arguments,
                                   const Link& link, std::stop_token stop) {
-  // Only a table leaves room on standard output for anything else.
+  // The commands' output may share standard output with a table, but would corrupt other formats.
   const int output = arguments.format == Format::kTable ? STDOUT_FILENO : STDERR_FILENO;
   return {.environment = arguments.environment,
           .run_id = lease.run_id(),

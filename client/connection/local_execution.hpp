@@ -1,5 +1,6 @@
-// Executes the user's commands in this process, under the service's lease. So they keep the user's
-// identity, folder and environment, and the daemon lends nothing.
+// Executes the user's commands from this process, under a lease from the service. The commands
+// therefore keep the user's identity, folder and environment, and get none of the daemon's
+// privileges.
 #pragma once
 
 #include <condition_variable>
@@ -14,7 +15,7 @@ namespace counters::client {
 engine::CommandSetting setting_of(const v1::Lease& lease, const Arguments& arguments,
                                   const Link& link, std::stop_token stop);
 
-/// What an executing thread reports, for the thread that shows it.
+/// Passes progress from the thread that executes the work to the thread that displays it.
 class SharedProgress {
  public:
   engine::ProgressSink sink();
@@ -25,7 +26,7 @@ class SharedProgress {
   std::optional<v1::Progress> latest_;
 };
 
-/// Destroying it ends the commands, and waits until they are gone.
+/// The destructor kills the commands, and waits until they are gone.
 class LocalExecution : public Executing {
  public:
   LocalExecution(const v1::RunSpec& spec, const Arguments& arguments, Link& link)

@@ -23,10 +23,11 @@ v1::Command command_of(const std::vector<std::string>& words) {
   return command;
 }
 
-/// Every execution has to read the same bytes.
+/// Refuses an input that can be read only once, such as a pipe: every execution has to read the
+/// same bytes.
 void check_input(const std::string& file) {
   struct stat status {};
-  if (stat(file.c_str(), &status) != 0) return;  // --prepare may be about to make it.
+  if (stat(file.c_str(), &status) != 0) return;  // --prepare may create the file later.
   const bool is_descriptor = file.starts_with("/dev/std") || file.starts_with("/dev/fd/");
   if (!is_descriptor && (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode))) return;
   throw Failure(Failure::kInvalid,
@@ -65,7 +66,8 @@ void add_steps(const char* option, const std::vector<std::string>& lines, bool s
   }
 }
 
-/// What single commands and suites share.
+/// Applies the options that single commands and suites share: output, environment and
+/// --ignore-failure.
 void describe_surroundings(const CommandOptions& options, v1::CommandSpec& spec, bool detaches,
                            Arguments& arguments) {
   if (options.show_output && detaches) {
@@ -80,7 +82,9 @@ void describe_surroundings(const CommandOptions& options, v1::CommandSpec& spec,
   arguments.show_output = options.show_output;
 }
 
-/// Values of --env are secret, so they cannot go into a benchmark as a suite's variables do.
+/// Refuses placeholders in --env, --output and --name, where they would not be expanded. A suite
+/// file's variables are expanded into the stored benchmark, but values of --env may be secrets and
+/// must stay out of it.
 void refuse_unexpanded(const CommandOptions& options, const experiments::Settings& settings) {
   for (const experiments::Setting& setting : settings) {
     const auto uses = [&](const std::string& text) {
@@ -112,7 +116,8 @@ experiments::SuiteEntry entry_of(const experiments::CommandTemplate& command,
   return entry;
 }
 
-/// A benchmark's folder may be another checkout than the suite's.
+/// Records the git revision of `folder`, and also that of each command whose own folder is at a
+/// different revision, as it may be in another checkout.
 void add_revisions(const std::string& folder, v1::SubmitRequest& submit) {
   if (const auto revision = revision_of(folder)) *submit.mutable_revision() = *revision;
   std::map<std::string, std::optional<v1::Revision>> known;
@@ -145,7 +150,8 @@ v1::Command command_of_arguments(const std::vector<std::string>& words, bool she
     throw Failure(Failure::kInvalid, "{}=... before a command is shell syntax; set it with --env",
                   words[0].substr(0, equals));
   }
-  // One word that names no file may be a whole command in quotes, as compare takes them.
+  // A single word that is not a file's name may be a whole command in quotes, the form that
+  // `compare` takes.
   const bool is_line = words.size() == 1 && access(words[0].c_str(), F_OK) != 0;
   return is_line ? command_of_line(words[0], false) : command_of(words);
 }
@@ -171,7 +177,8 @@ void describe_commands(const CommandOptions& options, const std::vector<v1::Comm
   }
   add_steps("--prepare", options.prepares, options.shell, &v1::Command::mutable_prepare, spec);
   add_steps("--cleanup", options.cleanups, options.shell, &v1::Command::mutable_cleanup, spec);
-  // Spelled out, so that a daemon that would use /dev/null and one core refuses the request.
+  // Set the default explicitly, so that a daemon too old to know it refuses the request. Such a
+  // daemon would otherwise send the output to /dev/null and use one core.
   spec.set_output(v1::TO_PIPE);
   check_input(options.input);
   spec.set_input(options.input);

@@ -1,4 +1,5 @@
-// From commands as users type them to a request. Everything throws an INVALID Failure.
+// Turns commands, as users type them, into a request. Every function throws an INVALID Failure for
+// bad input.
 #pragma once
 
 #include <string>
@@ -21,10 +22,12 @@ v1::Command command_of_arguments(const std::vector<std::string>& words, bool she
 experiments::CommandTemplate template_of_arguments(const std::vector<std::string>& words,
                                                    bool shell);
 
-/// Sets the workload of `submit`, and in `arguments` what stays with the client.
+/// Sets the workload of `submit`. Stores in `arguments` the settings that stay with the client: the
+/// commands' environment and --show-output.
 void describe_commands(const CommandOptions& options, const std::vector<v1::Command>& commands,
                        v1::SubmitRequest& submit, Arguments& arguments);
-/// Of the suite's file, or else of one `command` that has placeholders for the suite's settings.
+/// Like describe_commands, for a suite. If `command` is given, the suite is that command with its
+/// placeholders filled from `suite.settings`. Otherwise the suite is read from `suite.file`.
 void describe_suite(const CommandOptions& options, experiments::SuiteOptions suite,
                     const std::optional<experiments::CommandTemplate>& command,
                     v1::SubmitRequest& submit, Arguments& arguments);

@@ -27,7 +27,8 @@ void add_sum_options(CLI::App& app, v1::SumSpec& sum) {
             [&](const std::string& count) { sum.set_threads(parse_count(count, 1)); });
 }
 
-/// Throws for the options that do not go with the answer.
+/// Whether --suite was given. Throws for an option that needs a suite if there is none, and for an
+/// option that conflicts with a suite if there is one.
 bool has_suite(const CLI::App& app) {
   if (app.count("--suite") == 0) {
     refuse_options(app, {"--case"}, "anything but a --suite");
@@ -75,7 +76,7 @@ void MeasureOptions::add_to_run(CLI::App& app) {
 }
 
 void MeasureOptions::add_to_compare(CLI::App& app) {
-  // As a positional, a command in brackets would be taken for a list.
+  // Take the commands as extras: CLI11 would parse a declared positional in brackets as a list.
   app.allow_extras();
   add_verdict_options(app, compare_);
   add_common(app);

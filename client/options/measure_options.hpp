@@ -14,7 +14,8 @@ class MeasureOptions {
   void add_to_run(CLI::App& app);
   void add_to_compare(CLI::App& app);
 
-  // After parsing, these make the request. They throw an INVALID Failure.
+  // Call one of these after parsing, to build the request. They throw an INVALID Failure for bad
+  // options.
   void finish_run(const CLI::App& app, Arguments& arguments);
   void finish_compare(const CLI::App& app, Arguments& arguments);
   const v1::SubmitRequest& request() const { return submit_; }

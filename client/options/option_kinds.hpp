@@ -1,4 +1,4 @@
-// The shapes of option that counterctl has, over CLI11.
+// The kinds of option that counterctl uses, built on CLI11.
 #pragma once
 
 #include <CLI/CLI.hpp>
@@ -9,7 +9,7 @@
 
 namespace counters::client {
 
-/// Gets each value given, and may throw Failure.
+/// Called with each value that the user gives. May throw Failure.
 using Setter = std::function<void(const std::string&)>;
 
 CLI::Option* add_value(CLI::App& app, const std::string& names, const char* type, const char* help,
@@ -21,10 +21,11 @@ void add_list(CLI::App& app, const std::string& names, const char* type, const c
 /// Any number of positional arguments.
 CLI::Option* add_operands(CLI::App& app, const std::string& name, const char* help,
                           std::vector<std::string>& operands);
-/// --since and --until.
+/// Adds --since and --until.
 void add_time_options(CLI::App& app, v1::ListRequest& list);
 
-/// Throws an INVALID Failure if one of them was given.
+/// Throws an INVALID Failure if any of `options` was given, saying that it does not apply to
+/// `what`.
 void refuse_options(const CLI::App& app, std::initializer_list<const char*> options,
                     const char* what);
 

@@ -16,7 +16,7 @@ namespace {
 using google::protobuf::util::TimeUtil;
 
 std::optional<std::time_t> parse_local_time(const std::string& text, Day day) {
-  // Two digits could be a year, a month or a day.
+  // Require a four-digit year: two digits at the start could be a year, a month or a day.
   if (text.find('-') != 4) return std::nullopt;
   for (const std::string_view form : {"%F", "%FT%R", "%FT%T", "%F %R", "%F %T"}) {
     std::tm parts{.tm_isdst = -1};

@@ -1,4 +1,5 @@
-// The values of options. Each function throws an INVALID Failure that shows the right form.
+// Parses the values of options. For a bad value, each function throws an INVALID Failure that shows
+// the right form.
 #pragma once
 
 #include <string>
@@ -19,7 +20,8 @@ Format parse_format(const std::string& name);
 v1::State parse_state(const std::string& name);
 
 enum class Day { kStart, kEnd };
-/// A local date, of which `day` picks the moment; a date and time; or a duration before now.
+/// Accepts a local date, a date with a time, or a duration, which means that long ago. For a date
+/// alone, `day` chooses between the start and the end of that day.
 google::protobuf::Timestamp parse_time(const std::string& text, Day day);
 
 }  // namespace counters::client

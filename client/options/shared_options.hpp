@@ -9,10 +9,11 @@ namespace counters::client {
 void add_measuring_options(CLI::App& app, v1::RunSpec& spec);
 void add_command_options(CLI::App& app, CommandOptions& options);
 void add_verdict_options(CLI::App& app, v1::CompareSpec& spec);
-/// Those of a group that a command has no use for.
+/// Removes options that were added as part of a group but do not apply to this subcommand.
 void remove_options(CLI::App& app, std::initializer_list<const char*> names);
 
-/// Of an app that allows extras. As a declared positional, a command in brackets would be a list.
+/// The positional arguments of an `app` that allows extras. Commands are taken as extras because
+/// CLI11 would parse a declared positional in brackets as a list.
 std::vector<std::string> positionals_of(const CLI::App& app);
 
 }  // namespace counters::client

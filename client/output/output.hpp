@@ -15,9 +15,9 @@ inline constexpr int kExitUndecided = 4;
 int exit_status(const v1::Error& error);
 int exit_status(const v1::Comparison& comparison);
 
-/// Throws Failure if standard output does not take it all.
+/// Throws Failure if the whole text cannot be written to standard output.
 void print_text(const std::string& text);
-/// Replaces the file whole or not at all; `-` is standard output. Throws Failure.
+/// Replaces the file at `path` atomically; `-` is standard output. Throws Failure.
 void write_output(const std::string& path, const std::string& text);
 
 /// `options` go to views::describe.
@@ -31,7 +31,7 @@ void print_result(const Result& result, Format format, auto... options) {
     case Format::kMarkdown:
       return print_text(views::to_markdown(views::describe(result, options...)));
     case Format::kTable:
-    case Format::kGo:  // Refused with the arguments.
+    case Format::kGo:  // Not reached: the parser allows this format only for export.
       return print_text(views::to_text(views::describe(result, options...)));
   }
 }
@@ -39,19 +39,21 @@ void print_result(const Result& result, Format format, auto... options) {
 void print_note(const std::string& message);
 void print_warning(const std::string& message);
 void print_error(const std::string& message);
-/// An error that goes on with the lines that a workload printed.
+/// Prints the first line of `message` as an error, and indents the other lines, which a workload
+/// printed.
 void print_failure(const std::string& message);
 
-/// The run's warnings and error: to standard error, and at the end of Markdown.
+/// Prints the run's warnings and error to standard error. For Markdown, also appends them to
+/// standard output.
 void print_troubles(const v1::Run& run, Format format);
-/// The same for a result that is no run.
+/// Like print_troubles, for the warnings of a result that is not a run.
 void print_warnings(const google::protobuf::RepeatedPtrField<v1::Warning>& warnings, Format format);
 
-/// Which message JSON shows of a run that has a comparison.
+/// For a run that has a comparison: whether JSON output is the whole run or only the comparison.
 enum class Printed { kRun, kComparison };
 
-/// Prints the run in `response` with its warnings and errors. Returns the status that the command
-/// which made the run is to exit with.
+/// Prints the run in `response` with its warnings and errors. Returns the exit status for the
+/// subcommand that submitted the run.
 int print_run(const v1::Response& response, const Arguments& arguments,
               Printed printed = Printed::kRun);
 

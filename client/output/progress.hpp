@@ -1,5 +1,5 @@
-// What a waiting user sees on standard error: a bar on a terminal, else a line now and then.
-// A wait that is short shows nothing.
+// Shows progress on standard error: a bar on a terminal, otherwise an occasional line. Nothing is
+// shown for a short wait.
 #pragma once
 
 #include <chrono>
