@@ -5,16 +5,16 @@ counters_library(counters_engine EXCEPT "^(launcher|worker)/"
 
 counters_program(counters-worker DIRECTORY libexec/counters
   SOURCES worker/main.cpp LINK counters_engine)
-# A lazy binding would be counted in the first sample.
+# Bind symbols at start-up, or the cost of lazy binding would be counted in the first sample.
 target_link_options(counters-worker PRIVATE LINKER:-z,now)
 
-# Never sanitized: its size is the floor of every command's peak memory.
+# The launcher is never sanitized: its size is a lower bound on every command's peak memory.
 add_executable(counters-launcher launcher/descendants.cpp launcher/main.cpp)
 set(COUNTERS_SANITIZE OFF)
 counters_build_options(counters-launcher)
 set_target_properties(counters-launcher PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/counters)
-# Without shared libraries a fork has less to copy, and starts smaller.
+# Link statically if possible: a fork then has less to copy, and the child starts smaller.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -static COUNTERS_CAN_LINK_STATICALLY)
 target_link_options(counters-launcher PRIVATE $<$<BOOL:${COUNTERS_CAN_LINK_STATICALLY}>:-static>)

@@ -1,4 +1,4 @@
-// How measuring reports on itself before it has ended.
+// Callbacks through which a measurement reports progress and partial results.
 #pragma once
 
 #include <functional>
@@ -8,10 +8,11 @@
 
 namespace counters::engine {
 
-/// Says what is being done, and how much of the work lies behind, from 0 to 1.
+/// Receives the current activity, and the fraction of the work that is done, from 0 to 1.
 using ProgressSink = std::function<void(const std::string& activity, double fraction)>;
 
-/// Gets a run with the host, and the cases that have just ended. They outlast a worker's end.
+/// Receives a partial run: the host, and the cases that have just finished. These cases are kept
+/// even if the worker dies before the run ends.
 using PartSink = std::function<void(const v1::Run& part)>;
 
 }  // namespace counters::engine

@@ -24,7 +24,7 @@ std::vector<int> thread_cpus(int thread = 0);
 /// it silently drops any that are outside the cpuset.
 bool move_thread(const std::vector<int>& cpus);
 
-/// Gives the calling thread back the CPUs that it had when this was made.
+/// On destruction, restores the affinity that the calling thread had when the guard was created.
 class AffinityGuard {
  public:
   AffinityGuard() = default;

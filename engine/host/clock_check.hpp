@@ -8,10 +8,11 @@
 
 namespace counters::engine {
 
-/// Gives the clock speeds of one short block of probes, in Hz; none where there is no probe.
+/// Returns the clock speeds from one short block of probes, in Hz. Empty if the speed cannot be
+/// probed.
 using ClockBlock = std::function<std::vector<double>()>;
 
-/// Long enough to see a step of a governor that follows the load.
+/// Long enough for a load-following frequency governor to change the speed once.
 inline constexpr std::chrono::milliseconds kLongClockBlock{20};
 
 /// Probes the clock speed for `length`, which keeps the calling thread's core busy.

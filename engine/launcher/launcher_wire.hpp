@@ -16,8 +16,8 @@ namespace counters::launcher {
 
 // The descriptors that the launcher inherits, besides 0 to 2, which it shares with its commands.
 inline constexpr int kControl = 3;
-/// The launcher holds this socket until every descendant is gone, and kills them if its peer
-/// closes.
+/// The launcher holds this socket open until every descendant is gone. If the socket's peer closes
+/// it, the launcher kills the descendants.
 inline constexpr int kLease = 4;
 inline constexpr int kRegions = 5;
 
@@ -44,7 +44,7 @@ struct Request {
 struct Usage {
   std::int64_t user_ns = 0, system_ns = 0;
   std::int64_t minor_faults = 0, major_faults = 0, waits = 0, preemptions = 0;
-  std::int64_t blocks = 0;  ///< Of 512 bytes, read from or written to disks.
+  std::int64_t blocks = 0;  ///< 512-byte blocks read from or written to disks.
 };
 
 enum class Step : std::int32_t { kNone, kDirectory, kInput, kOutput, kExec };
@@ -52,7 +52,7 @@ enum class Step : std::int32_t { kNone, kDirectory, kInput, kOutput, kExec };
 struct Outcome {
   Step failed_step = Step::kNone;
   std::int32_t error = 0;
-  std::int32_t status = 0;  ///< As from wait.
+  std::int32_t status = 0;  ///< The wait status.
   /// Descendants that outlived the command. At most 1 if the request keeps descendants.
   std::int32_t stragglers = 0;
   std::int64_t wall_ns = 0;

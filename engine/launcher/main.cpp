@@ -1,5 +1,5 @@
-// counters-launcher: starts commands and ends what they leave behind. A forked child's peak memory
-// starts at its parent's size, so this program stays tiny.
+// counters-launcher: starts commands, and kills the processes that they leave behind. A forked
+// child's peak memory starts at its parent's size, so this program stays tiny.
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
@@ -116,8 +116,8 @@ bool reap_orphans() {
   return reaped == 0;
 }
 
-/// Waits for the next request, and meanwhile reaps the descendants that earlier requests kept
-/// alive: whoever stops such a process waits until it is gone.
+/// Waits for the next request. Meanwhile it reaps any descendants that earlier requests kept alive,
+/// because a command that stops such a process may wait for its process id to disappear.
 void wait_for_request(int child_signals) {
   for (pollfd watched[] = {{kControl, POLLIN}, {child_signals, POLLIN}};
        watched[0].revents == 0 && reap_orphans();) {
@@ -191,8 +191,8 @@ class Execution {
   }
 
   void read_times(pid_t command, const Start& start) {
-    // Read the process's CPU clock before the first thread's time, so that it can be the larger of
-    // the two only if other threads have run.
+    // Read the process's CPU clock before the first thread's running time. The process's time can
+    // then exceed the thread's only if other threads have run.
     clockid_t clock = 0;
     const std::int64_t process_ns =
         clock_getcpuclockid(command, &clock) == 0 ? read_clock(clock) : 0;

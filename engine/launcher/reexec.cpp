@@ -27,8 +27,8 @@ int main(int argc, char** argv) {
   option += "/" + std::to_string(getpid()) + "-" +
             std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()) + ".%p";
   argv[index] = option.data();
-  // Valgrind appends its own VALGRIND_LAUNCHER to the environment but reads the first, which is
-  // this one.
+  // Valgrind appends its own VALGRIND_LAUNCHER to the environment, but reads the first entry of
+  // that name, which is the one set here.
   setenv("VALGRIND_LAUNCHER", std::filesystem::read_symlink("/proc/self/exe").c_str(), 1);
   execv(valgrind.c_str(), argv);
   perror("counters-reexec cannot start Valgrind");

@@ -11,7 +11,8 @@ double cpu_ns_of(const launcher::Outcome& outcome) {
 
 void add_scheduling_evidence(const launcher::Outcome& outcome, const CommandClocks& clocks,
                              v1::Evidence& evidence) {
-  // Waking from a sleep passes through the run queue, and the kernel's threads do a part of I/O.
+  // Allowances for run-queue time that the command causes itself: each wake-up from a sleep passes
+  // through the run queue, and kernel threads do part of the work for each block of I/O.
   constexpr double kWakeUpNs = 200e3;
   constexpr double kBlockNs = 1e3;
   constexpr double kSleepWorthNoting = 0.02;
@@ -23,8 +24,10 @@ void add_scheduling_evidence(const launcher::Outcome& outcome, const CommandCloc
   const auto running_ns = static_cast<double>(outcome.running_ns);
   const auto queued_ns = static_cast<double>(outcome.queued_ns);
   const auto sleeps =
-      static_cast<double>(std::max<std::int64_t>(usage.waits - 1, 0));  // Less its exit.
-  // Children that nobody waits for are in the task clock alone, so not all its excess is stolen.
+      // The command's exit counts as one wait, but is not a sleep.
+      static_cast<double>(std::max<std::int64_t>(usage.waits - 1, 0));
+  // The task clock's excess over CPU time is not all steal time: children that nobody waits for
+  // count in the task clock but not in CPU time.
   const double clocked_ns = std::max(clocks.task_clock_ns.value_or(0), cpu_ns_of(outcome));
   const double absent_ns = std::max(wall_ns - running_ns - queued_ns, 0.0);
   const double late_ns =
@@ -32,7 +35,8 @@ void add_scheduling_evidence(const launcher::Outcome& outcome, const CommandCloc
   const double unaccounted_ns = absent_ns - late_ns;
   const double stolen_ns =
       sleeps > 0 ? 0 : std::min(clocked_ns - cpu_ns_of(outcome), unaccounted_ns);
-  // While the first thread waited for a CPU, either the command's own work had it, or a stranger.
+  // While the first thread waited, its CPU ran either other work of the command or an unrelated
+  // process. Estimate the command's own part, so that only the rest counts as a disturbance.
   const double own_ns = std::max(clocked_ns - stolen_ns - running_ns, 0.0) + clocks.helper_cpu_ns +
                         sleeps * kWakeUpNs + static_cast<double>(usage.blocks) * kBlockNs;
   evidence.set_off_cpu_share(

@@ -1,5 +1,6 @@
-// What an execution's accounting proves about the machine. Whatever the command may have caused
-// itself is left out: its threads, children, sleeps and I/O are part of what is measured.
+// Finds evidence of outside disturbance in the kernel's accounting of one execution. Delays that
+// the command may have caused itself are left out: its threads, children, sleeps and I/O are part
+// of what is measured.
 #pragma once
 
 #include <optional>
@@ -9,12 +10,13 @@
 
 namespace counters::engine {
 
-/// Of all its processes.
+/// The user and system time of all the command's processes.
 double cpu_ns_of(const launcher::Outcome& outcome);
 
 struct CommandClocks {
-  std::optional<double> task_clock_ns;  ///< Unlike CPU time, it includes what a hypervisor stole.
-  double helper_cpu_ns = 0;             ///< What was done for the command, as emptying its pipes.
+  std::optional<double> task_clock_ns;  ///< Unlike CPU time, this includes hypervisor steal time.
+  /// CPU time spent on the command's behalf, such as draining its pipes.
+  double helper_cpu_ns = 0;
 };
 
 /// Sets the preemptions, the time off the CPU, and whether the command slept.

@@ -65,8 +65,10 @@ Figure traced_instructions(const Figure& uncounted, v1::Scope scope, const SpanW
   return instructions;
 }
 
-// The source must not depend on the sample. A short command shows system time only if a tick fell
-// in the kernel, and without one its user-space cycles over all its CPU time would read low.
+// Whether the frequency is counted or probed must not vary between samples, so the choice ignores
+// the span's system time. A short command shows system time only if a timer tick fell in the
+// kernel. Without such a tick, dividing its user-space cycles by all its CPU time would give too
+// low a frequency.
 Figure frequency(const Figure* counted_cycles, const SpanTotals& span, const SpanWork& work) {
   Figure hz = analysis::own_figure(kFrequency, std::nullopt, v1::UNAVAILABLE);
   const bool cycles_cover_time =
@@ -91,7 +93,7 @@ std::optional<std::size_t> first_of(const std::vector<EventRole>& roles, std::st
   return found != roles.end() ? std::optional<std::size_t>(found - roles.begin()) : std::nullopt;
 }
 
-/// Each quotient whose inputs are among `events`, by the index of the later input.
+/// Every quotient whose two inputs are among `events`, keyed by the index of the later input.
 std::multimap<std::size_t, Figure> quotients(const std::vector<Figure>& events,
                                              const std::vector<EventRole>& roles,
                                              const SpanTotals& span) {
@@ -102,7 +104,7 @@ std::multimap<std::size_t, Figure> quotients(const std::vector<Figure>& events,
     const auto below = first_of(roles, traits.denominator);
     if (!above || !below) continue;
     const Figure& numerator = events[*above];
-    // Estimated cycles have to cover just what the numerator does.
+    // Estimated cycles must have the numerator's scope, such as user space only.
     const bool estimates = traits.denominator == kCycles && !roles[*below].is_counted;
     Figure quotient = analysis::derive_quotient(
         traits, numerator,
@@ -117,7 +119,8 @@ std::multimap<std::size_t, Figure> quotients(const std::vector<Figure>& events,
 
 }  // namespace
 
-// Ticks miss short visits to the kernel, so each page fault is taken as a microsecond there.
+// Tick-based accounting misses short visits to the kernel, so each page fault is assumed to take a
+// microsecond of kernel time.
 bool stayed_in_user_space(const SpanTotals& span) {
   constexpr double kFaultNs = 1000;
   return std::max(span.faults * kFaultNs, span.system_ns) < 0.01 * span.cpu_ns;

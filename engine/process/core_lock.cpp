@@ -15,7 +15,8 @@
 namespace counters::engine {
 namespace {
 
-/// A held lock reads `1: FLOCK ADVISORY WRITE 1234 00:16:789 0 EOF`: its process, then its file.
+/// In /proc/locks, a held lock reads `1: FLOCK ADVISORY WRITE 1234 00:16:789 0 EOF`, where 1234 is
+/// the process id and 00:16:789 is the file's device and inode.
 std::optional<pid_t> find_lock_holder(const Path& directory) {
   struct stat status {};
   if (stat(directory.c_str(), &status) != 0) return std::nullopt;

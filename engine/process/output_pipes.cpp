@@ -39,8 +39,8 @@ OutputPipes::OutputPipes(const std::vector<int>& leased, std::size_t tail_bytes)
 OutputPipes::~OutputPipes() { wake_.second = Descriptor(); }
 
 // A write that has to wake a reader costs the command several microseconds. So while the pipes fill
-// slowly, this naps between looks in place of waiting on them: for less time than the fastest
-// writer takes to fill one.
+// slowly, this thread sleeps between reads instead of blocking on the pipes. Each sleep is shorter
+// than the time that the fastest writer takes to fill a pipe.
 void OutputPipes::keep_draining() {
   constexpr std::chrono::microseconds kNap{150};
   const bool may_nap = output_.is_large && errors_.is_large;
@@ -73,7 +73,7 @@ std::size_t OutputPipes::drain_once() {
 }
 
 OutputPipes::Written OutputPipes::take() {
-  // Bounded, in case a process that could not be ended still writes.
+  // The loop is bounded, in case a process that could not be killed is still writing.
   for (std::size_t left = 2 * kPipeBytes / kReadBytes; left > 0 && drain_once() > 0;) --left;
   const std::lock_guard lock(mutex_);
   return std::exchange(written_, {});

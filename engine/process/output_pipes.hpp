@@ -1,4 +1,4 @@
-// The pipes that commands write their output and their errors to, however much that is.
+// The pipes for commands' standard output and standard error. They accept any amount of data.
 #pragma once
 
 #include <mutex>
@@ -17,15 +17,15 @@ class OutputPipes {
     std::string error_tail;
   };
 
-  /// A thread empties the pipes, on CPUs outside `leased` if there are any. It keeps the last
-  /// `tail_bytes` of the errors, and nothing of the output.
+  /// Starts a thread that drains the pipes, on CPUs outside `leased` if there are any. The thread
+  /// keeps the last `tail_bytes` of standard error, and only counts the bytes of standard output.
   OutputPipes(const std::vector<int>& leased, std::size_t tail_bytes);
   ~OutputPipes();
 
   int output_end() const { return output_.writing.get(); }
   int error_end() const { return errors_.writing.get(); }
 
-  /// What came since the call before. Requires that the writers have ended.
+  /// What was written since the previous call. The writers must have ended.
   Written take();
 
  private:
@@ -36,7 +36,7 @@ class OutputPipes {
   };
 
   void keep_draining();
-  /// Returns how many bytes there were.
+  /// Returns how many bytes it drained from the two pipes.
   std::size_t drain_once();
 
   Pipe output_, errors_;

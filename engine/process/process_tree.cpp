@@ -7,7 +7,8 @@
 namespace counters::engine {
 namespace {
 
-/// Returns the first of them that is alive, or 0.
+/// Adds the live threads of all descendants of `parent_thread` to `tree`. Returns the id of its
+/// first live child, or 0.
 pid_t add_children(const Path& parent_thread, std::vector<LiveThread>& tree) {
   pid_t first = 0;
   std::istringstream children(read_text(parent_thread / "children").value_or(""));

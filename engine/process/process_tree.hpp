@@ -1,4 +1,4 @@
-// A look at the threads below a process, through /proc. It changes nothing about them.
+// Reads the threads of a process's descendants from /proc, without affecting them.
 #pragma once
 
 #include <sys/types.h>
@@ -13,16 +13,17 @@ struct ThreadStatus {
   std::int64_t start_ticks = 0;  ///< Since boot.
 };
 
-/// From the thread's folder in /proc. Empty if it has gone.
+/// Reads a thread's `folder` in /proc. Empty if the thread has gone.
 std::optional<ThreadStatus> read_thread_status(const Path& folder);
 
 struct LiveThread {
   pid_t id = 0;
-  pid_t first_child = 0;        ///< The oldest of those that are alive, if any is.
-  std::int64_t running_ns = 0;  ///< Read only for a thread that has a child and wants a CPU.
+  pid_t first_child = 0;  ///< The thread's oldest live child process, or 0.
+  /// CPU time so far. Set only for a runnable thread that has a child.
+  std::int64_t running_ns = 0;
 };
 
-/// Of the descendants of `ancestor`, which must have one thread.
+/// The live threads of all descendants of `ancestor`, which must itself have only one thread.
 std::vector<LiveThread> read_process_tree(pid_t ancestor);
 
 }  // namespace counters::engine

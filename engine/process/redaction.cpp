@@ -34,7 +34,8 @@ void find_text(const std::string& text, std::string_view wanted, std::string_vie
   }
 }
 
-/// Calls `take` for each stretch of `value` between separators, if it has any.
+/// Splits `value` at its separators, and calls `take` for each part of at least kShortestInherited
+/// bytes. Does nothing if `value` has no separator.
 void for_each_part(std::string_view value, bool (*separates)(char),
                    const std::function<void(std::string_view)>& take) {
   if (std::ranges::none_of(value, separates)) return;
@@ -45,7 +46,8 @@ void for_each_part(std::string_view value, bool (*separates)(char),
   }
 }
 
-/// By a shell's trace or by JSON, which leave the parts between as they are.
+/// Whether a shell's trace or JSON may escape `byte`. Both leave the text between such bytes
+/// unchanged, so that text can still be found.
 bool may_be_escaped(char byte) {
   return (byte & 0x80) != 0 ||
          std::string_view("\n\r\t'\"\\$`").find(byte) != std::string_view::npos;
@@ -53,7 +55,8 @@ bool may_be_escaped(char byte) {
 
 bool is_no_letter(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) == 0; }
 
-/// Unlike the words of a path, which inherited variables are full of.
+/// Tells a likely secret key from the ordinary words of a path, which inherited variables are full
+/// of.
 bool looks_like_a_key(std::string_view word) {
   constexpr std::size_t kShortestKey = 8;
   const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
@@ -80,7 +83,8 @@ std::string redacted_tail(const std::string& text, const std::vector<std::string
     find_text(text, value, name, found);
     for_each_part(value, may_be_escaped,
                   [&](std::string_view part) { find_text(text, part, name, found); });
-    // What is left of it in a URL, or a URL's password on its own.
+    // Also look for the value's words one by one. They survive percent-encoding in a URL, and a
+    // URL's password may be printed on its own.
     const bool has_password = value.find("://") != value.npos && value.find('@') != value.npos;
     for_each_part(value, is_no_letter, [&](std::string_view word) {
       if (is_chosen || has_password || looks_like_a_key(word)) find_text(text, word, name, found);

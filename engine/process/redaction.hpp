@@ -8,13 +8,13 @@ namespace counters::engine {
 
 inline constexpr std::size_t kErrorTailBytes = 4096;
 
-/// How much of the end of a command's errors redacted_tail needs, to see a value that the cut
-/// splits.
+/// How many bytes from the end of a command's standard error redacted_tail needs. This is more than
+/// it returns, so that it can recognise a value that straddles the start of the tail.
 std::size_t bytes_for_redaction(const std::vector<std::string>& environment);
 
 /// The last kErrorTailBytes of `text`, with `$NAME` in place of each value of `environment`. Short
-/// values count only as whole words, and the shortest only if their names are in `chosen`: an
-/// inherited `SHLVL=1` is not to change every 1.
+/// values are replaced only as whole words. The shortest are replaced only if the variable's name
+/// is in `chosen`, so that an inherited `SHLVL=1` does not replace every 1.
 std::string redacted_tail(const std::string& text, const std::vector<std::string>& environment,
                           const std::vector<std::string>& chosen);
 

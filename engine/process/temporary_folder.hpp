@@ -4,7 +4,7 @@
 
 namespace counters::engine {
 
-/// A private folder in $TMPDIR, removed with all that is in it.
+/// A private folder in $TMPDIR. The destructor removes the folder and its contents.
 class TemporaryFolder {
  public:
   /// Throws Failure.

@@ -1,4 +1,5 @@
-// The process that executes a job for the service, so that no crash or allocation reaches it.
+// The process that executes a job for the service, so that a crash or a huge allocation cannot harm
+// the service.
 #pragma once
 
 #include <sys/types.h>
@@ -10,13 +11,14 @@
 
 namespace counters::engine {
 
-/// Where the worker finds its socket.
+/// The descriptor number of the socket in the worker.
 inline constexpr int kWorkerSocket = 3;
 
-/// Beside the running program, in the same layout built and installed.
+/// The path of counters-worker. It is found relative to the running program, as the build tree and
+/// an installation have the same layout.
 Path default_worker_program();
 
-/// The worker ends with this object, and with the thread that started it.
+/// The worker is killed when this object is destroyed, or when the thread that started it exits.
 class WorkerProcess {
  public:
   /// `socket` is the worker's end. Throws Failure if the program cannot be started.
@@ -27,7 +29,7 @@ class WorkerProcess {
 
   /// Returns at once. The socket closes when the process is gone.
   void kill() const;
-  /// Waits for the end, and says how it came.
+  /// Waits for the worker to end, and describes how it ended, as in `exited with status 3`.
   std::string reap();
 
  private:

@@ -33,8 +33,9 @@ void answer(const v1::Response& response) {
   if (!send_all(kWorkerSocket, frame_response(response.SerializeAsString()))) _exit(1);
 }
 
-/// Each report wakes the service, which may have to share the core, so they are few. A new phase,
-/// which the activity's first word names, is always reported: its first step may be long.
+/// Limits the rate of progress reports, because each wakes the service, which may share the
+/// measured core. The first word of an activity names its phase. A new phase is always reported,
+/// since its first step may be long.
 ProgressSink sparse_progress() {
   return [next = std::chrono::steady_clock::time_point(), phase = std::string()](
              const std::string& activity, double fraction) mutable {
@@ -118,7 +119,8 @@ int main(int argc, char** argv) {
     return 0;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  std::ofstream("/proc/self/oom_score_adj") << 1000;  // If memory runs out, this goes first.
+  // If memory runs out, the OOM killer picks the worker first.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
   const auto job = counters::engine::receive_job();
   if (!job) {
     fmt::print(stderr, "counters-worker is started by countersd and counterctl, not by hand\n");

@@ -11,8 +11,8 @@
 
 namespace counters::engine {
 
-/// The cores that a run holds. One with automatic placement starts on one core, and may trade that
-/// for all that a parallel program gets.
+/// The cores that a run holds. A run with automatic placement starts on one core, and may trade it
+/// for the "wide" CPUs: all those that a parallel program is given.
 class HeldCores {
  public:
   /// Blocks until the wide CPUs are granted. Throws a STOPPED Failure if the run ends first.
@@ -20,9 +20,9 @@ class HeldCores {
 
   HeldCores(const v1::Lease& lease, Widen widen);
 
-  /// For commands that use one core, or that asked for their cores.
+  /// The place for commands that use one core, or whose cores the user specified.
   const Place& narrow() const { return narrow_; }
-  /// For commands that use several. It waits for them if they are not held yet.
+  /// The place for commands that use several cores. Waits for those cores if they are not held yet.
   const Place& wide();
   const std::vector<int>& wide_cpus() const { return wide_cpus_; }
   bool is_wide() const { return wide_.has_value(); }

@@ -17,7 +17,7 @@ namespace counters::engine {
 
 namespace {
 
-/// A sample keeps its values by name, so two of one name would lose one.
+/// A sample stores its values by name, so of two metrics with the same name one would be lost.
 void check_names(const std::vector<std::string>& names) {
   std::set<std::string> taken;
   for (const std::string& name : names) {

@@ -1,4 +1,5 @@
-// The parts of a request that every workload has. Each check throws an INVALID Failure.
+// Checks the parts of a request that every workload has. A check that fails throws an INVALID
+// Failure.
 #pragma once
 
 #include <string>
@@ -9,10 +10,10 @@ namespace counters::engine {
 
 inline constexpr std::uint32_t kMaxRepeat = 100'000;
 
-/// The list of events to open. It always has task-clock. Throws an INVALID Failure.
+/// The comma-separated events to open, which always include task-clock. Throws an INVALID Failure.
 std::string complete_events(const v1::RunSpec& spec);
 
-/// Appends an event that the run cannot do without, if the list has room.
+/// Appends an event that the run cannot do without. Throws if the list has no room for it.
 std::string with_event(std::string events, const std::string& needed);
 
 /// How many samples a run of `events` may plan, so that its result stays a bounded size.

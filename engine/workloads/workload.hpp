@@ -10,7 +10,8 @@
 
 namespace counters::engine {
 
-/// A request that has been checked. Making one allocates little and touches no file that it names.
+/// A request that has been checked. Constructing a Workload allocates little, and touches none of
+/// the files that the request names.
 class Workload {
  public:
   virtual ~Workload() = default;
@@ -18,15 +19,16 @@ class Workload {
   /// The named cases, with nothing measured.
   virtual std::vector<v1::Case> cases() const = 0;
 
-  /// The most memory that it keeps resident at once; 0 if that is not known beforehand.
+  /// The most memory that the workload keeps resident at once; 0 if that is not known beforehand.
   virtual std::uint64_t resident_bytes() const { return 0; }
-  /// Throws an INVALID Failure if it cannot fit.
+  /// Throws an INVALID Failure if the workload does not fit in the available memory.
   virtual void check_memory(const MemoryRoom& /*room*/) const {}
-  /// If not, it needs cores over which the kernel spreads threads.
+  /// A workload that does not pin its threads needs cores among which the kernel balances load.
   virtual bool pins_its_threads() const { return false; }
 
-  /// A run with its state, host, cases, warnings and comparison. Throws Failure if nothing can be
-  /// reported. It pins the calling thread, and the process must start no other child meanwhile.
+  /// Returns a run with its state, host, cases, warnings and comparison. Throws Failure if nothing
+  /// can be reported. Pins the calling thread. The process must start no other child during the
+  /// call.
   virtual v1::Run measure(HeldCores& cores, const CommandSetting& setting,
                           const ProgressSink& progress) const = 0;
 

@@ -14,7 +14,8 @@ struct SuitePlan final : Workload {
   explicit SuitePlan(v1::RunSpec request);
 
   std::vector<v1::Case> cases() const override;
-  /// A benchmark that fails fails the run, but the others are measured and keep their figures.
+  /// If one benchmark fails, the run fails, but the other benchmarks are still measured and keep
+  /// their figures.
   v1::Run measure(HeldCores& cores, const CommandSetting& setting,
                   const ProgressSink& progress) const override;
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint64_t kLargeSliceBytes = 256 << 20;
 constexpr double kMaxCalls = 1 << 30;
-/// Bounds the page tables of one sample's untouched inputs.
+/// Limits the untouched memory that one sample maps, and so the size of its page tables.
 constexpr double kMaxUntouchedBytes = 1 << 30;
 
 std::size_t round_up(std::size_t amount, std::size_t unit) {
@@ -99,7 +99,7 @@ void SumExecutor::calibrate(Nanoseconds length) {
   const double most = is_untouched ? std::max(1.0, kMaxUntouchedBytes / stride) : kMaxCalls;
   if (is_large()) return;
   for (std::size_t index = 0; index < calls_.size(); ++index) {
-    // A disturbance only lengthens a call, so the fastest so far is the one to plan with.
+    // A disturbance can only lengthen a call, so plan with the fastest call so far.
     double call_ns = INFINITY;
     for (int confirmations = 0; confirmations < 2;) {
       call_ns = std::min(
@@ -118,7 +118,7 @@ Measurement SumExecutor::sample(std::size_t index) {
   if (is_untouched) team_.run([&](std::size_t member) { map_untouched(parts_[member], calls); });
   const Team::Span span = team_.measure(
       [&](std::size_t member) {
-        // Brings back the code, and the data that the work between samples pushed out.
+        // Reload the caches with the code and data that the work between samples evicted.
         Part& part = parts_[member];
         const bool sums = !is_untouched && calls > 1;
         function(part.data, sums ? part.slice.count : 0, &part.sum);

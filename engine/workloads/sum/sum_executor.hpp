@@ -15,7 +15,8 @@ struct Slice {
   std::size_t first = 0, count = 0;
 };
 
-/// Equal parts that start on pages or, for small sizes, on cache lines. Some may be empty.
+/// Splits the input into one equal slice for each thread. Slices start on page boundaries or, for
+/// small sizes, on cache lines. Some may be empty.
 std::vector<Slice> split_input(std::uint64_t bytes, std::size_t element, std::size_t threads);
 
 class SumExecutor : public Executor {
@@ -24,7 +25,7 @@ class SumExecutor : public Executor {
   SumExecutor(const SumPlan& plan, std::uint64_t bytes, std::vector<analysis::Figure> traced,
               Team& team);
 
-  /// Whether one call outlasts any cache, so that warming up would change nothing.
+  /// Whether each thread's slice is larger than any cache, so that warming up would change nothing.
   bool is_large() const;
   /// Finds for each variant how many calls take `length`.
   void calibrate(Nanoseconds length);
@@ -37,7 +38,7 @@ class SumExecutor : public Executor {
   struct alignas(128) Part {
     Slice slice;
     const std::byte* data = nullptr;
-    std::size_t stride = 0;  ///< From one call's input to the next one's.
+    std::size_t stride = 0;  ///< Bytes from one call's input to the next call's.
     Mapping fresh;
     kernels::Sum sum;
   };

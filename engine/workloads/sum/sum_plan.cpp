@@ -20,7 +20,8 @@ using kernels::Fill;
 template <typename T>
 using Choices = std::vector<std::pair<std::string_view, T>>;
 
-/// Replaces `name` by its own spelling; an empty one takes the first choice.
+/// Returns the value of the choice that matches `name`, ignoring case, and sets `name` to that
+/// choice's spelling. An empty `name` selects the first choice.
 template <typename T>
 T choose(std::string_view what, std::string& name, const Choices<T>& choices) {
   std::vector<std::string_view> names;

@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 constexpr Nanoseconds kDefaultBudget = 1s;
 constexpr std::uint32_t kDefaultWarmup = 2;
 
-/// For each size, for each variant.
+/// The traced instructions of one call, indexed by size and then by variant.
 using TracedCounts = std::vector<std::vector<analysis::Figure>>;
 
 bool needs_tracing(const SumPlan& plan) {
@@ -67,8 +67,9 @@ void check_team_clocks(Team& team, v1::Run& run) {
   warn_of_clock(std::ranges::min(steady), run);
 }
 
-/// Long enough that reading the counters costs under 1%, and that groups which take turns all get
-/// some. A long budget buys longer samples, not ever more of them.
+/// How long one sample should take: long enough that reading the counters costs under 1%, and that
+/// every multiplexed group gets time on the PMU. Beyond a fixed number of rounds, a larger budget
+/// makes the samples longer instead of more numerous.
 Nanoseconds sample_length(const Team& team, const Schedule& schedule, std::size_t cases) {
   constexpr int kMostRoundsInBudget = 500;
   return std::max<Nanoseconds>({team.multiplexes() ? 100ms : 1ms, 200 * team.span_cost(),
@@ -128,7 +129,9 @@ v1::Run SumPlan::measure(HeldCores& cores, const CommandSetting& setting,
   check_memory(memory_room("/"));
   Place place = cores.narrow();
   place.cpus.resize(spec.sum().threads());
-  move_thread({place.cpus.front()});  // Preparing must not disturb another run; the team checks it.
+  // Move to the leased CPU first, so that preparing does not disturb another run. If pinning fails,
+  // Team's constructor reports it.
+  move_thread({place.cpus.front()});
   Surroundings surroundings("/", place.cpus, place.siblings);
   v1::Run run = begin_run(spec, cases(), place);
 

@@ -25,7 +25,7 @@ struct ThreadMark {
 
 namespace {
 
-/// Unlike task-clock, this clock leaves out what the hypervisor stole, where the kernel knows it.
+/// Unlike task-clock, this clock leaves out hypervisor steal time, if the kernel accounts for it.
 Nanoseconds thread_cpu_time() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -59,7 +59,8 @@ struct alignas(128) Team::Member {
 };
 
 Team::Team(const std::vector<int>& cpus, const std::string& events) : members_(cpus.size()) {
-  // If starting a thread throws, those before it must not wait for a full team.
+  // The threads wait until all of them have been created. If creating one throws, the earlier ones
+  // must exit instead of waiting in meet() for a full team.
   const auto started = std::make_shared<std::atomic<int>>(0);
   try {
     for (std::size_t index = 1; index < cpus.size(); ++index) {
@@ -91,7 +92,7 @@ Team::Team(const std::vector<int>& cpus, const std::string& events) : members_(c
 }
 
 Team::~Team() {
-  meet();  // With no task set, which ends the threads.
+  meet();  // No task is set, so this makes the other threads exit.
   for (std::thread& thread : threads_) thread.join();
 }
 
@@ -143,7 +144,7 @@ void Team::try_counting() {
     group.stop();
     span_cost_ = std::min<Nanoseconds>(span_cost_, SpanClock::now() - begin);
   }
-  // Long enough for groups that take turns to get one each.
+  // The trial is long enough for every multiplexed group to get a turn on the PMU.
   const Reading trial = group.measure([] {
     const Nanoseconds end = thread_cpu_time() + std::chrono::milliseconds(30);
     while (thread_cpu_time() < end) probe_clock_speed();

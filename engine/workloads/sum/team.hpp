@@ -1,4 +1,4 @@
-// Pinned threads that count a piece of work together, each with a group of its own.
+// Pinned threads that measure a piece of work together, each with its own counter group.
 #pragma once
 
 #include <atomic>
@@ -30,15 +30,16 @@ class Team {
 
   std::size_t size() const;
   const std::vector<EventRole>& roles() const { return roles_; }
-  /// What starting and stopping a group takes.
+  /// The time that it takes to start and stop a counter group.
   Nanoseconds span_cost() const { return span_cost_; }
   bool multiplexes() const { return multiplexes_; }
 
   /// Runs `task` on every member at once, and rethrows what any of them threw.
   void run(const Task& task);
-  /// Counts `work`, which all members begin together after `lead_in`. Neither may throw.
+  /// Every member runs `lead_in` unmeasured, and then all start `work` together, which is measured.
+  /// Neither task may throw.
   Span measure(const Task& lead_in, const Task& work);
-  /// Within a task: waits until every member has called it.
+  /// A barrier for use within a task: waits until every member has called it.
   void meet();
 
  private:
