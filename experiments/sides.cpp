@@ -31,9 +31,9 @@ v1::Run fetch_run(const std::string& name, const Ask& ask) {
                 short_id(run.id()));
 }
 
-/// Whether the name is of anything. `by_id` throws NOT_FOUND, and `by_label` returns false, for one
-/// that is not. A whole label beats a few digits of an id, or the label `a` would name any run that
-/// starts so.
+/// Looks `name` up as a run's id and as a label, and returns whether either matched. If there is no
+/// match, `by_id` throws NOT_FOUND and `by_label` returns false. A short name is tried as a label
+/// first; otherwise the label `a` would select any run whose id starts with that digit.
 bool by_id_or_label(const std::string& name, const std::function<void(const std::string&)>& by_id,
                     const std::function<bool(const std::string&)>& by_label) {
   const bool is_marked = name.starts_with(kLabelMark);
@@ -102,7 +102,8 @@ class StoredRuns {
       count_bytes(run);
       visitor_.visit(std::move(run));
     } catch (const Failure& failure) {
-      // A record that does not parse spoils the service's answer, which is INTERNAL.
+      // A stored record that does not parse makes the service's whole response unparsable, which is
+      // reported as INTERNAL.
       if (failure.code() != Failure::kStore && failure.code() != Failure::kInternal) throw;
       has_stored_runs(ask_);  // Throws if the whole store is at fault, and not this run.
       seen_.insert(name);
@@ -110,14 +111,15 @@ class StoredRuns {
     }
   }
 
-  /// False if there are none.
+  /// Returns false if no finished run passes `filter`.
   bool visit_listed(const v1::ListRequest& filter) {
     const std::vector<std::string> ids = finished_ids(filter, ask_);
     for (const std::string& id : ids) {
       try {
         visit_one(id);
       } catch (const Failure& failure) {
-        if (failure.code() != Failure::kNotFound) throw;  // Else it was deleted meanwhile.
+        // NOT_FOUND means that the run was deleted after it was listed.
+        if (failure.code() != Failure::kNotFound) throw;
       }
     }
     return !ids.empty();
@@ -147,7 +149,8 @@ void mark_higher_as_better(const std::vector<std::string>& metrics, v1::Run& run
   }
 }
 
-/// Appends a side for each value, in the order of first use, with the runs that have cases of it.
+/// Appends to `sides` one side for each value of `parameter`, in order of first appearance. Each
+/// side gets the runs of `whole` that have cases with that value, reduced to those cases.
 void split_by(const std::string& parameter, analysis::Side whole, bool names_source,
               std::vector<analysis::Side>& sides) {
   std::map<std::string, std::size_t> side_of_value;
@@ -240,7 +243,7 @@ std::size_t keep_newest_cases(v1::RunSet& side) {
 }
 
 void ConfigurationCheck::add(const v1::Run& run) {
-  // Of stored runs the newest counts, whatever its configuration.
+  // Runs that come from a store are not checked: the newest is used, whatever its configuration.
   was_stored_ = was_stored_ || !run.version().empty() || !run.spec().has_imported();
   if (was_stored_) return;
   for (const v1::Case& each : run.cases()) {
@@ -303,8 +306,8 @@ analysis::HistoryOf stored_history(Ask ask) {
     request.mutable_history()->set_only_key(true);
     request.mutable_history()->set_limit(1000);
     try {
-      // Files are often compared without a store, where a question for each key takes most of the
-      // time.
+      // Ask once whether the store has any runs. Files are often compared with an empty store, and
+      // a request for each key would then take most of the time.
       if (!has_runs) has_runs = has_stored_runs(ask);
       if (*has_runs) return v1::CaseSummaries(std::move(*ask(request).mutable_history()));
     } catch (const Failure& failure) {

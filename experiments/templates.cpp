@@ -31,7 +31,8 @@ struct Piece {
   bool splits = false;
 };
 
-/// Braces around anything but a name are text, and so is a shell's ${NAME}.
+/// Splits `text` at its placeholders. Braces around anything but a name are literal text, and so is
+/// a shell's ${NAME}.
 std::vector<Piece> pieces_of(std::string_view text) {
   std::vector<Piece> pieces(1);
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -58,7 +59,7 @@ std::vector<Piece> pieces_of(std::string_view text) {
 
 /// The whole numbers of `FIRST..LAST`, upwards or downwards. Any other text is one value.
 std::vector<std::string> expand_range(const std::string& text) {
-  constexpr long kMostValues = 64;  // As many as a run may have combinations.
+  constexpr long kMostValues = 64;  // The most combinations that a run may have.
   static const std::regex range(R"((0|-?[1-9][0-9]{0,14})\.\.(0|-?[1-9][0-9]{0,14}))");
   std::smatch ends;
   if (text.size() > 40 || !std::regex_match(text, ends, range)) return {text};
@@ -86,15 +87,16 @@ std::vector<std::string> words_of(const Piece& piece, const Values& values) {
   const std::string& value = value_of(piece, values);
   if (value.empty()) return {};
   if (!piece.splits) return {value};
-  std::vector<std::string> words = split_command("_ " + value);  // A first word may not be A=B.
+  // The dummy first word keeps split_command from refusing a value that starts with NAME=VALUE.
+  std::vector<std::string> words = split_command("_ " + value);
   words.erase(words.begin());
   return words;
 }
 
-/// Follows a shell line, far enough to know which quotes are open.
+/// Parses a shell command line just enough to know which quotes are open.
 class QuoteTracker {
  public:
-  /// `'`, `"`, or anything else outside quotes.
+  /// The innermost open quote, `'` or `"`. Any other character means that no quote is open.
   char open() const { return nesting_.back(); }
 
   void read(std::string_view text) {
@@ -123,7 +125,8 @@ class QuoteTracker {
   bool is_escaped_ = false;
 };
 
-// A value that is no plain word goes through a variable, which a shell never takes for code.
+// A value that would need quoting is passed in a shell variable, because the shell never parses a
+// variable's contents as code.
 std::string expand_for_shell(const std::string& line, const Values& values) {
   std::string assignments;
   std::string expanded;

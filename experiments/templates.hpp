@@ -1,5 +1,5 @@
-// Commands with {placeholders}, and the values that --set gives them. Everything throws an INVALID
-// Failure. docs/suites.md has the spelling.
+// Commands with {placeholders}, and the values that --set gives them. Every function throws an
+// INVALID Failure for bad input. docs/suites.md describes the syntax.
 #pragma once
 
 #include <map>
@@ -18,14 +18,15 @@ struct Setting {
 using Settings = std::vector<Setting>;
 using Values = std::map<std::string, std::string>;
 
-/// `NAME=A,B`, where an item may be a range such as `1..9`. A name that is there already gains the
-/// values.
+/// Parses `NAME=A,B`, where an item may be a range such as `1..9`. If `settings` already has NAME,
+/// the values are appended to it.
 void add_setting(Settings& settings, const std::string& text);
 void add_value(Settings& settings, const std::string& name, const std::string& value);
 
-/// The last setting changes fastest, so the first combination has every first value.
+/// Every combination of the settings' values. The last setting changes fastest, and the first
+/// combination has the first value of each setting.
 std::vector<Values> combinations(const Settings& settings, std::size_t most);
-/// `cc=gcc opt=2`, of the settings that have several values.
+/// Text such as `cc=gcc opt=2`. Settings that have only one value are left out.
 std::string describe_values(const Settings& settings, const Values& values);
 
 std::set<std::string> placeholders_in(const std::string& text);
@@ -38,11 +39,12 @@ class CommandTemplate {
 
   std::string text() const;
   std::set<std::string> placeholders() const;
-  /// A value stays one argument, even for a shell, but for {flags} and {NAME...}.
+  /// Fills in the placeholders. Each value stays within one argument, even in a shell command. Only
+  /// {flags} and {NAME...} are split into words.
   v1::Command expand(const Values& values) const;
 
  private:
-  std::vector<std::string> words_;  ///< For a shell, the line alone.
+  std::vector<std::string> words_;  ///< For a shell command, one element: the whole line.
   bool shell_ = false;
 };
 

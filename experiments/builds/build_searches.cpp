@@ -16,7 +16,8 @@ namespace {
 
 using analysis::Items;
 
-/// The share of the whole set's effect, in logarithms, that a subset may lack.
+/// A subset of the flags may lose this share of the effect of all flags, on a logarithmic scale,
+/// and still count as having the effect.
 constexpr double kLostShare = 0.1;
 constexpr std::chrono::seconds kTrialBudget{3};
 
@@ -52,7 +53,7 @@ class FlagSearcher {
     throw Failure(Failure::kWorkload, "with {}, {}", product.build.name(), product.build.failure());
   }
 
-  /// About two builds for each flag are usual.
+  /// Reports progress, assuming the usual cost of about two builds for each flag.
   void report(const std::string& activity) const {
     workshop_.progress(activity, double(built_.size()) / double(2 * flags_.size() + 2));
   }
@@ -119,7 +120,8 @@ class FlagSearcher {
     if (product.build.has_failure()) return false;
     const auto [answer, is_new] = answers_.try_emplace(product.identity);
     if (!is_new) return answer->second;
-    // Either way round, WORSE is then the loss of the effect.
+    // Order the two sides so that WORSE means that the subset has lost the effect, whether that
+    // effect is a gain or a loss.
     const v1::Run run = found_.effect() == v1::BETTER ? compare(all_, product, limit_)
                                                       : compare(product, all_, limit_);
     const v1::Comparison::Row row = deciding_row(run);
@@ -137,7 +139,8 @@ class FlagSearcher {
   Product none_, all_;
   v1::FlagSearch found_;
   double limit_ = 0;
-  std::map<std::string, bool> answers_;  ///< By identity, so that equal code is not measured again.
+  /// Whether a product has the effect, keyed by its identity, so that equal code is measured once.
+  std::map<std::string, bool> answers_;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The two ways to choose builds. Each ends with the run that is to measure its choice afresh.
+// The two ways to choose builds: a matrix of settings, and a search for flags. Each returns the
+// chosen builds and the spec of a run that measures them afresh.
 #pragma once
 
 #include "experiments/builds/builder.hpp"
@@ -10,11 +11,12 @@ struct Candidates {
   v1::RunSpec spec;
 };
 
-/// Every combination of the settings.
+/// Builds every combination of the settings.
 Candidates build_matrix(Builder& builder, const Settings& settings, const Workshop& workshop);
 
-/// No flag, a minimal subset that has the effect of all, and all. docs/builds.md has the method.
-/// Throws a WORKLOAD Failure if it does not work with none or with all.
+/// Returns the builds with no flags, with a minimal subset that has the same effect as all flags
+/// (if they have an effect), and with all flags. docs/builds.md describes the method. Throws a
+/// WORKLOAD Failure if the program fails to build or run with no flags or with all of them.
 Candidates search_flags(Builder& builder, const Values& fixed,
                         const std::vector<std::string>& flags, const Workshop& workshop);
 

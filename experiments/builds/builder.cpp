@@ -46,7 +46,7 @@ class Capturing {
   engine::Launcher launcher_;
 };
 
-/// False, with the failure noted in `build`, if the work failed by the workload's fault.
+/// Calls `work`. If it throws a WORKLOAD Failure, records the failure in `build` and returns false.
 bool attempt(v1::Build& build, const std::function<void()>& work) {
   try {
     work();
@@ -91,7 +91,8 @@ Builder::Builder(Recipe recipe, const std::set<std::string>& settings)
     }
     any[name] = "any";
   }
-  // Every mistake is to show before the first build.
+  // Expand each template and plan a run with dummy values, so that any mistake is reported before
+  // the first build.
   recipe_.build.expand(any);
   if (recipe_.prepare) recipe_.prepare->expand(any);
   if (recipe_.cleanup) recipe_.cleanup->expand(any);
@@ -110,7 +111,8 @@ Product Builder::build(const std::string& name, const Values& values, const Work
   const auto [entry, is_new] =
       built_.try_emplace(quote_command(recipe_.build.expand(all).arguments()));
   Product& made = entry->second;
-  // The paths are of one length, as that moves a program's stack.
+  // All products get paths of the same length, because the length of its path shifts a program's
+  // stack.
   if (is_new) made.file = folder_.path() / fmt::format("{:04}", built_.size()) / "program";
   all[kOut] = made.file;
   const auto make = [&] {
@@ -153,7 +155,7 @@ Product Builder::build(const std::string& name, const Values& values, const Work
   return product;
 }
 
-/// Returns a hash of its standard output and its exit status.
+/// Executes the product once, and returns a hash of its standard output and exit status.
 std::size_t Builder::try_out(const Product& product, const Workshop& workshop) const {
   const v1::CommandSpec& spec = recipe_.spec.command();
   const v1::Command& command = product.command;
@@ -184,7 +186,8 @@ v1::RunSpec Builder::plan_run(std::vector<Product>& products, const Workshop& wo
   builds.set_command(printable(recipe_.build.text()));
   std::map<std::string, const v1::Build*> first_of;
   std::map<std::size_t, std::uint32_t> outputs;
-  std::ranges::for_each(products, check_unchanged);  // First, as a program may write beside itself.
+  // Check all products before executing any, because a program may write files into its own folder.
+  std::ranges::for_each(products, check_unchanged);
   for (Product& product : products) {
     v1::Build& build = product.build;
     if (build.has_failure()) continue;

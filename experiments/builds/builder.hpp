@@ -1,4 +1,4 @@
-// Builds programs from a template, and keeps them for as long as it lives.
+// Builds programs from a command template. The built files last as long as the Builder.
 #pragma once
 
 #include <optional>
@@ -12,11 +12,13 @@ namespace counters::experiments {
 struct Recipe {
   CommandTemplate build, command;
   std::optional<CommandTemplate> prepare, cleanup;
-  v1::RunSpec spec;  ///< How to measure: with a `command` that has `compare` and no commands.
-  std::string name;  ///< The start of its cases' keys.
+  /// How to measure the builds. Its `command` has `compare` set, but lists no commands yet.
+  v1::RunSpec spec;
+  std::string name;  ///< The prefix of the cases' keys.
 };
 
-/// What an exclusive lease lends. Builds take all the CPUs of the calling thread.
+/// What building and measuring get from an exclusive lease. A build may use all the CPUs of the
+/// calling thread.
 struct Workshop {
   engine::HeldCores& cores;
   const engine::CommandSetting& setting;
@@ -28,13 +30,14 @@ struct Product {
   engine::Path file;
   v1::Command command;
   std::string library_path;  ///< The LD_LIBRARY_PATH that it runs with.
-  std::string digest;        ///< Of its machine code, just after its build.
-  std::string identity;      ///< Equal where that and the command are.
+  std::string digest;        ///< The digest of the machine code, taken just after the build.
+  std::string identity;      ///< The same for products with equal digests and equal commands.
 };
 
 class Builder {
  public:
-  /// `settings` are all but {out}. Throws an INVALID Failure unless they and the templates fit.
+  /// `settings` names every placeholder except {out}. Throws an INVALID Failure if a setting is
+  /// unused or a placeholder has no setting.
   Builder(Recipe recipe, const std::set<std::string>& settings);
 
   const Recipe& recipe() const { return recipe_; }
@@ -42,8 +45,9 @@ class Builder {
   /// A build that fails gives a product with a `failure`. Throws if the lease ends.
   Product build(const std::string& name, const Values& values, const Workshop& workshop);
 
-  /// The run that compares them with the first, each identity once. It executes each beforehand,
-  /// to see that it works and what it prints. Throws a WORKLOAD Failure if none works.
+  /// Returns the spec of a run that compares the products with the first. Products with the same
+  /// identity and output are measured only once. Executes each product beforehand, to check that it
+  /// works and to see what it prints. Throws a WORKLOAD Failure if none works.
   v1::RunSpec plan_run(std::vector<Product>& products, const Workshop& workshop) const;
 
  private:
@@ -51,10 +55,10 @@ class Builder {
 
   Recipe recipe_;
   engine::TemporaryFolder folder_;
-  std::map<std::string, Product> built_;  ///< By the build's command.
+  std::map<std::string, Product> built_;  ///< Keyed by the build command.
 };
 
-/// Gives it a `failure` if a later build has changed a file that it is made of.
+/// Sets a `failure` on `product` if a later build has changed one of its files or libraries.
 void check_unchanged(Product& product);
 
 /// Copies each product into `folder`, under its build's name.

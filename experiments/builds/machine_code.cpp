@@ -38,7 +38,7 @@ void read_dynamic(Elf* elf, Elf_Scn* section, std::size_t strings, LoadedSection
   }
 }
 
-/// Empty unless it is a program or a library with sections.
+/// Empty unless `file` is an ELF program or shared library with executable sections.
 std::optional<LoadedSections> read_sections(const std::filesystem::path& file) {
   elf_version(EV_CURRENT);
   const Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
@@ -63,7 +63,8 @@ std::optional<LoadedSections> read_sections(const std::filesystem::path& file) {
   return loaded.code_bytes > 0 ? std::optional(loaded) : std::nullopt;
 }
 
-/// Those that a build may have made: in the search paths, or in the current folder.
+/// A digest of the libraries of `program` that a build may have made: those found in its RPATH or
+/// RUNPATH, in `library_path`, or in the current folder.
 std::string digest_of_libraries(const LoadedSections& program, const std::string& library_path) {
   std::vector<std::string> folders = program.library_folders;
   std::istringstream more(library_path + ":.");

@@ -1,4 +1,4 @@
-// What a build made, as far as its execution can tell.
+// Identifies a build's product by the parts that can affect its execution.
 #pragma once
 
 #include <filesystem>
@@ -8,14 +8,17 @@
 namespace counters::experiments {
 
 struct MachineCode {
-  /// Equal for products whose loaded sections are, whatever their symbols, debug information and
-  /// build id. It takes in the files beside the product, and the libraries that it names a path to.
+  /// Equal for products whose loaded sections are equal, even if their symbols, debug information
+  /// or build ids differ. The digest also covers the files beside the product, and the libraries
+  /// that it needs from its RPATH or RUNPATH, its LD_LIBRARY_PATH or the current folder.
   std::string digest;
   std::uint64_t file_bytes = 0;
-  std::optional<std::uint64_t> code_bytes;  ///< Of the executable sections, if it is ELF.
+  /// The size of the executable sections. Empty if the product is not ELF.
+  std::optional<std::uint64_t> code_bytes;
 };
 
-/// `product` is a file or a folder, in a folder of its own. `library_path` is its LD_LIBRARY_PATH.
+/// `product` is a file or a folder, and its parent folder must hold only this build's output.
+/// `library_path` is the LD_LIBRARY_PATH that the product runs with.
 MachineCode read_machine_code(const std::filesystem::path& product,
                               const std::string& library_path);
 

@@ -10,7 +10,7 @@ namespace {
 
 std::optional<engine::ToolAnswer> ask_git(const std::string& folder,
                                           const std::vector<std::string>& question) {
-  // It is to write nothing, and to leave no monitor running.
+  // These options keep git from writing to the repository and from starting a file system monitor.
   std::vector<std::string> arguments{"git", "--no-optional-locks", "-C", folder,
                                      "-c",  "core.fsmonitor=false"};
   arguments.insert(arguments.end(), question.begin(), question.end());

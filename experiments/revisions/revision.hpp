@@ -1,4 +1,4 @@
-// Where a folder's git work tree stands.
+// Finds the git commit of a folder, and whether its work tree has uncommitted changes.
 #pragma once
 
 #include <optional>
@@ -10,14 +10,17 @@ namespace counters::experiments {
 
 struct FoundRevision {
   std::optional<v1::Revision> revision;
-  std::optional<std::string> problem;  ///< Why there is none, although there is a repository.
+  /// Git's error, if there is a repository but its revision cannot be read.
+  std::optional<std::string> problem;
 };
 
-/// Neither is set without git, outside a repository, or before its first commit.
+/// Sets neither field if git is missing, `folder` is outside a repository, or the repository has no
+/// commit yet.
 FoundRevision read_revision(const std::string& folder);
 
-/// The commit that git knows by `name` in this folder, else one of just that name. Throws an
-/// INVALID Failure for a HEAD that it does not know.
+/// Resolves `name` with git in the current folder. If git does not know the name, the name itself
+/// is used as the commit. Throws an INVALID Failure instead if the unknown name starts with HEAD or
+/// @.
 v1::Revision resolve_commit(const std::string& name);
 
 }  // namespace counters::experiments

@@ -37,7 +37,7 @@ Settings merged_settings(const SuiteFile& file, const SuiteOptions& options) {
   return settings;
 }
 
-/// Without its name and settings.
+/// The entry's command with `values` filled in. The caller sets its name and settings.
 v1::Command expand_entry(const SuiteEntry& entry, const Values& values, const fs::path& folder) {
   v1::Command command = entry.command->expand(values);
   if (entry.setup) *command.mutable_setup() = entry.setup->expand(values);
@@ -51,9 +51,10 @@ v1::Command expand_entry(const SuiteEntry& entry, const Values& values, const fs
   return command;
 }
 
-/// All set-ups come before any execution, so the last one would build what every side measures.
+/// Refuses sides that have different set-ups but execute the same command. All set-ups run before
+/// any execution, so every side would measure what the last set-up built.
 void refuse_shared_product(const v1::CommandSpec& spec) {
-  std::map<std::string, std::string> setups;  // By what is executed where.
+  std::map<std::string, std::string> setups;  // Keyed by arguments, folder and input.
   for (const v1::Command& command : spec.commands()) {
     if (!command.has_setup()) continue;
     v1::Command executed;
@@ -102,7 +103,8 @@ class SuiteBuilder {
       for (const auto& [key, value] : values) (*command.mutable_settings())[key] = printable(value);
       if (!compares() || benchmark->command().commands_size() == suite_.spec.sides_size()) {
         refuse_shared_product(benchmark->command());
-        const engine::CommandPlan checked(*benchmark);  // Here, where its line is known.
+        // Check the benchmark here, where an error can name its line in the file.
+        const engine::CommandPlan checked(*benchmark);
       }
     }
   }
@@ -166,8 +168,9 @@ Suite make_suite(SuiteEntry entry, SuiteOptions options) {
   const std::string line =
       printable(entry.command->text() + (entry.input.empty() ? "" : " < " + entry.input));
   options.file = shortened(line, 70);
-  // Without a name, each command is known by its arguments and input, like one that has no --set.
-  // If those do not show every value, it needs a name that does.
+  // If the entry has no name, each command is named after its arguments and input, as it would be
+  // without --set. If some setting appears in neither, the commands need explicit names that show
+  // its value.
   std::set<std::string> shown = entry.command->placeholders();
   shown.merge(placeholders_in(entry.input));
   const bool names_itself =

@@ -1,4 +1,4 @@
-// From a suite's file to what the service is asked to run.
+// Turns a suite's file into the spec that the service is asked to run.
 #pragma once
 
 #include <optional>
@@ -9,23 +9,26 @@ namespace counters::experiments {
 
 struct SuiteOptions {
   std::string file;
-  Settings settings;               ///< They take the place of the file's.
-  std::vector<std::string> cases;  ///< Parts of names. If any, only the benchmarks that have one.
-  /// What it sets of events, repetitions and its `command` takes the place of the file's. With
-  /// `compare`, the combinations of the settings are each benchmark's sides.
+  Settings settings;  ///< These override the file's settings of the same name.
+  /// If not empty, keeps only the benchmarks whose names contain one of these strings.
+  std::vector<std::string> cases;
+  /// Options for every benchmark. Any events, repetitions and `command` fields set here override
+  /// the file's. If `command.compare` is set, each combination of the settings is one side of each
+  /// benchmark.
   v1::RunSpec common;
 };
 
 struct Suite {
   v1::SuiteSpec spec;
-  std::string folder;  ///< The file's.
+  std::string folder;  ///< The folder of the suite's file.
 };
 
 /// Throws an INVALID Failure that names the line.
 Suite load_suite(const SuiteOptions& options);
 
-/// The suite of one benchmark that has no file, in the current folder; `options.file` is ignored.
-/// An entry without a name is called by its command, as a command without placeholders would be.
+/// Makes a suite of one benchmark, without a file, to run in the current folder; `options.file` is
+/// ignored. An entry without a name is named after its command, as a command without placeholders
+/// would be.
 Suite make_suite(SuiteEntry entry, SuiteOptions options);
 
 }  // namespace counters::experiments

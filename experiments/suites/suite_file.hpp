@@ -13,7 +13,7 @@ struct SuiteEntry {
   std::optional<CommandTemplate> command, setup, prepare, cleanup;
   std::string folder, input;
   Values environment;
-  v1::RunSpec settings;  ///< Its events, repetitions, timeout, output and `ignore_failure`.
+  v1::RunSpec settings;  ///< The entry's events, repetitions, timeout, output and `ignore_failure`.
 };
 
 struct SuiteFile {

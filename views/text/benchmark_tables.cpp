@@ -1,4 +1,4 @@
-// A comparison of many benchmarks: a suite's, or that of separate results.
+// The tables for a comparison of many benchmarks, from a suite or from separately measured results.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -148,7 +148,8 @@ class BenchmarkTables {
     }
   }
 
-  /// Figures that only follow the time would bury those that tell something of their own.
+  /// Adds tables for the other metrics that changed or that the user named. When wall time decides,
+  /// metrics that merely follow it are left out, as they would bury the informative ones.
   void add_others(int side) {
     std::vector<std::pair<std::string, Grid>> grids;
     for (const ComparisonRow* each : rows_[side]) {
@@ -207,7 +208,8 @@ class BenchmarkTables {
   const v1::Comparison& comparison_;
   MetricCells& cells_;
   Document& document_;
-  std::map<std::uint32_t, std::vector<const ComparisonRow*>> rows_;  ///< By side, like the next.
+  /// `rows_` and `totals_` are keyed by side.
+  std::map<std::uint32_t, std::vector<const ComparisonRow*>> rows_;
   std::map<std::uint32_t, const v1::Comparison::Total*> totals_;
   std::vector<std::string> reasons_;
   std::map<std::string, std::size_t> reason_numbers_;

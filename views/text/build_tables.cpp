@@ -1,4 +1,4 @@
-// A comparison of builds: a matrix, or the end of a search for flags.
+// The tables for a comparison of builds, from `matrix` or from the final run of `flags`.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -29,7 +29,7 @@ const ComparisonRow& row_of(const v1::Comparison& comparison, const v1::Build& b
   return ComparisonRow::default_instance();
 }
 
-/// With a question mark unless it has a verdict.
+/// The change as a table cell, with a question mark if the verdict is inconclusive.
 std::string judged_change(const ComparisonRow& row) {
   if (row.verdict() == v1::SAME) return "same";
   if (row.means().decide() && row.means().has_ratio())
@@ -104,7 +104,8 @@ void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
 
 void add_effects(const v1::Comparison& comparison, Document& document) {
   std::vector<std::pair<std::string, Grid>> grids;
-  std::set<std::pair<std::string, std::string>> shared;  // A share is the whole setting's.
+  // A share belongs to a whole setting, so it is shown only on the setting's first row.
+  std::set<std::pair<std::string, std::string>> shared;
   for (const v1::Comparison::Effect& effect : comparison.effects()) {
     const ComparisonRow& row = effect.change();
     const bool shows_share =
@@ -169,7 +170,8 @@ void add_flag_finding(const v1::Comparison& comparison, Document& document) {
 void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document) {
   const v1::Comparison& comparison = run.comparison();
   add_ranking(run, cells, document);
-  // The values of a single setting are the builds themselves, which have their verdicts above.
+  // With only one setting, its values are the builds themselves, and the table of effects would
+  // repeat the ranking above.
   const auto& effects = comparison.effects();
   const auto is_another = [&](const auto& each) { return each.setting() != effects[0].setting(); };
   if (std::ranges::any_of(effects, is_another)) add_effects(comparison, document);

@@ -14,8 +14,8 @@
 namespace counters::views {
 namespace {
 
-/// ` for parse, sort`: the benchmarks that keep the gate from passing. Empty where there is only
-/// one.
+/// Names the benchmarks that keep the gate from passing, as in ` for parse, sort`. Empty if the
+/// comparison has only one benchmark.
 std::string gate_holders(const v1::Comparison& comparison) {
   constexpr std::size_t kMostNamed = 5;
   std::vector<std::string> names;

@@ -25,7 +25,8 @@ const History::Change* change_at(const History::Series& series, int index) {
   return found == series.changes().end() || int(found->index()) != index ? nullptr : &*found;
 }
 
-/// A bar stands for the mean of as many runs as the width needs, and a stroke for a change.
+/// Each bar shows the mean of as many runs as are needed to fit the width. A vertical line marks a
+/// change.
 std::string sparkline(const History::Series& series, double lowest, double highest) {
   constexpr const char* kBars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   constexpr int kMostBars = 64;

@@ -22,7 +22,8 @@ std::size_t columns_in(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
-/// Its arguments already tell an instantiation from the others.
+/// Drops the parameter list from the name of a template function. The template arguments are enough
+/// to tell its instantiations apart.
 void drop_template_parameters(std::string& name) {
   if (!name.ends_with(')') && !name.ends_with(") const")) return;
   int open = 0;
@@ -34,7 +35,7 @@ void drop_template_parameters(std::string& name) {
   }
 }
 
-/// Until it fits.
+/// Drops namespace qualifiers from `name` until it fits in `room`.
 void drop_outer_namespaces(std::string& name, std::size_t room) {
   constexpr std::string_view kLower = "abcdefghijklmnopqrstuvwxyz0123456789_";
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
@@ -53,7 +54,8 @@ void drop_outer_namespaces(std::string& name, std::size_t room) {
   }
 }
 
-/// What says least goes first: a template's parameters, namespaces, and its last arguments.
+/// Shortens `name` to fit in `room`, dropping the least informative parts first: a template
+/// function's parameter list, then namespaces, then the last template arguments.
 std::string abbreviated(std::string name, std::size_t room) {
   if (name.size() > room) drop_template_parameters(name);
   drop_outer_namespaces(name, room);
@@ -63,7 +65,7 @@ std::string abbreviated(std::string name, std::size_t room) {
   return name.substr(0, kept) + "...";
 }
 
-/// Gives the names in column `names` the room that the others leave.
+/// Abbreviates the cells of column `names` to the width that the other columns leave on the page.
 Grid fitted(Grid grid, std::size_t names = 0) {
   grid = without_empty_columns(std::move(grid));
   std::size_t taken = 0;
@@ -135,7 +137,7 @@ class ProfileView {
                                        is_pair_ ? ", largest difference first" : ""));
   }
 
-  /// Blank where the sides have the function in different files, as their programs.
+  /// Blank if the function is in several modules, as when each side has it in its own executable.
   static std::string module_cell(const ProfileRow& row) {
     std::set<std::string> modules;
     for (const FunctionCost& cost : row.costs())
@@ -181,7 +183,8 @@ class ProfileView {
     return fitted(std::move(grid));
   }
 
-  /// What the first table has no room for. Of two sides, only the functions that differ in it.
+  /// The columns that the first table has no room for. With two sides, lists only the functions
+  /// that differ in these columns or have several instances.
   Grid detail_grid() const {
     Grid grid{{{"function"}}};
     for (const char* name : {"instances", "code bytes", "stack loads", "stack stores"})

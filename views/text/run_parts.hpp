@@ -9,17 +9,17 @@ namespace counters::views {
 
 using Cases = std::span<const v1::Case* const>;
 
-/// `median of 12 samples ± 95% interval (2 set aside)`. Requires a case.
+/// Text such as `median of 12 samples ± 95% interval (2 set aside)`. `cases` must not be empty.
 std::string describe_samples(Cases cases);
-/// Exact, or empty for a missing number.
+/// `value` at full precision, for CSV. Empty if the number is missing.
 std::string number_field(bool is_present, double value);
 
-/// `3fa2b1c9e0`, with a plus sign if the tree was dirty.
+/// The short commit, such as `3fa2b1c9e0`, with a plus sign if the work tree was dirty.
 std::string commit_text(const v1::Revision& revision);
 std::string dirty_field(const v1::Revision& revision);
 
-/// Whether a brief table of the case shows the metric. CPU time, and its parts, tell something only
-/// where they are not simply the time again.
+/// Whether a brief table of the case shows the metric. CPU, user and system time are shown only
+/// where they do not simply repeat the wall time.
 bool is_informative(const v1::Case& of, const std::string& name);
 
 void add_sum_tables(const v1::Run& run, Cases measured, MetricCells& cells, Document& document);

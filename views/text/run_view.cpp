@@ -27,7 +27,8 @@ void add_header(const v1::Run& run, Document& document) {
     return;
   }
   if (!run.has_host() || run.cases().empty()) return;
-  // In a suite, only some benchmarks may have had several.
+  // Show the case with the most CPUs: in a suite, some benchmarks may have had several cores and
+  // others only one.
   const auto& cpus = std::ranges::max_element(run.cases(), {}, &v1::Case::cpus_size)->cpus();
   const bool varies =
       std::ranges::min_element(run.cases(), {}, &v1::Case::cpus_size)->cpus_size() < cpus.size();

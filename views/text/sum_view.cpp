@@ -10,7 +10,8 @@
 namespace counters::views {
 namespace {
 
-/// CPU time is always recorded, but nearly equals a sum's time, so it is shown only on request.
+/// CPU time is always recorded, but for a sum it nearly equals wall time, so it is shown only on
+/// request.
 std::vector<std::string> shown_metrics(const v1::Run& run, const v1::Case& first) {
   std::vector<std::string> names(first.metric_order().begin(), first.metric_order().end());
   const std::string asked = fmt::format("{}", fmt::join(run.spec().events(), ","));

@@ -1,4 +1,5 @@
-// Each result of the service, for people (a Document) and for spreadsheets (records).
+// Presents each kind of result in two forms: describe() makes a Document for people, and records()
+// makes a Grid for spreadsheets.
 #pragma once
 
 #include "counters/v1/profile.pb.h"
@@ -10,11 +11,11 @@ namespace counters::views {
 /// A brief table leaves out the rows and notes that tell nothing about this result.
 enum class Detail { kBrief, kFull };
 
-/// Without the warnings and the error, which are no results.
+/// Leaves out the run's warnings and error; see describe_troubles.
 Document describe(const v1::Run& run, Detail detail = Detail::kFull);
-/// Those two, for a page that is read without the terminal beside it.
+/// The run's warnings and error, for a page whose reader does not see standard error.
 Document describe_troubles(const v1::Run& run);
-/// Of separate results, without its warnings.
+/// A comparison of separately measured results, without its warnings.
 Document describe(const v1::Comparison& comparison);
 Document describe(const v1::History& history);
 Document describe(const v1::Profile& profile);
@@ -27,7 +28,7 @@ Document describe(const v1::Diagnosis& diagnosis);
 
 /// A row for each metric of each case, or each row of the run's comparison.
 Grid records(const v1::Run& run);
-/// A row for each metric of each case, also of comparisons.
+/// A row for each metric of each case, even for a run that has a comparison.
 Grid records(const v1::RunSet& set);
 Grid records(const v1::Comparison& comparison);
 Grid records(const v1::History& history);
@@ -39,15 +40,17 @@ Grid records(const v1::Status& status);
 Grid records(const v1::EventList& list);
 Grid records(const v1::Diagnosis& diagnosis);
 
-/// What sets the series apart from others of its host, as in `cc=gcc cores=4`.
+/// The parameters that set the series apart from other series of its host, as in `cc=gcc cores=4`.
 std::string configuration_text(const v1::History::Series& series);
 
-/// For each point its commit, or its label where the commit does not tell the runs apart. Empty
-/// where neither does. The two points around a change always have names, and different ones.
+/// A name for each point: its commit, or its label where the commit does not tell the runs apart. A
+/// name is empty where neither does. The two points around a change always get names, and different
+/// ones.
 std::vector<std::string> point_names(const v1::History::Series& series);
-/// What was set differently at a change, or that the program was the same. Empty if neither.
+/// A remark on which parameters differed across the change, and on whether the program was the
+/// same. Empty if there is nothing to say.
 std::string change_remark(const v1::History::Change& change);
-/// A sentence, or empty if the series has no second mode.
+/// A sentence on the series' second mode. Empty if the series has none.
 std::string second_mode_text(const v1::History::Series& series);
 
 }  // namespace counters::views
