@@ -25,7 +25,7 @@ constexpr Subcommand kSubcommands[] = {
      "sum | --suite FILE | -- COMMAND [ARG...]"},
     {"compare", "Measure commands together, and judge them against the first", define_compare,
      "'COMMAND' 'COMMAND'... | --suite FILE"},
-    {"diff", "Judge results of different times against the first", define_diff},
+    {"diff", "Judge separately measured results against the first", define_diff},
     {"history", "Follow a case across labels and commits", define_history},
     {"report", "Write a page with plots: of a run, a diff or a history", define_report},
     {"matrix", "Build with each combination of settings, and rank the builds", define_matrix,

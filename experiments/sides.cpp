@@ -192,8 +192,8 @@ v1::RunSet find_results(const std::string& name, const Ask& ask) {
       return !found.runs().empty();
     };
     if (by_id_or_label(name, by_id, by_label)) return found;
-    throw Failure(Failure::kNotFound, "'{}' is no file, and no id or label of a finished run",
-                  name);
+    throw Failure(Failure::kNotFound,
+                  "'{}' names no file, and is not the id or label of a finished run", name);
   }
   try {
     exchange::read_results(name, [&](v1::Run run) { *found.add_runs() = std::move(run); });
@@ -217,7 +217,7 @@ void visit_stored(const std::vector<std::string>& names, const v1::ListRequest& 
   };
   for (const std::string& name : names) {
     if (by_id_or_label(name, by_id, by_label)) continue;
-    throw Failure(Failure::kNotFound, "'{}' is no id or label of a finished run", name);
+    throw Failure(Failure::kNotFound, "'{}' is not the id or label of a finished run", name);
   }
 }
 

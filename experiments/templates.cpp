@@ -157,7 +157,10 @@ std::string expand_for_shell(const std::string& line, const Values& values) {
 
 void add_value(Settings& settings, const std::string& name, const std::string& value) {
   if (!is_placeholder_name(name)) {
-    throw Failure(Failure::kInvalid, "'{}' is no name of letters, digits, - and _", name);
+    throw Failure(
+        Failure::kInvalid,
+        "'{}' is not a valid name; use letters, digits, - and _, and start with a letter or _",
+        name);
   }
   auto known = std::ranges::find(settings, name, &Setting::name);
   if (known == settings.end()) known = settings.insert(known, {name});

@@ -39,14 +39,14 @@ void add_build_options(CLI::App& app, BuildRequest& request, const char* help_of
   add_value(app, "--set", "NAME=A,B", help_of_set, [&](const std::string& text) {
     experiments::add_setting(request.settings, text);
   })->take_all();
-  add_value(app, "--keep", "DIR", "Copy the products there, as for explain",
+  add_value(app, "--keep", "DIR", "Copy the built programs to this folder, to use with explain",
             [&](const std::string& path) { request.keep = as_path(path); });
   add_verdict_options(app, request.verdicts);
   app.option_defaults()->group("For commands");
   add_command_options(app, request.command);
-  app.get_option("--name")->description("What to call the program in the cases' keys");
+  app.get_option("--name")->description("The name under which the program's results are stored");
   app.get_option("--prepare")
-      ->description("Run before every execution, unmeasured; a template too");
+      ->description("Run before every execution, unmeasured; may have placeholders");
   app.option_defaults()->group("Measuring");
   add_measuring_options(app, *request.submit.mutable_spec());
   app.get_option("--budget")->description("Time for sampling (default: at most 3s for each build)");
@@ -94,8 +94,8 @@ void refuse_too_few_pairs(const BuildRequest& request) {
   const std::size_t fewest = analysis::fewest_pairs(3, request.verdicts);
   const bool is_exact = spec.simulate() && request.verdicts.metric() == kInstructions;
   if (is_exact || !spec.has_repeat() || spec.repeat() >= fewest) return;
-  throw Failure(Failure::kInvalid, "the search needs verdicts, and those a --repeat of at least {}",
-                fewest);
+  throw Failure(Failure::kInvalid,
+                "the search needs verdicts, which need a --repeat of at least {}", fewest);
 }
 
 int build_and_compare(const CLI::App& app, BuildRequest& request, Arguments arguments, Link& link,
@@ -163,8 +163,9 @@ Command define_flags(CLI::App& app, Arguments&) {
     refuse_too_few_pairs(*request);
     const auto fixed = experiments::combinations(request->settings, engine::kMaxCommands);
     if (fixed.size() > 1 || fixed.front().contains("flags")) {
-      throw Failure(Failure::kInvalid,
-                    "here only --try varies; --set takes one value, for another name than flags");
+      throw Failure(
+          Failure::kInvalid,
+          "with flags, only --try varies: give each --set one value, and do not set {{flags}}");
     }
     return build_and_compare(
         app, *request, arguments, link, [&](auto& builder, const auto& workshop) {

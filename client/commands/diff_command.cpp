@@ -17,14 +17,14 @@ void add_higher_option(CLI::App& app, std::vector<std::string>& metrics) {
 void add_diff_options(CLI::App& app, DiffRequest& request) {
   add_verdict_options(app, request.options.verdicts);
   app.get_option("--metric")
-      ->description("What decides; may be any that the results have (default: wall-time)");
+      ->description("The metric that decides; any that the results have (default: wall-time)");
   add_higher_option(app, request.sides.higher);
   add_value(app, "--threshold", "PERCENT", "Hide the rows that changed by less",
             [&](const std::string& share) { request.options.threshold = parse_percent(share); });
   add_value(app, "--case", "TEXT", "Only benchmarks with this in their name; may be repeated",
             [&](const std::string& part) { request.sides.cases.push_back(as_text(part)); })
       ->take_all();
-  add_value(app, "--by", "KEY", "Make a side of each value of this configuration line of a Go file",
+  add_value(app, "--by", "KEY", "Split a Go file by this configuration key, and compare the parts",
             [&](const std::string& key) { request.sides.by = as_text(key); });
 }
 

@@ -73,7 +73,7 @@ Pieces read_imports(const CLI::App& app, const ImportRequest& request) {
       // from another tool's file has no version.
       if (!run.version().empty() || !run.spec().has_imported()) {
         refuse_options(app, {"--label", "--host", "--commit", "--name"},
-                       "our own runs, which stay as they are");
+                       "runs exported by counterctl, which stay as they are");
         return append_run(std::move(run), pieces);
       }
       describe_import(request, revision, run);
@@ -169,7 +169,7 @@ Command define_import(CLI::App& app, Arguments&) {
   add_text("--label", "TEXT", "A name to find the results by", request->label);
   add_text("--host", "NAME", "The machine that measured them", request->host);
   add_text("--commit", "REV", "The commit that they measured, such as HEAD", request->commit);
-  add_text("--name", "TEXT", "What to call the benchmark, of a file that has one", request->name);
+  add_text("--name", "TEXT", "What to call the benchmark, if the file has only one", request->name);
   return [request, &app](const Arguments& arguments, Link& link) {
     print_result(send_imports(read_imports(app, *request), link), arguments.format);
     return 0;

@@ -68,7 +68,7 @@ Command define_explain(CLI::App& app, Arguments&) {
   app.add_flag("--asm", options.shows_assembly,
                "Show the hottest loop; with --simulate, also count stack loads and stores");
   app.add_flag("--instances", options.lists_instances,
-               "List the instantiations of a template or generic function singly");
+               "List each instantiation of a template or generic function separately");
   add_value(app, "--limit", "N", "List this many functions, and sum the rest (default: 20)",
             [&](const std::string& count) { options.limit = parse_count(count, 1); });
   add_value(app, "--function", "TEXT", "Only functions with this in their name, also for --asm",

@@ -11,7 +11,7 @@
 namespace counters::client {
 
 void add_history_options(CLI::App& app, HistoryQuery& query) {
-  add_value(app, "--limit", "N", "The newest runs of a history (default: 200)",
+  add_value(app, "--limit", "N", "Use only the newest N runs of a history (default: 200)",
             [&](const std::string& count) { query.request.set_limit(parse_count(count, 1)); });
   app.add_flag("--merge-hosts", query.options.merges_hosts,
                "One history for all hosts of a CPU model, as for CI runners");
@@ -22,7 +22,7 @@ v1::History ask_history(const HistoryQuery& query, Link& link) {
   *request.mutable_history() = query.request;
   const v1::CaseSummaries summaries = link.ask_stored(request).history();
   if (!summaries.other_suffixes().empty()) {
-    print_note(fmt::format("with another -N, these have histories of their own: {}",
+    print_note(fmt::format("these differ only in Go's -N suffix, and have separate histories: {}",
                            fmt::join(summaries.other_suffixes(), ", ")));
   }
   return analysis::make_history(summaries, query.options);
@@ -30,13 +30,13 @@ v1::History ask_history(const HistoryQuery& query, Link& link) {
 
 Command define_history(CLI::App& app, Arguments&) {
   const auto query = std::make_shared<HistoryQuery>();
-  add_value(app, "CASE", "", "Its key, its name, or a part of that",
+  add_value(app, "CASE", "", "The case's key, its name, or part of its name",
             [query](const std::string& name) { query->request.set_name(as_text(name)); })
       ->required();
   add_value(app, "--metric", "NAME", "What to follow (default: wall-time)",
             [query](const std::string& name) { query->options.metric = as_text(name); });
   add_value(app, "--margin", "PERCENT",
-            "A smaller step is no change (default: 1%; 0.1% of a count)",
+            "Ignore changes smaller than this (default: 1%; 0.1% for a count)",
             [query](const std::string& share) { query->options.margin = parse_percent(share); });
   add_higher_option(app, query->options.higher);
   add_history_options(app, *query);

@@ -33,7 +33,7 @@ void refuse_to_replace_another_file() {
   if (!file.is_open() ||
       start.find(R"(name="generator" content="counterctl")") != std::string::npos)
     return;
-  throw Failure(Failure::kInvalid, "{} exists and is no report; name a file with --output",
+  throw Failure(Failure::kInvalid, "{} exists and is not a report; name a file with --output",
                 kDefaultPage);
 }
 
@@ -136,7 +136,7 @@ Command define_report(CLI::App& app, Arguments&) {
   for (const char* refused : {"--format", "--json"}) app.get_option(refused)->group("");
   return [request, &app](const Arguments& arguments, Link& link) {
     if (arguments.format != Format::kTable)
-      throw Failure(Failure::kInvalid, "a report is HTML, in no other --format");
+      throw Failure(Failure::kInvalid, "a report is always HTML; leave out --format and --json");
     if (request->output.empty()) refuse_to_replace_another_file();
     const std::string path = request->output.empty() ? kDefaultPage : request->output;
     for (const std::string& name : request->diff.sides.names) {

@@ -30,9 +30,10 @@ void check_input(const std::string& file) {
   if (stat(file.c_str(), &status) != 0) return;  // --prepare may create the file later.
   const bool is_descriptor = file.starts_with("/dev/std") || file.starts_with("/dev/fd/");
   if (!is_descriptor && (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode))) return;
-  throw Failure(Failure::kInvalid,
-                "--input {} is no file that every execution can read again; save it to one first",
-                quote_argument(file));
+  throw Failure(
+      Failure::kInvalid,
+      "--input {} cannot be read again by every execution; save it to a regular file first",
+      quote_argument(file));
 }
 
 std::vector<std::string> environment_with(const std::vector<std::string>& variables,

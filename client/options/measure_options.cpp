@@ -35,7 +35,7 @@ bool has_suite(const CLI::App& app) {
     return false;
   }
   refuse_options(app, {"--name", "--prepare", "--cleanup", "--input", "--shell"},
-                 "a suite, whose file says it");
+                 "a suite; set it in the suite's file");
   return true;
 }
 
@@ -125,8 +125,9 @@ void MeasureOptions::finish_compare(const CLI::App& app, Arguments& arguments) {
     } else if (lines.size() == 1) {
       command.emplace(lines.front(), command_.shell);
     } else {
-      throw Failure(Failure::kInvalid,
-                    "with --set, give one command in quotes; its values are the sides");
+      throw Failure(
+          Failure::kInvalid,
+          "with --set, give one command in quotes; it is compared across the values of --set");
     }
     *suite_.common.mutable_command()->mutable_compare() = compare_;
     describe_suite(command_, suite_, command, submit_, arguments);

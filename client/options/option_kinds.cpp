@@ -38,7 +38,7 @@ void add_time_options(CLI::App& app, v1::ListRequest& list) {
   add_value(
       app, "--since", "WHEN", "Submitted from then on: 2026-01-31, 2026-01-31T14:00, or 2h",
       [&](const std::string& when) { *list.mutable_since() = parse_time(when, Day::kStart); });
-  add_value(app, "--until", "WHEN", "Submitted before then; a date includes its day",
+  add_value(app, "--until", "WHEN", "Submitted before then; a date alone includes that whole day",
             [&](const std::string& when) { *list.mutable_until() = parse_time(when, Day::kEnd); });
 }
 

@@ -31,7 +31,7 @@ inline constexpr char kUserTimeTooShort[] =
     "much of the time is spent in the kernel, and the rest is too short for the kernel's ticks "
     "to tell apart; use a PMU, or work that takes 0.1 s in user space";
 inline constexpr char kOfUserSpaceAlone[] =
-    "of user space alone, by the kernel's ticks, while cycles include the kernel";
+    "covers user space alone, timed by the kernel's ticks, whereas cycles include the kernel";
 
 /// An event's canonical name, and whether the event can be counted at all. This is decided once for
 /// a run, so that all its samples have the same source even if a counter fails in one of them.

@@ -74,7 +74,8 @@ void check_repetitions(const v1::RunSpec& spec, const std::string& events, std::
                   samples, most_samples(events));
   }
   if (spec.has_repeat() && spec.has_budget()) {
-    throw Failure(Failure::kInvalid, "give either repeat or budget: each sets the samples' number");
+    throw Failure(Failure::kInvalid,
+                  "give either repeat or budget: each sets the number of samples");
   }
   if ((spec.has_budget() && from_proto(spec.budget()).count() <= 0) ||
       (spec.has_timeout() && from_proto(spec.timeout()).count() <= 0)) {

@@ -215,8 +215,8 @@ void check_unchanged(Product& product) {
       read_machine_code(product.file, product.library_path).digest == product.digest)
     return;
   product.build.set_failure(
-      "a later build changed a file that it links to; copy what it needs to {out}, "
-      "or into a folder {out}");
+      "a later build changed a file that this program links to; have the build copy the program "
+      "to {out}, or make {out} a folder with all that the program needs");
 }
 
 void keep_products(const std::vector<Product>& products, const engine::Path& folder) {

@@ -103,7 +103,7 @@ class SuiteReader {
   void check_keys(const toml::table& table, std::span<const std::string_view> known) const {
     for (const auto& [key, value] : table) {
       if (std::ranges::count(known, key.str()) > 0) continue;
-      throw Failure(Failure::kInvalid, "{}: unknown key '{}'; here there are {}",
+      throw Failure(Failure::kInvalid, "{}: unknown key '{}'; the keys allowed here are {}",
                     place_of(key.source()), key.str(), fmt::join(known, ", "));
     }
   }
@@ -168,7 +168,7 @@ class SuiteReader {
     if (!node.is_table()) throw Failure(Failure::kInvalid, "write it as {{ NAME = \"value\" }}");
     for (const auto& [name, value] : *node.as_table()) {
       if (name.empty() || name.str().find('=') != std::string_view::npos) {
-        throw Failure(Failure::kInvalid, "'{}' is no name of a variable", name.str());
+        throw Failure(Failure::kInvalid, "'{}' is not a valid variable name", name.str());
       }
       environment[std::string(name.str())] = text_of(value);
     }

@@ -201,7 +201,7 @@ class BenchmarkTables {
           "The intervals allow for a drift of {} between runs, {}.",
           least == most ? most : fmt::format("{} to {}", least, most),
           is_learned ? "learned from this host's history"
-                     : "assumed for want of a history that spans the time between them"));
+                     : "assumed because no stored history spans the time between the runs"));
     }
   }
 

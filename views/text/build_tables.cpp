@@ -88,7 +88,7 @@ void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
     const auto row = std::ranges::find_if(rows, [](const ComparisonRow& each) {
       return each.decides() && each.verdict() == v1::INCONCLUSIVE;
     });
-    document.emplace_back("? is inconclusive; for the first, " +
+    document.emplace_back("? is inconclusive; for the first such build, " +
                           (row != rows.end() ? row->reason() : ""));
   }
   std::map<std::string, std::vector<std::string>> failures;
@@ -148,7 +148,8 @@ void add_flag_finding(const v1::Comparison& comparison, Document& document) {
     const bool disagrees = comparison.verdict() == v1::BETTER || comparison.verdict() == v1::WORSE;
     document.emplace_back(fmt::format(
         "There is nothing to explain: the flags {}.{}", why,
-        disagrees ? " The fresh comparison above does find one; try a larger --budget." : ""));
+        disagrees ? " The fresh comparison above does find a difference; try a larger --budget."
+                  : ""));
     return;
   }
   std::vector<std::string> flags;
@@ -161,7 +162,8 @@ void add_flag_finding(const v1::Comparison& comparison, Document& document) {
   document.emplace_back(fmt::format(
       "{} by the fresh comparison above{}.", search.confirmed() ? "Confirmed" : "NOT confirmed",
       search.has_share()
-          ? fmt::format(", where this gives {:.0f}% of the effect of all", 100 * search.share())
+          ? fmt::format(", where this subset gives {:.0f}% of the effect of all flags",
+                        100 * search.share())
           : ""));
 }
 

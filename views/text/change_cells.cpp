@@ -115,7 +115,7 @@ std::string gate_line(const v1::Comparison& comparison) {
   });
   if (comparison.gate() != v1::Comparison::UNDECIDED || under_floor == comparison.rows().end())
     return line;
-  return fmt::format("{} Below {}, a difference may be none of the code's.", line,
+  return fmt::format("{} Below {}, a difference may have causes outside the code.", line,
                      quantity(under_floor->floor(), under_floor->unit()));
 }
 
@@ -156,7 +156,7 @@ std::optional<std::string> missed_line(const v1::Comparison& comparison) {
   }
   if (missed <= kRareEnough) return std::nullopt;
   return fmt::format(
-      "With so few executions, a slow one that comes in less than {:.0f}% of them could "
+      "With so few executions, a slowdown that occurs in less than {:.0f}% of them could "
       "have been missed.",
       std::ceil(100 * missed));
 }

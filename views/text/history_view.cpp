@@ -132,8 +132,9 @@ std::string change_remark(const History::Change& change) {
   if (change.differences().empty()) {
     return change.same_program() ? same + ", so suspect the machine." : "";
   }
-  return fmt::format("Set differently: {}.{}", fmt::join(change.differences(), "; "),
-                     change.same_program() ? " " + same + ", so suspect that or the machine." : "");
+  return fmt::format(
+      "Set differently: {}.{}", fmt::join(change.differences(), "; "),
+      change.same_program() ? " " + same + ", so suspect those settings or the machine." : "");
 }
 
 std::string second_mode_text(const History::Series& series) {
@@ -202,10 +203,11 @@ std::string configuration_text(const History::Series& series) {
 Document describe(const History& history) {
   Document document{fmt::format("{}: {}", history.name(), heading_of(history.metric()))};
   if (const int count = history.left_out_size(); count > 0) {
-    document.emplace_back(fmt::format(
-        "Left out, for a failure or no value: {} run{}, {} {}.", count, count == 1 ? "" : "s",
-        history.latest_is_left_out() ? "including the latest," : "most recently",
-        short_id(history.left_out(count - 1))));
+    document.emplace_back(
+        fmt::format("Left out because of a failure or a missing value: {} run{}, {} {}.", count,
+                    count == 1 ? "" : "s",
+                    history.latest_is_left_out() ? "including the latest," : "most recently",
+                    short_id(history.left_out(count - 1))));
   }
   MetricCells cells;
   for (const History::Series& series : history.series())

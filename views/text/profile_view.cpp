@@ -266,8 +266,8 @@ class ProfileView {
                                                    marked(loop.value()), share_text(loop.share())),
                                        mix_text(loop.mix()), fitted(std::move(grid), 2)});
     if (static_cast<std::uint32_t>(loop.lines_size()) < loop.mix().instructions())
-      document_.emplace_back(
-          fmt::format("These are its costliest {} in a row.", loop.lines_size()));
+      document_.emplace_back(fmt::format(
+          "Only the loop's costliest {} consecutive instructions are shown.", loop.lines_size()));
   }
 
   void add_legend() {

@@ -44,7 +44,7 @@ class SuiteRecord {
     for (const auto& [code, messages] : warnings_) {
       add_warning(run_, code,
                   messages.size() == 1 ? messages.front()
-                                       : fmt::format("{} (and likewise {} more)", messages.front(),
+                                       : fmt::format("{} (and {} more like this)", messages.front(),
                                                      messages.size() - 1));
     }
     if (failures_ > 1 && run_.error().code() == v1::Error::WORKLOAD) {

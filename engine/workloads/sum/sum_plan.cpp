@@ -75,7 +75,7 @@ void complete_sizes(v1::SumSpec& sum, std::size_t element) {
     }
     if (size % element != 0) {
       throw Failure(Failure::kInvalid,
-                    "size {} is no whole number of {} elements; the nearest are {} and {}", size,
+                    "size {} is not a whole number of {} elements; the nearest are {} and {}", size,
                     sum.type(), size - size % element, size - size % element + element);
     }
     if (std::ranges::count(sizes, size) == 0) sizes.push_back(size);
@@ -149,12 +149,13 @@ std::uint64_t SumPlan::resident_bytes() const {
 void SumPlan::check_memory(const MemoryRoom& room) const {
   const std::uint64_t size = std::ranges::max(spec.sum().sizes());
   if (resident_bytes() > room.bytes) {
-    throw Failure(Failure::kInvalid,
-                  "size {} needs {} of resident memory, but a run may take {} here, by {}; choose "
-                  "a smaller size{}",
-                  format_size(size), approximate_size(static_cast<double>(resident_bytes())),
-                  approximate_size(static_cast<double>(room.bytes)), room.bound,
-                  fill == Fill::kZero ? "" : ", or --fill zero, which leaves the pages untouched");
+    throw Failure(
+        Failure::kInvalid,
+        "size {} needs {} of resident memory, but a run may take {} here, given {}; choose "
+        "a smaller size{}",
+        format_size(size), approximate_size(static_cast<double>(resident_bytes())),
+        approximate_size(static_cast<double>(room.bytes)), room.bound,
+        fill == Fill::kZero ? "" : ", or --fill zero, which leaves the pages untouched");
   }
   rlimit space{};
   if (getrlimit(RLIMIT_AS, &space) == 0 && size > space.rlim_cur) {
