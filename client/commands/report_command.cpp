@@ -33,11 +33,11 @@ void refuse_to_replace_another_file() {
   if (!file.is_open() ||
       start.find(R"(name="generator" content="counterctl")") != std::string::npos)
     return;
-  throw Failure(Failure::kInvalid, "{} exists and is no report; name a file with --output",
+  throw Failure(Failure::kInvalid, "{} exists and is not a report; name a file with --output",
                 kDefaultPage);
 }
 
-/// What runs must share to be drawn together.
+/// Runs can be drawn on one page only if this string is the same for all of them.
 std::string kind_of(const v1::Run& run) {
   v1::SumSpec sum = run.spec().sum();
   sum.clear_sizes();
@@ -53,11 +53,13 @@ void add_missing(const List& more, List& list) {
   }
 }
 
-/// A label may span runs. Their cases go on one page, under the newest run's heading.
+/// Merges the cases of several runs, such as the runs of one label, into one run for one page. The
+/// heading comes from the newest run.
 v1::Run joined(v1::RunSet set) {
   v1::Run& newest = *set.mutable_runs()->rbegin();
   if (set.runs_size() == 1) return std::move(newest);
-  // The cases are nearly all of a run, so they are moved and never copied.
+  // Copy the newest run without its cases. They are nearly all of a run's size, so they are moved
+  // and never copied.
   google::protobuf::RepeatedPtrField<v1::Case> cases;
   cases.Swap(newest.mutable_cases());
   v1::Run whole = newest;
@@ -134,7 +136,7 @@ Command define_report(CLI::App& app, Arguments&) {
   for (const char* refused : {"--format", "--json"}) app.get_option(refused)->group("");
   return [request, &app](const Arguments& arguments, Link& link) {
     if (arguments.format != Format::kTable)
-      throw Failure(Failure::kInvalid, "a report is HTML, in no other --format");
+      throw Failure(Failure::kInvalid, "a report is always HTML; leave out --format and --json");
     if (request->output.empty()) refuse_to_replace_another_file();
     const std::string path = request->output.empty() ? kDefaultPage : request->output;
     for (const std::string& name : request->diff.sides.names) {

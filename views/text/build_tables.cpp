@@ -1,4 +1,4 @@
-// A comparison of builds: a matrix, or the end of a search for flags.
+// The tables for a comparison of builds, from `matrix` or from the final run of `flags`.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -29,7 +29,7 @@ const ComparisonRow& row_of(const v1::Comparison& comparison, const v1::Build& b
   return ComparisonRow::default_instance();
 }
 
-/// With a question mark unless it has a verdict.
+/// The change as a table cell, with a question mark if the verdict is inconclusive.
 std::string judged_change(const ComparisonRow& row) {
   if (row.verdict() == v1::SAME) return "same";
   if (row.means().decide() && row.means().has_ratio())
@@ -85,7 +85,7 @@ void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
     const auto row = std::ranges::find_if(rows, [](const ComparisonRow& each) {
       return each.decides() && each.verdict() == v1::INCONCLUSIVE;
     });
-    document.emplace_back("? is inconclusive; for the first, " +
+    document.emplace_back("? is inconclusive; for the first such build, " +
                           (row != rows.end() ? row->reason() : ""));
   }
   std::map<std::string, std::vector<std::string>> failures;
@@ -101,7 +101,8 @@ void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
 
 void add_effects(const v1::Comparison& comparison, Document& document) {
   std::vector<std::pair<std::string, Grid>> grids;
-  std::set<std::pair<std::string, std::string>> shared;  // A share is the whole setting's.
+  // A share belongs to a whole setting, so it is shown only on the setting's first row.
+  std::set<std::pair<std::string, std::string>> shared;
   for (const v1::Comparison::Effect& effect : comparison.effects()) {
     const ComparisonRow& row = effect.change();
     const bool shows_share =
@@ -144,7 +145,8 @@ void add_flag_finding(const v1::Comparison& comparison, Document& document) {
     const bool disagrees = comparison.verdict() == v1::BETTER || comparison.verdict() == v1::WORSE;
     document.emplace_back(fmt::format(
         "There is nothing to explain: the flags {}.{}", why,
-        disagrees ? " The fresh comparison above does find one; try a larger --budget." : ""));
+        disagrees ? " The fresh comparison above does find a difference; try a larger --budget."
+                  : ""));
     return;
   }
   std::vector<std::string> flags;
@@ -157,7 +159,8 @@ void add_flag_finding(const v1::Comparison& comparison, Document& document) {
   document.emplace_back(fmt::format(
       "{} by the fresh comparison above{}.", search.confirmed() ? "Confirmed" : "NOT confirmed",
       search.has_share()
-          ? fmt::format(", where this gives {:.0f}% of the effect of all", 100 * search.share())
+          ? fmt::format(", where this subset gives {:.0f}% of the effect of all flags",
+                        100 * search.share())
           : ""));
 }
 
@@ -166,7 +169,8 @@ void add_flag_finding(const v1::Comparison& comparison, Document& document) {
 void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document) {
   const v1::Comparison& comparison = run.comparison();
   add_ranking(run, cells, document);
-  // The values of a single setting are the builds themselves, which have their verdicts above.
+  // With only one setting, its values are the builds themselves, and the table of effects would
+  // repeat the ranking above.
   const auto& effects = comparison.effects();
   const auto is_another = [&](const auto& each) { return each.setting() != effects[0].setting(); };
   if (std::ranges::any_of(effects, is_another)) add_effects(comparison, document);
