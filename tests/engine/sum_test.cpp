@@ -56,7 +56,7 @@ TEST(SumPlan, OnlyResidentMemoryHasToFit) {
   for (const char* spec :
        {"sum { sizes: [16, 10000000000] }", "sum { sizes: 18446744073709551615 }",
         "sum { sizes: 1000000000000 fill: 'zero' }"}) {
-    EXPECT_THAT(refusal_of([&] { plan_of(spec).check_memory(room); }), HasSubstr("by the test"));
+    EXPECT_THAT(refusal_of([&] { plan_of(spec).check_memory(room); }), HasSubstr("given the test"));
   }
 }
 
