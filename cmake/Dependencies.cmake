@@ -68,3 +68,11 @@ if(NOT COUNTERS_CHART_JS)
   message(WARNING "Chart.js is missing, so reports will have tables but no plots. "
     "To name its file: -DCOUNTERS_CHART_JS=PATH")
 endif()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  find_package(zydis 4 QUIET)
+  if(NOT zydis_FOUND)
+    message(WARNING "Zydis 4 is missing, so the translator will not be built. Without a PMU, "
+      "instructions will then be counted only by Valgrind, under --simulate.")
+  endif()
+endif()

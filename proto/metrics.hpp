@@ -20,9 +20,17 @@ inline constexpr char kCalls[] = "calls";
 inline constexpr char kInstructions[] = "instructions";
 /// What a PMU counted, where a simulation has taken the event's name.
 inline constexpr char kCountedInstructions[] = "counted-instructions";
+/// The other metrics that the translator gives.
+inline constexpr char kBranches[] = "branches";
+inline constexpr char kAllocations[] = "allocations";
+inline constexpr char kMaxStack[] = "max-stack";
 inline constexpr char kCycles[] = "cycles";
 inline constexpr char kTaskClock[] = "task-clock";
 inline constexpr char kPageFaults[] = "page-faults";
+
+/// The tools that give SIMULATED counts.
+inline constexpr char kTranslator[] = "translator";
+inline constexpr char kValgrind[] = "valgrind";
 
 struct MetricTraits {
   enum Origin {

@@ -36,4 +36,7 @@ endif()
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(end_to_end)
+  if(TARGET counters-translator)
+    add_subdirectory(translator)
+  endif()
 endif()

@@ -5,7 +5,8 @@
 BUILD_PACKAGES=(
   cmake g++ libboost-dev libcli11-dev libdw-dev libelf-dev libfmt-dev libhwloc-dev libhwy-dev
   libiberty-dev libjs-chart.js libpfm4-dev libprotobuf-dev libspdlog-dev libsqlite3-dev
-  libsystemd-dev libtomlplusplus-dev ninja-build nlohmann-json3-dev pkg-config protobuf-compiler
+  libsystemd-dev libtomlplusplus-dev libzycore-dev libzydis-dev ninja-build nlohmann-json3-dev
+  pkg-config protobuf-compiler
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(

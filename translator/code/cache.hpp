@@ -1,0 +1,106 @@
+// Holds the translated code, and the links between its pieces. Other threads execute that code
+// while it is changed, so each change is one store. Use it under the process's lock, except where
+// noted.
+#pragma once
+
+#include <map>
+#include <memory_resource>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "translator/code/emitter.hpp"
+#include "translator/code/exits.hpp"
+#include "translator/code/trace.hpp"
+
+namespace counters::translator {
+
+struct Link;
+
+/// Everything that is known about one Key.
+struct Target {
+  Address code = 0;  ///< 0 while there is no translation.
+  Address stub = 0;  ///< Leaves the cache. Links go here while there is no translation.
+  Link* links = nullptr;
+  Trace* trace = nullptr;
+  Target* next_in_trace = nullptr;
+};
+
+class Cache {
+ public:
+  /// No trace's code is longer, nor its stubs or constants.
+  static constexpr std::size_t kLongestTrace = 60 << 10;
+
+  /// `leave` is the routine that leaves the cache. Check is_usable() afterwards.
+  explicit Cache(Address leave);
+  bool is_usable() const { return start_ != 0 && tables_ != nullptr && traces_ != nullptr; }
+
+  Emitter hot;        ///< For traces.
+  Emitter cold;       ///< For code that seldom runs.
+  Emitter constants;  ///< For data that the code reads.
+
+  // These two need no lock in a thread that is stopped inside the cache.
+  bool contains(Address code) const;
+  /// Null for code that belongs to no trace.
+  const Trace* trace_at(Address code) const;
+
+  /// 0 if there is none.
+  Address translation_of(Key key) const;
+  /// The code that sets rcx and leaves. The caller saves r11, and sets it.
+  Address exit_for(Exit exit) const { return exits_[static_cast<int>(exit)]; }
+  /// The entry for the low 16 bits of a target, which are in rcx.
+  Memory table_entry(Branch kind) const;
+
+  // A trace is written between these two calls. Other threads cannot reach it before the second.
+  void begin_trace(Address begin, const CodeOrigin& origin);
+  void end_trace(Address end, std::span<const Mark> marks);
+
+  /// The translation of `key` starts at hot.here(), in the trace that is being written.
+  void define(Key key);
+  /// Keeps the site pointing at the key's translation, whenever there is one.
+  void link(JumpSite site, Key key);
+  /// Writes code that an indirect branch of this kind reaches through its table. It goes on with
+  /// the program's registers if the target is `address`, and to another such check if not.
+  void write_check(Branch kind, Address address);
+  bool has_check(Branch kind, Address address) const;
+
+  /// Stops using the translations of any code in the range.
+  void retire(Address begin, Address end);
+  /// Afterwards every thread soon leaves the cache.
+  void retire_all();
+
+  bool is_full() const;
+  /// Requires that no thread is in the cache.
+  void clear();
+
+ private:
+  static constexpr std::size_t kBuckets = 1 << 16;
+  struct Tables {
+    std::atomic<Address> code[kBranchKinds][kBuckets];
+    Check* checks[kBranchKinds][kBuckets];
+  };
+  /// All of it is dropped at once.
+  struct Index {
+    std::pmr::monotonic_buffer_resource memory{1 << 20};
+    std::pmr::unordered_map<Key, Target> targets{1 << 13, &memory};
+    std::pmr::map<Address, Trace*> pages{&memory};  ///< By the page in which each trace begins.
+  };
+
+  template <class Value>
+  Value* keep(const Value& value);
+  void point_links(Target& target, Address code);
+  void chain(Check& check);
+  void unchain(const Check& check);
+  void retire(Trace& trace);
+
+  Address leave_, start_;
+  Tables* tables_;
+  const Trace** traces_;  ///< In the order of their code.
+  std::atomic<std::size_t> trace_count_ = 0;
+  Address exits_[kExitKinds] = {}, misses_[kBranchKinds] = {};
+  std::optional<Index> index_;
+  Trace* writing_ = nullptr;
+  std::vector<std::pair<Target*, Address>> defined_;
+};
+
+}  // namespace counters::translator

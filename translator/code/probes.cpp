@@ -1,0 +1,106 @@
+#include "translator/code/probes.hpp"
+
+#include <cstring>
+
+namespace counters::translator {
+namespace {
+
+void save_flags(Emitter& code, Flags flags) {
+  if (flags == Flags::kFree) return;
+  code.mov(kSavedScratch, kRax);
+  code.lahf();
+  code.seto_al();
+}
+
+void restore_flags(Emitter& code, Flags flags) {
+  if (flags == Flags::kFree) return;
+  code.add_al(INT8_MAX);  // Overflows exactly if al is 1.
+  code.sahf();
+  code.mov(kRax, kSavedScratch);
+}
+
+}  // namespace
+
+Memory counter_for(Block block, unsigned set) {
+  const std::size_t shape =
+      (set % kCounterSets * 2 + (block.back().is_branch() ? 1 : 0)) * kLongestBlock + block.size() -
+      1;
+  return in_tally(offsetof(Tally, blocks) + shape * sizeof(std::uint64_t));
+}
+
+void write_increment(Emitter& code, const Memory& counter, Register spare) {
+  const Register used = spare == kNoRegister ? kRax : spare;
+  if (spare == kNoRegister) code.mov(kSavedScratch, used);
+  code.mov(used, counter);
+  code.lea(used, {.base = used, .offset = 1});
+  code.mov(counter, used);
+  if (spare == kNoRegister) code.mov(used, kSavedScratch);
+}
+
+void write_shared_increment(Emitter& code, const Memory& counter, Flags flags) {
+  save_flags(code, flags);
+  if (code.reaches(counter.offset)) {
+    code.lock_inc(counter);
+  } else {
+    code.mov(kSavedRcx, kRcx);
+    code.mov(kRcx, static_cast<std::uint64_t>(counter.offset));
+    code.lock_inc({.base = kRcx});
+    code.mov(kRcx, kSavedRcx);
+  }
+  restore_flags(code, flags);
+}
+
+void write_stack_probe(Cache& cache, StackGrowth growth) {
+  // No signal is delivered on the program's stack in between, so the pointer can be moved and back.
+  constexpr Memory kLowest = in_tally(offsetof(Tally, stack_low));
+  Emitter& code = cache.hot;
+  if (growth.bytes != 0) code.lea(kRsp, {.base = kRsp, .offset = -growth.bytes});
+  if (growth.by_register != kNoRegister) code.sub(kRsp, growth.by_register);
+  code.cmp(kRsp, kLowest);
+  code.jmp_if(Condition::kBelow).point_to(cache.cold.here());
+  cache.cold.mov(kLowest, kRsp);
+  cache.cold.jmp().point_to(code.here());
+  if (growth.by_register != kNoRegister) code.add(kRsp, growth.by_register);
+  if (growth.bytes != 0) code.lea(kRsp, {.base = kRsp, .offset = growth.bytes});
+}
+
+void write_staleness_check(Cache& cache, Block block, Flags flags) {
+  const Address start = block.front().address();
+  const std::span bytes(block.front().bytes().data(), block.back().end() - start);
+  Emitter& code = cache.hot;
+  const bool needs_base = !code.reaches(start) || !code.reaches(start + Cache::kLongestTrace) ||
+                          !code.reaches(start - Cache::kLongestTrace);
+  const auto restore = [&](Emitter& where) {
+    if (needs_base) where.mov(kRcx, kSavedRcx);
+    restore_flags(where, flags);
+  };
+  const Address on_change = cache.cold.here();
+  restore(cache.cold);
+  cache.cold.mov(kSavedR11, kR11);
+  cache.cold.mov(kR11, start);
+  cache.cold.jmp().point_to(cache.exit_for(Exit::kStale));
+
+  save_flags(code, flags);
+  if (needs_base) {
+    code.mov(kSavedRcx, kRcx);
+    code.mov(kRcx, start);
+  }
+  const auto place = [&](std::size_t offset) {
+    return needs_base ? Memory{.base = kRcx, .offset = static_cast<std::int64_t>(offset)}
+                      : absolute(start + offset);
+  };
+  std::uint32_t word = 0;
+  const std::size_t step = bytes.size() < sizeof word ? 1 : sizeof word;
+  for (std::size_t next = 0; next < bytes.size(); next += step) {
+    const std::size_t offset = std::min(next, bytes.size() - step);  // The last two may overlap.
+    std::memcpy(&word, &bytes[offset], step);
+    if (step == 1)
+      code.cmp_8(place(offset), bytes[offset]);
+    else
+      code.cmp_32(place(offset), word);
+    code.jmp_if(Condition::kNotEqual).point_to(on_change);
+  }
+  restore(code);
+}
+
+}  // namespace counters::translator
