@@ -34,6 +34,21 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   set_target_properties(service_fuzzer PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
+# counters_pytest_suites(LABEL PATTERN): one test for each Python file that matches.
+function(counters_pytest_suites label pattern)
+  find_program(COUNTERS_PYTHON python3 HINTS /usr/bin REQUIRED)
+  file(GLOB suites CONFIGURE_DEPENDS ${pattern})
+  foreach(suite ${suites})
+    cmake_path(GET suite STEM name)
+    add_test(NAME ${label}.${name}
+      COMMAND ${COUNTERS_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${suite})
+    # They share the machine's cores through the same locks as any two users would.
+    set_tests_properties(${label}.${name} PROPERTIES
+      RUN_SERIAL ON TIMEOUT 900 LABELS ${label}
+      ENVIRONMENT "COUNTERS_BUILD_DIR=${PROJECT_BINARY_DIR};COUNTERS_SANITIZE=$<BOOL:${COUNTERS_SANITIZE}>;CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
+  endforeach()
+endfunction()
+
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(end_to_end)
   if(TARGET counters-translator)

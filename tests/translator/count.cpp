@@ -67,7 +67,9 @@ class Stepped {
     const bool enters_handler = is_trap && info.si_code == SIGTRAP;
     const bool is_first_stop = !std::exchange(has_started_, true);
     // An instruction with a rep prefix stops at each turn, but counts once.
-    const bool is_turn = is_step && registers.rip == pc_ && (registers.rcx + 1 == rcx_);
+    constexpr long kLoopOpcodes = 0xe0;  // A `loop` to itself looks the same.
+    const bool is_turn = is_step && registers.rip == pc_ && registers.rcx + 1 == rcx_ &&
+                         (ptrace(PTRACE_PEEKTEXT, thread, pc_, nullptr) & 0xfc) != kLoopOpcodes;
     const bool is_exit = event == PTRACE_EVENT_EXIT &&
                          (registers.orig_rax == SYS_exit || registers.orig_rax == SYS_exit_group);
     pc_ = registers.rip;

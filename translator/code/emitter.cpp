@@ -141,11 +141,6 @@ void Emitter::lock_inc(const Memory& counter) {
 
 void Emitter::cmp(Register left, const Memory& right) { with_memory(kWide, {0x3b}, left, right); }
 
-void Emitter::cmp_8(const Memory& left, std::uint8_t right) {
-  with_memory(kDefault, {0x80}, 7, left, sizeof right);
-  put(right);
-}
-
 void Emitter::cmp_32(const Memory& left, std::uint32_t right) {
   with_memory(kDefault, {0x81}, 7, left, sizeof right);
   put(right);

@@ -55,7 +55,6 @@ class Emitter {
   void inc(const Memory& counter);
   void lock_inc(const Memory& counter);
   void cmp(Register left, const Memory& right);
-  void cmp_8(const Memory& left, std::uint8_t right);
   void cmp_32(const Memory& left, std::uint32_t right);
   void sahf();
 

@@ -1,6 +1,7 @@
 #include "translator/code/probes.hpp"
 
 #include <cstring>
+#include "translator/host/program_memory.hpp"
 
 namespace counters::translator {
 namespace {
@@ -65,8 +66,8 @@ void write_stack_probe(Cache& cache, StackGrowth growth) {
 }
 
 void write_staleness_check(Cache& cache, Block block, Flags flags) {
-  const Address start = block.front().address();
-  const std::span bytes(block.front().bytes().data(), block.back().end() - start);
+  const Address start = block.front().address(), end = block.back().end();
+  const std::uint8_t* bytes = block.front().bytes().data();
   Emitter& code = cache.hot;
   const bool needs_base = !code.reaches(start) || !code.reaches(start + Cache::kLongestTrace) ||
                           !code.reaches(start - Cache::kLongestTrace);
@@ -85,19 +86,15 @@ void write_staleness_check(Cache& cache, Block block, Flags flags) {
     code.mov(kSavedRcx, kRcx);
     code.mov(kRcx, start);
   }
-  const auto place = [&](std::size_t offset) {
-    return needs_base ? Memory{.base = kRcx, .offset = static_cast<std::int64_t>(offset)}
-                      : absolute(start + offset);
-  };
+  // Whole aligned words, since the program may have switched alignment checks on.
   std::uint32_t word = 0;
-  const std::size_t step = bytes.size() < sizeof word ? 1 : sizeof word;
-  for (std::size_t next = 0; next < bytes.size(); next += step) {
-    const std::size_t offset = std::min(next, bytes.size() - step);  // The last two may overlap.
-    std::memcpy(&word, &bytes[offset], step);
-    if (step == 1)
-      code.cmp_8(place(offset), bytes[offset]);
-    else
-      code.cmp_32(place(offset), word);
+  for (Address at = start & ~(sizeof word - 1); at < end; at += sizeof word) {
+    const Address from = std::max(at, start), to = std::min(at + sizeof word, end);
+    if (to - from < sizeof word) read_program(at, word);
+    std::memcpy(reinterpret_cast<char*>(&word) + (from - at), bytes + (from - start), to - from);
+    code.cmp_32(needs_base ? Memory{.base = kRcx, .offset = static_cast<std::int64_t>(at - start)}
+                           : absolute(at),
+                word);
     code.jmp_if(Condition::kNotEqual).point_to(on_change);
   }
   restore(code);

@@ -77,7 +77,8 @@ File find_program(ExecRequest& request, const std::string& name) {
   File file =
       request.path.empty() && (request.flags & AT_EMPTY_PATH) != 0
           ? open_executable(AT_FDCWD, "/proc/thread-self/fd/" + std::to_string(request.folder), 0)
-          : open_executable(request.folder, request.path, request.flags);
+          : open_executable(request.folder, request.real_path.value_or(request.path),
+                            request.flags);
   if (request.arguments.empty()) request.arguments.emplace_back();
   std::string script = name;
   for (int depth = 0; depth < kMostInterpreters; ++depth) {

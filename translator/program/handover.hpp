@@ -26,6 +26,7 @@ struct ExecRequest {
   std::string path;
   std::vector<std::string> arguments, environment;
   int flags = 0;
+  std::optional<std::string> real_path;  ///< To open in place of `path`.
 };
 
 /// An execve of the translator, ready to be called.

@@ -7,6 +7,7 @@
 #include <climits>
 
 #include "translator/host/program_memory.hpp"
+#include "translator/runtime/own_executable.hpp"
 
 namespace counters::translator {
 namespace {
@@ -106,6 +107,7 @@ bool prepare_exec(Thread& thread, const SystemCall& call) {
       !read_strings(arguments[2], request.environment))
     return false;
   request.path = *path;
+  if (names_own_executable(arguments[0])) request.real_path = process.executable;
   return thread.exec.prepare(std::move(request),
                              {process.handover.translator, process.handover.ledger,
                               process.counts.index_of(*thread.tally)});

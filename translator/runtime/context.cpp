@@ -102,7 +102,8 @@ leave_cache:
   xor edx, edx
   xsave64 [rdi + .Lvectors]
 .Lreturn_to_translator:
-  cld
+  push 0  # Clears the flags for direction and alignment checks.
+  popfq
   mov eax, ebx
   .irp name, r15, r14, r13, r12, rbp, rbx
     pop \name

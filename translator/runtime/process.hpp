@@ -17,7 +17,8 @@ struct Process;
 /// A signal that the translator has caught. All others are blocked until it is delivered.
 struct CaughtSignal {
   siginfo_t info;
-  SignalMask programs_mask;
+  SignalMask mask_to_restore;
+  SignalMask mask_in_force;  ///< Another one only during a call such as sigsuspend.
   bool is_fault;
   std::uint64_t error_code = 0, trap_number = 0, fault_address = 0;
 };

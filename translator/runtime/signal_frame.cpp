@@ -97,7 +97,7 @@ SignalContext context_of(const Thread& thread, Address vectors) {
   const CaughtSignal& caught = thread.caught;
   SignalContext context{.flags = kHasExtendedStateAndSs,
                         .stack = thread.programs_signal_stack,
-                        .mask = caught.programs_mask};
+                        .mask = caught.mask_to_restore};
   const auto set = [&](int index, std::uint64_t value) {
     context.machine.gregs[index] = static_cast<greg_t>(value);
   };
@@ -107,7 +107,7 @@ SignalContext context_of(const Thread& thread, Address vectors) {
   set(REG_CSGSFS, kUserSegments);
   set(REG_ERR, caught.error_code);
   set(REG_TRAPNO, caught.trap_number);
-  set(REG_OLDMASK, caught.programs_mask);
+  set(REG_OLDMASK, caught.mask_to_restore);
   set(REG_CR2, caught.fault_address);
   context.machine.fpregs = pointer_to<_libc_fpstate>(vectors);
   return context;
@@ -154,11 +154,12 @@ void deliver_signal(Thread& thread) {
       thread.actions->set(signal,
                           {SignalAction::kDefault, action.flags, action.restorer, action.mask});
   }
-  SignalMask mask = caught.programs_mask;
+  SignalMask mask = caught.mask_to_restore;
   const bool is_blocked_fault = caught.is_fault && (mask & mask_of(signal)) != 0;
   if (action.is_caught() && !is_blocked_fault) {
     if (!enter_handler(thread, action)) die_of_bad_frame();
-    mask |= action.mask | ((action.flags & SA_NODEFER) != 0 ? 0 : mask_of(signal));
+    mask = caught.mask_in_force | action.mask |
+           ((action.flags & SA_NODEFER) != 0 ? 0 : mask_of(signal));
   } else if (caught.is_fault || action.handler == SignalAction::kDefault) {
     take_default_action(caught.info);
   }
@@ -172,7 +173,7 @@ void raise_bad_jump(Thread& thread, Address address, bool is_mapped) {
   if (thread.has_signal) return;
   siginfo_t info{.si_signo = SIGSEGV, .si_code = is_mapped ? SEGV_ACCERR : SEGV_MAPERR};
   info.si_addr = pointer_to<void>(address);
-  thread.caught = {info, mask, true, kFetchInUserMode, kPageFault, address};
+  thread.caught = {info, mask, mask, true, kFetchInUserMode, kPageFault, address};
   thread.has_signal = true;
 }
 

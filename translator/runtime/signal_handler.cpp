@@ -24,6 +24,7 @@ void remember(Thread& thread, const siginfo_t& info, ucontext_t& interrupted) {
   if (!thread.has_signal) {
     thread.caught = {info,
                      mask_in(interrupted),
+                     mask_in(interrupted),
                      is_fault(info),
                      to_word(registers[REG_ERR]),
                      to_word(registers[REG_TRAPNO]),
@@ -82,6 +83,11 @@ void leave_at(const Trace& trace, const Mark& mark, Thread& thread, greg_t* regi
 }  // namespace
 
 void catch_signal(int signal, siginfo_t* info, void* context) {
+  // The program may have switched alignment checks on. This clears the flags below the red zone.
+  asm volatile("lea -128(%%rsp), %%rsp; push $0; popfq; lea 128(%%rsp), %%rsp"
+               :
+               :
+               : "cc", "memory");
   auto& interrupted = *static_cast<ucontext_t*>(context);
   greg_t* registers = interrupted.uc_mcontext.gregs;
   const Address pc = registers[REG_RIP];

@@ -1,46 +1,16 @@
 #include "translator/runtime/system_calls.hpp"
 
 #include <asm/prctl.h>
-#include <fcntl.h>
 
 #include <cerrno>
-#include <charconv>
 
 #include "translator/host/program_memory.hpp"
 #include "translator/runtime/memory_calls.hpp"
+#include "translator/runtime/own_executable.hpp"
 #include "translator/runtime/signal_frame.hpp"
 
 namespace counters::translator {
 namespace {
-
-/// Whether the path is /proc/self/exe, in any of its spellings. That link leads to the translator.
-bool names_own_executable(Address path) {
-  constexpr std::string_view kStart = "/proc/", kEnd = "/exe";
-  char buffer[32];
-  std::string_view text = read_string(path, buffer).value_or("");
-  if (!text.starts_with(kStart) || !text.substr(kStart.size()).ends_with(kEnd)) return false;
-  text = text.substr(kStart.size(), text.size() - kStart.size() - kEnd.size());
-  long process = 0;
-  return text == "self" || text == "thread-self" ||
-         (std::from_chars(text.begin(), text.end(), process).ptr == text.end() &&
-          process == system_call(SYS_getpid));
-}
-
-void redirect_path(const Thread& thread, Address& path, bool follows_links = true) {
-  if (follows_links && names_own_executable(path))
-    path = to_word(thread.process.executable.c_str());
-}
-
-/// `arguments` starts with the path.
-long do_readlink(Thread& thread, const SystemCall& call, std::span<const Address> arguments) {
-  const auto room = static_cast<int>(arguments[2]);
-  if (room <= 0 || !names_own_executable(arguments[0]))
-    return call_unless_signalled(&thread, &call);
-  const std::string& target = thread.process.executable;
-  const std::size_t bytes = std::min<std::size_t>(room, target.size());
-  return copy_guarded(arguments[1], to_word(target.data()), bytes) ? static_cast<long>(bytes)
-                                                                   : -EFAULT;
-}
 
 long give_up_before_call(Thread& thread, Obstacle obstacle) {
   const std::lock_guard lock(thread.process.lock);
@@ -57,25 +27,12 @@ long do_arch_prctl(Thread& thread, const SystemCall& call) {
   return call.arguments[0] == kEnableShadowStack ? -EOPNOTSUPP : system_call(call);
 }
 
-void redirect_paths(const Thread& thread, SystemCall& call) {
-  auto& arguments = call.arguments;
-  switch (call.number) {
-    case SYS_open:
-      return redirect_path(thread, arguments[0], (arguments[1] & O_NOFOLLOW) == 0);
-    case SYS_openat:
-      return redirect_path(thread, arguments[1], (arguments[2] & O_NOFOLLOW) == 0);
-    case SYS_newfstatat:
-      return redirect_path(thread, arguments[1], (arguments[3] & AT_SYMLINK_NOFOLLOW) == 0);
-    case SYS_statx:
-      return redirect_path(thread, arguments[1], (arguments[2] & AT_SYMLINK_NOFOLLOW) == 0);
-    case SYS_stat:
-    case SYS_execve:
-      return redirect_path(thread, arguments[0]);
-    case SYS_execveat:
-      return redirect_path(thread, arguments[1]);
-    default:
-      return;
-  }
+/// For a call that waits with another signal mask, which a handler that interrupts it starts from.
+long wait_with_mask(Thread& thread, const SystemCall& call, Address mask) {
+  const long result = call_unless_signalled(&thread, &call);
+  if (result == -EINTR && thread.has_signal && mask != 0)
+    read_program(mask, thread.caught.mask_in_force);
+  return result;
 }
 
 long result_of(Thread& thread, const SystemCall& call, ThreadMain run) {
@@ -104,6 +61,18 @@ long result_of(Thread& thread, const SystemCall& call, ThreadMain run) {
       return do_sigaltstack(thread, call);
     case SYS_rt_sigreturn:
       return do_sigreturn(thread);
+    case SYS_rt_sigsuspend:
+      return wait_with_mask(thread, call, call.arguments[0]);
+    case SYS_ppoll:
+      return wait_with_mask(thread, call, call.arguments[3]);
+    case SYS_epoll_pwait:
+    case SYS_epoll_pwait2:
+      return wait_with_mask(thread, call, call.arguments[4]);
+    case SYS_pselect6: {
+      Address mask = 0;
+      if (call.arguments[5] != 0) read_program(call.arguments[5], mask);
+      return wait_with_mask(thread, call, mask);
+    }
     case SYS_readlink:
       return do_readlink(thread, call, call.arguments);
     case SYS_readlinkat:
