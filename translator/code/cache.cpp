@@ -26,6 +26,10 @@ constexpr std::size_t kHotBytes = 64 << 20, kColdBytes = 28 << 20, kConstantByte
 constexpr std::size_t kCacheBytes = kHotBytes + kColdBytes + kConstantBytes;
 constexpr std::size_t kMostTraces = 1 << 19;
 
+void publish(Address& entry, Address code) {
+  std::atomic_ref(entry).store(code, std::memory_order_release);
+}
+
 }  // namespace
 
 Cache::Cache(Address leave)
@@ -55,7 +59,7 @@ void Cache::clear() {
     cold.jmp(leave);
   }
   for (int kind = 0; kind < kBranchKinds; ++kind) {
-    for (auto& entry : tables_->code[kind]) entry.store(misses_[kind], std::memory_order_relaxed);
+    std::ranges::fill(tables_->code[kind], misses_[kind]);
   }
   system_call(SYS_madvise, tables_->checks, sizeof tables_->checks, MADV_DONTNEED);
 }
@@ -76,8 +80,8 @@ const Trace* Cache::trace_at(Address code) const {
 }
 
 Address Cache::translation_of(Key key) const {
-  const auto found = index_->targets.find(key);
-  return found == index_->targets.end() ? 0 : found->second.code;
+  const Target* target = index_->find(key);
+  return target == nullptr ? 0 : target->code;
 }
 
 Memory Cache::table_entry(Branch kind) const {
@@ -85,29 +89,22 @@ Memory Cache::table_entry(Branch kind) const {
   return {.offset = static_cast<std::int64_t>(table), .index = kRcx, .scale = sizeof(Address)};
 }
 
-template <class Value>
-Value* Cache::keep(const Value& value) {
-  return new (index_->memory.allocate(sizeof(Value), alignof(Value))) Value(value);
-}
-
 void Cache::begin_trace(Address begin, const CodeOrigin& origin) {
-  writing_ =
-      keep(Trace{.begin = begin, .code = hot.here(), .module = origin.module, .bias = origin.bias});
+  writing_ = index_->keep(
+      Trace{.begin = begin, .code = hot.here(), .module = origin.module, .bias = origin.bias});
 }
 
 void Cache::end_trace(Address end, std::span<const Mark> marks) {
   Trace& trace = *std::exchange(writing_, nullptr);
-  auto* kept = static_cast<Mark*>(index_->memory.allocate(marks.size_bytes(), alignof(Mark)));
+  Mark* kept = index_->allocate<Mark>(marks.size());
   trace.marks = {kept, std::ranges::copy(marks, kept).out};
   trace.end = end;
   trace.code_end = hot.here();
   traces_[trace_count_] = &trace;
   ++trace_count_;
-  if (end != trace.begin)
-    trace.next_in_page = std::exchange(index_->pages[page_start(trace.begin)], &trace);
+  if (end != trace.begin) index_->add(trace);
   for (const auto& [target, code] : defined_) {
     target->code = code;
-    target->trace = &trace;
     target->next_in_trace = std::exchange(trace.targets, target);
     point_links(*target, code);
   }
@@ -116,19 +113,19 @@ void Cache::end_trace(Address end, std::span<const Mark> marks) {
 }
 
 void Cache::define(Key key) {
-  Target& target = index_->targets[key];
+  Target& target = (*index_)[key];
   if (target.code == 0) defined_.emplace_back(&target, hot.here());
 }
 
 void Cache::link(JumpSite site, Key key) {
-  Target& target = index_->targets[key];
+  Target& target = (*index_)[key];
   if (target.stub == 0) {
     target.stub = cold.here();
     cold.mov(kSavedR11, kR11);
     cold.mov(kR11, key);
     cold.jmp().point_to(exit_for(Exit::kUnlinked));
   }
-  target.links = keep(Link{site, writing_, target.links});
+  target.links = index_->keep(Link{site, writing_, target.links});
   site.point_to(target.code != 0 ? target.code : target.stub);
 }
 
@@ -153,8 +150,8 @@ void Cache::write_check(Branch kind, Address address) {
     hot.mov(kRcx, -address);
     hot.lea(kRcx, {.base = kRcx, .index = kR11});
   }
-  writing_->checks =
-      keep(Check{kind, address, code, hot.jmp_unless_rcx_is_zero(), nullptr, writing_->checks});
+  writing_->checks = index_->keep(
+      Check{kind, address, code, hot.jmp_unless_rcx_is_zero(), nullptr, writing_->checks});
   hot.mov(kRcx, kSavedRcx);
   hot.mov(kR11, kSavedR11);
 }
@@ -170,7 +167,7 @@ void Cache::chain(Check& check) {
   const std::size_t bucket = check.address % kBuckets;
   check.on_mismatch.point_to(tables_->code[kind][bucket]);
   check.next_in_bucket = std::exchange(tables_->checks[kind][bucket], &check);
-  tables_->code[kind][bucket].store(check.code, std::memory_order_release);
+  publish(tables_->code[kind][bucket], check.code);
 }
 
 void Cache::unchain(const Check& check) {
@@ -180,7 +177,7 @@ void Cache::unchain(const Check& check) {
   Check* before = tables_->checks[kind][bucket];
   if (before == &check) {
     tables_->checks[kind][bucket] = check.next_in_bucket;
-    tables_->code[kind][bucket] = next;
+    publish(tables_->code[kind][bucket], next);
     return;
   }
   while (before->next_in_bucket != &check) before = before->next_in_bucket;
@@ -192,7 +189,6 @@ void Cache::retire(Trace& trace) {
   if (std::exchange(trace.is_retired, true)) return;
   for (Target* target = trace.targets; target != nullptr; target = target->next_in_trace) {
     target->code = 0;
-    target->trace = nullptr;
     point_links(*target, target->stub);
   }
   for (const Check* check = trace.checks; check != nullptr; check = check->next_in_trace)
@@ -201,16 +197,15 @@ void Cache::retire(Trace& trace) {
 
 void Cache::retire(Address begin, Address end) {
   // A trace's last instruction may reach into the next page.
-  auto page = index_->pages.lower_bound(std::max(page_start(begin), kPageBytes) - kPageBytes);
-  for (; page != index_->pages.end() && page->first < end; ++page) {
-    for (Trace** trace = &page->second; *trace != nullptr;) {
+  index_->for_pages(std::max(begin, kPageBytes) - kPageBytes, end, [&](Trace*& first) {
+    for (Trace** trace = &first; *trace != nullptr;) {
       if ((*trace)->begin < end && (*trace)->end > begin) retire(**trace);
       if ((*trace)->is_retired)
         *trace = (*trace)->next_in_page;
       else
         trace = &(*trace)->next_in_page;
     }
-  }
+  });
 }
 
 void Cache::retire_all() { retire(0, UINT64_MAX); }

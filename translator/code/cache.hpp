@@ -3,28 +3,13 @@
 // noted.
 #pragma once
 
-#include <map>
-#include <memory_resource>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
+#include "translator/code/code_index.hpp"
 #include "translator/code/emitter.hpp"
-#include "translator/code/exits.hpp"
-#include "translator/code/trace.hpp"
 
 namespace counters::translator {
-
-struct Link;
-
-/// Everything that is known about one Key.
-struct Target {
-  Address code = 0;  ///< 0 while there is no translation.
-  Address stub = 0;  ///< Leaves the cache. Links go here while there is no translation.
-  Link* links = nullptr;
-  Trace* trace = nullptr;
-  Target* next_in_trace = nullptr;
-};
 
 class Cache {
  public:
@@ -76,18 +61,10 @@ class Cache {
  private:
   static constexpr std::size_t kBuckets = 1 << 16;
   struct Tables {
-    std::atomic<Address> code[kBranchKinds][kBuckets];
+    Address code[kBranchKinds][kBuckets];
     Check* checks[kBranchKinds][kBuckets];
   };
-  /// All of it is dropped at once.
-  struct Index {
-    std::pmr::monotonic_buffer_resource memory{1 << 20};
-    std::pmr::unordered_map<Key, Target> targets{1 << 13, &memory};
-    std::pmr::map<Address, Trace*> pages{&memory};  ///< By the page in which each trace begins.
-  };
 
-  template <class Value>
-  Value* keep(const Value& value);
   void point_links(Target& target, Address code);
   void chain(Check& check);
   void unchain(const Check& check);
@@ -98,7 +75,7 @@ class Cache {
   const Trace** traces_;  ///< In the order of their code.
   std::atomic<std::size_t> trace_count_ = 0;
   Address exits_[kExitKinds] = {}, misses_[kBranchKinds] = {};
-  std::optional<Index> index_;
+  mutable std::optional<CodeIndex> index_;
   Trace* writing_ = nullptr;
   std::vector<std::pair<Target*, Address>> defined_;
 };
