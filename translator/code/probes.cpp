@@ -30,7 +30,7 @@ Memory counter_for(Block block, unsigned set) {
 }
 
 void write_increment(Emitter& code, const Memory& counter, Register spare) {
-  const Register used = spare == kNoRegister ? kRax : spare;
+  const Register used = spare == kNoRegister ? kR11 : spare;  // It seldom holds a value.
   if (spare == kNoRegister) code.mov(kSavedScratch, used);
   code.mov(used, counter);
   code.lea(used, {.base = used, .offset = 1});
