@@ -25,6 +25,7 @@ target_include_directories(counters_objects SYSTEM PRIVATE ${COUNTERS_PFM_INCLUD
 target_link_libraries(counters_objects PRIVATE nlohmann_json::nlohmann_json)
 # What runs inside a span is optimised even when the embedding project's build is not.
 set_source_files_properties(c_api.cpp counting/group.cpp counting/meter.cpp kernel/system.cpp
+  kernel/translation.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
 add_library(counters SHARED $<TARGET_OBJECTS:counters_objects>)

@@ -15,6 +15,7 @@ struct counters_group {
 namespace {
 
 static_assert(COUNTERS_SOURCE_ESTIMATED == static_cast<int>(counters::Source::kEstimated));
+static_assert(COUNTERS_SOURCE_SIMULATED == static_cast<int>(counters::Source::kSimulated));
 static_assert(COUNTERS_SCOPE_KERNEL == static_cast<int>(counters::Scope::kKernel));
 static_assert(COUNTERS_ERROR_SYSTEM == static_cast<int>(counters::ErrorCode::kSystem));
 static_assert(COUNTERS_NO_USER_READS == static_cast<std::uint64_t>(counters::Flags::kNoUserReads));

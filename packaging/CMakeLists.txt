@@ -10,6 +10,9 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
 # The programs find each other by these two folders, so neither follows GNUInstallDirs.
 install(TARGETS counterctl countersd DESTINATION bin)
 install(TARGETS counters-launcher counters-reexec counters-worker DESTINATION libexec/counters)
+if(TARGET counters-translator)
+  install(TARGETS counters-translator DESTINATION libexec/counters)
+endif()
 
 install(DIRECTORY ${root}/systemd/system ${root}/systemd/user DESTINATION lib/systemd)
 install(FILES ${root}/systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME counters.conf)

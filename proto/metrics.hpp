@@ -34,10 +34,11 @@ inline constexpr char kValgrind[] = "valgrind";
 
 struct MetricTraits {
   enum Origin {
-    kEvent,     ///< Or another tool's figure.
-    kEveryRun,  ///< Every run of a command has it, without being asked.
-    kSomeRuns,  ///< The product makes it for some workloads, so no event may take its name.
-    kQuotient,  ///< `numerator` over `denominator`, wherever a run has both of those events.
+    kEvent,       ///< Or another tool's figure.
+    kEveryRun,    ///< Every run of a command has it, without being asked.
+    kSomeRuns,    ///< The product makes it for some workloads, so no event may take its name.
+    kTranslated,  ///< Only the translator gives it.
+    kQuotient,    ///< `numerator` over `denominator`, wherever a run has both of those events.
   };
 
   std::string_view name;

@@ -224,4 +224,9 @@ const v1::Metric& metric_of(const v1::Case& of, const std::string& name) {
   return found == of.metrics().end() ? v1::Metric::default_instance() : found->second;
 }
 
+std::string tool_of(const v1::Metric& metric) {
+  if (metric.source() != v1::SIMULATED) return "";
+  return metric.has_tool() ? metric.tool() : kValgrind;
+}
+
 }  // namespace counters

@@ -49,6 +49,9 @@ bool is_higher_better(const std::string& name, const v1::Metric& metric);
 std::string default_metric(const std::vector<std::string>& names);
 /// With its default.
 double margin_of(const v1::CompareSpec& spec);
+/// The tool of a SIMULATED metric, and empty for any other.
+std::string tool_of(const v1::Metric& metric);
+
 /// The metric's value in each sample that has one and is not set aside, or in each simulation.
 /// Call this rather than reading the samples: a large import keeps its values in the metric.
 std::vector<double> kept_values(const v1::Case& of, const std::string& metric);

@@ -7,10 +7,10 @@
 #include <map>
 #include <set>
 
+#include "analysis/compare/conclusion.hpp"
 #include "analysis/compare/rows.hpp"
 #include "analysis/compare/verdict.hpp"
 #include "proto/runs.hpp"
-#include "analysis/compare/conclusion.hpp"
 
 namespace counters::analysis {
 namespace {
@@ -206,11 +206,13 @@ class BuildJudge {
     });
     if (all.empty()) return;
     std::vector<double> ratios;
+    bool has_few_passes = false;
     std::vector<double> before{1, 1}, after{1, 1};  // The extremes of their geometric means.
     for (const Contrast& each : all) {
       const v1::Metric& base = metric_of(case_of(*each.base), metric);
       const v1::Metric& changed = metric_of(case_of(*each.changed), metric);
       ratios.push_back(changed.median() / base.median());
+      has_few_passes = has_few_passes || base.few_passes() || changed.few_passes();
       const auto root = [&](double of) { return std::pow(of, 1.0 / double(all.size())); };
       before = {before[0] * root(base.low()), before[1] * root(base.high())};
       after = {after[0] * root(changed.low()), after[1] * root(changed.high())};
@@ -224,6 +226,7 @@ class BuildJudge {
       row.set_base(std::sqrt(before[0] * before[1]));
       row.set_new_(std::sqrt(after[0] * after[1]));
       judge_exact(before, after, margin, row);
+      if (has_few_passes) withhold_for_few_passes(row);
     } else if (!pairs.empty()) {
       judge_pairs(pairs, {.margin = margin, .higher_is_better = row.higher_is_better()}, row);
     }

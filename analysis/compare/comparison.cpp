@@ -7,8 +7,8 @@
 #include <cmath>
 #include <map>
 
-#include "analysis/compare/conclusion.hpp"
 #include "analysis/compare/causes.hpp"
+#include "analysis/compare/conclusion.hpp"
 #include "analysis/compare/means.hpp"
 #include "analysis/compare/rows.hpp"
 #include "analysis/compare/verdict.hpp"
@@ -86,6 +86,7 @@ void judge_passes(const v1::Metric& base, const v1::Metric& changed, const Rule&
     return judge_pairs(pairs, rule, row);
   }
   judge_exact(before, after, rule.margin, row);
+  if (base.few_passes() || changed.few_passes()) withhold_for_few_passes(row);
   if (!row.has_low()) return;
   Comparison::Means& means = *row.mutable_means();
   means.set_base(base.mean());

@@ -113,6 +113,12 @@ std::optional<std::string> find_mismatch(const v1::Case& base, const v1::Case& c
   if (before.unit() != after.unit()) {
     return fmt::format("one side is in '{}', the other in '{}'", before.unit(), after.unit());
   }
+  if (before.source() == after.source() && tool_of(before) != tool_of(after)) {
+    return fmt::format(
+        "one side was counted by {}, the other by {}, and two tools' counts differ; measure both "
+        "with one",
+        printable(tool_of(before)), printable(tool_of(after)));
+  }
   if (kind_of(before.source()) == kind_of(after.source()) && before.scope() == after.scope()) {
     return std::nullopt;
   }
@@ -156,6 +162,13 @@ void judge_exact(const std::vector<double>& base, const std::vector<double>& cha
   if (row.has_ratio()) set_interval(row, new_low / base_high, new_high / base_low);
   set_verdict(row, new_low > base_high || new_high < base_low, margin);
   if (row.has_reason()) row.set_reason("the count varies by more than it changed");
+}
+
+void withhold_for_few_passes(Comparison::Row& row) {
+  row.clear_low();
+  row.clear_high();
+  row.set_verdict(v1::INCONCLUSIVE);
+  row.set_reason("too few passes to know whether the count varies; --simulate takes enough");
 }
 
 void sort_by_change(Comparison& comparison) {

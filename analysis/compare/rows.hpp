@@ -37,4 +37,7 @@ void judge_exact(const std::vector<double>& base, const std::vector<double>& cha
 /// By side, then by metric with the deciding one first, then from the worst change to the best.
 void sort_by_change(v1::Comparison& comparison);
 
+/// For simulated counts of which a side has `few_passes`. The row keeps only its ratio.
+void withhold_for_few_passes(v1::Comparison::Row& row);
+
 }  // namespace counters::analysis

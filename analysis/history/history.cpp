@@ -35,7 +35,8 @@ std::string choose_history_metric(const v1::CaseSummaries& all, const std::strin
 }
 
 /// Runs belong to one series if they agree in host, CPU model, source, scope and configuration.
-using SeriesKey = std::tuple<std::string, std::string, v1::Source, v1::Scope, Configuration>;
+using SeriesKey =
+    std::tuple<std::string, std::string, v1::Source, std::string, v1::Scope, Configuration>;
 
 struct SeriesRuns {
   History::Series series;
@@ -103,7 +104,8 @@ bool is_exact_throughout(const SeriesRuns& of, const std::string& name) {
   return std::ranges::all_of(of.runs, [&](const v1::CaseSummary* run) {
     const v1::Metric& metric = run->metrics().at(name);
     return metric.passes().empty() ? nature_of(name, metric) == Nature::kExact
-                                   : metric.high() - metric.low() <= kExactSpread * metric.median();
+                                   : metric.passes_size() > 1 && metric.high() - metric.low() <=
+                                                                     kExactSpread * metric.median();
   });
 }
 
@@ -170,14 +172,16 @@ v1::History make_history(const v1::CaseSummaries& summaries, const HistoryOption
     history.set_unit(kind.unit());
     const std::string host = options.merges_hosts ? "" : summary.host();
     const Configuration configuration = configurations.of(summary);
-    const auto [place, is_new] = places.try_emplace(
-        {host, summary.cpu_model(), kind_of(kind.source()), kind.scope(), configuration},
-        all.size());
+    const auto [place, is_new] =
+        places.try_emplace({host, summary.cpu_model(), kind_of(kind.source()), tool_of(kind),
+                            kind.scope(), configuration},
+                           all.size());
     if (is_new) {
       History::Series& series = all.emplace_back().series;
       series.set_host(host);
       series.set_cpu_model(summary.cpu_model());
       series.set_source(kind.source());
+      if (kind.source() == v1::SIMULATED) series.set_tool(tool_of(kind));
       if (kind.has_scope()) series.set_scope(kind.scope());
       series.mutable_parameters()->insert(configuration.begin(), configuration.end());
     }

@@ -9,7 +9,9 @@
 #include "client/connection/leased_work.hpp"
 #include "client/options/option_values.hpp"
 #include "client/options/shared_options.hpp"
+#include "engine/process/spawn.hpp"
 #include "engine/workloads/command/command_plan.hpp"
+#include "engine/workloads/command/counting_passes.hpp"
 #include "experiments/builds/build_searches.hpp"
 #include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
@@ -92,7 +94,8 @@ void make_folder(const std::string& folder) {
 void refuse_too_few_pairs(const BuildRequest& request) {
   const v1::RunSpec& spec = request.submit.spec();
   const std::size_t fewest = analysis::fewest_pairs(3, request.verdicts);
-  const bool is_exact = spec.simulate() && request.verdicts.metric() == kInstructions;
+  const bool is_exact =
+      engine::comes_from_passes(request.verdicts.metric(), spec, engine::own_environment());
   if (is_exact || !spec.has_repeat() || spec.repeat() >= fewest) return;
   throw Failure(Failure::kInvalid,
                 "the search needs verdicts, which need a --repeat of at least {}", fewest);

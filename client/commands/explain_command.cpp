@@ -77,11 +77,10 @@ Command define_explain(CLI::App& app, Arguments&) {
   add_command_options(app, request->commands);
   app.option_defaults()->group("Measuring");
   add_measuring_options(app, *request->submit.mutable_spec());
-  remove_options(app, {"--events", "--strict", "--cleanup", "--output"});
+  remove_options(app, {"--events", "--strict", "--cleanup", "--output", "--no-simulate"});
   app.get_option("--repeat")->description("Executions of each command, in place of the budget");
   app.get_option("--budget")->description("Time for sampling (default: 2s for each command)");
-  app.get_option("--simulate")
-      ->description("Count instructions with Valgrind, and take no samples");
+  app.get_option("--simulate")->description("Count the instructions exactly, and take no samples");
   return [request, &app](Arguments arguments, Link& link) {
     const engine::CommandPlan plan = plan_explanation(app, *request, arguments);
     return explain_commands(plan, request->options, arguments, link);

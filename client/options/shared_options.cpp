@@ -36,7 +36,10 @@ void add_measuring_options(CLI::App& app, v1::RunSpec& spec) {
       "--strict", [&] { spec.set_strict(true); }, "Fail if the machine is unsteady");
   app.add_flag_callback(
       "--simulate", [&] { spec.set_simulate(true); },
-      "Count a command's instructions with Valgrind, apart from the timing");
+      "Count a command's instructions apart from the timing, however long that takes");
+  app.add_flag_callback(
+      "--no-simulate", [&] { spec.set_no_simulate(true); },
+      "Make no extra executions to count instructions without a PMU");
 }
 
 void add_command_options(CLI::App& app, CommandOptions& options) {

@@ -14,6 +14,8 @@
 #include "engine/host/clock_check.hpp"
 #include "engine/host/cpu_ticks.hpp"
 #include "engine/host/host.hpp"
+#include "engine/process/spawn.hpp"
+#include "engine/simulation/simulation.hpp"
 #include "engine/simulation/trace.hpp"
 
 namespace counters::engine {
@@ -29,11 +31,13 @@ void check_counting(v1::Diagnosis& diagnosis) {
               fmt::format("cycles and instructions are counted, and read {}",
                           group.uses_user_reads() ? "in user space" : "by system call"));
   } else {
-    add_reason(
-        diagnosis, "hardware counters", Check::LIMITED,
-        cycles.value ? instructions.reason : cycles.reason,
-        ", so cycles are estimated; instructions are traced for the sum, and need --simulate "
-        "for a command");
+    add_reason(diagnosis, "hardware counters", Check::LIMITED,
+               cycles.value ? instructions.reason : cycles.reason,
+               can_translate(own_environment())
+                   ? ", so cycles are estimated; instructions are traced for the sum, and counted "
+                     "by the translator for a command"
+                   : ", so cycles are estimated; instructions are traced for the sum, and need "
+                     "--simulate for a command");
   }
   const Value& clock = *reading.find("task-clock");
   if (clock.value && clock.note.empty()) {

@@ -20,6 +20,8 @@ class Executor {
   virtual ~Executor() = default;
   /// Takes one sample of the case with this index. Throws Failure if the workload fails.
   virtual Measurement sample(std::size_t index) = 0;
+  /// Follows the warm-up, if there is one. Its time is not part of the budget.
+  virtual void on_warmed_up() {}
   /// Follows a sample that is no warm-up. `recorded` stays at its address.
   virtual void on_recorded(std::size_t /*index*/, v1::Sample& /*recorded*/) {}
 

@@ -32,6 +32,7 @@ void Rounds::warm_up() {
       ++taken_;
     }
   }
+  if (schedule_.warmup > 0) executor_.on_warmed_up();
 }
 
 std::uint32_t Rounds::most_repeats(std::uint32_t planned) {

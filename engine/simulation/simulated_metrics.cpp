@@ -24,69 +24,100 @@ void keep_counted(v1::Case& timed) {
   }
 }
 
+bool is_all_in_user_space(const v1::Case& timed) {
+  // By the medians, as the kernel's ticks give a short execution all of a tick or none.
+  const auto median_of = [&](const char* name) { return metric_of(timed, name).median(); };
+  return stayed_in_user_space({.cpu_ns = median_of(kTaskClock),
+                               .faults = std::max(median_of(kPageFaults), median_of("faults")),
+                               .system_ns = median_of(kSystemTime)});
+}
+
+std::optional<std::uint64_t> count_in(const Simulation& pass, std::string_view name) {
+  if (name == kInstructions) return pass.instructions;
+  if (name == kBranches) return pass.branches;
+  return name == kAllocations ? pass.allocations : pass.max_stack;
+}
+
+const char* why_missing(const Simulation& pass, std::string_view name) {
+  if (pass.tool != std::string_view(kTranslator))
+    return "only the translator counts it, and Valgrind was used";
+  return name == kAllocations ? "a program has no symbol for malloc, as it is static and stripped, "
+                                "or has its own allocator"
+                              : "a thread switches between stacks, as Go's do and coroutines";
+}
+
 }  // namespace
 
-void estimate_ipc(const v1::Metric& simulated, v1::Case& timed) {
-  if (!simulated.has_median())
-    return (*timed.mutable_metrics())[kIpc].set_reason(simulated.reason());
-  const auto median_of = [&](const char* name) { return metric_of(timed, name).median(); };
-  // By the medians, as the kernel's ticks give a short execution all of a tick or none.
-  const bool is_all_user =
-      stayed_in_user_space({.cpu_ns = median_of(kTaskClock),
-                            .faults = std::max(median_of(kPageFaults), median_of("faults")),
-                            .system_ns = median_of(kSystemTime)});
-  analysis::Figure ipc{.name = kIpc, .source = v1::ESTIMATED, .scope = v1::USER};
-  if (!is_all_user && median_of(kUserTime) < kLeastTickedNs) {
-    ipc.reason = kUserTimeTooShort;
-    (*timed.mutable_metrics())[kIpc] = analysis::single_metric(ipc);
+void SimulatedCounts::add(Simulation pass) {
+  if (pass.obstacle) obstacle_ = pass.obstacle;
+  if (!pass.obstacle) passes_.push_back(std::move(pass));
+}
+
+bool SimulatedCounts::are_enough(std::string_view name, const analysis::PassCounts& needed) const {
+  return !is_empty() && !metric(name, needed).few_passes();
+}
+
+v1::Metric SimulatedCounts::metric(std::string_view name,
+                                   const analysis::PassCounts& needed) const {
+  analysis::Figure kind = analysis::own_figure(name, std::nullopt, v1::SIMULATED, v1::USER);
+  if (obstacle_) return analysis::single_metric({.unit = kind.unit, .reason = *obstacle_});
+  std::vector<double> counts;
+  for (const Simulation& pass : passes_) {
+    const std::optional<std::uint64_t> count = count_in(pass, name);
+    if (!count)
+      return analysis::single_metric({.unit = kind.unit, .reason = why_missing(pass, name)});
+    counts.push_back(static_cast<double>(*count));
+  }
+  const auto [low, high] = std::ranges::minmax(counts);
+  const double spread = (high - low) / std::max(analysis::median(counts), 1.0);
+  if (spread > kExactSpread) {
+    kind.note =
+        fmt::format("{} passes spread over {:.2g}%, as the program does not always do the same",
+                    counts.size(), 100 * spread);
+  }
+  v1::Metric metric = analysis::make_metric(kind, counts);
+  metric.set_tool(passes_.front().tool);
+  metric.set_exact(counts.size() >= needed.to_be_exact && spread <= kExactSpread);
+  if (!metric.exact() && counts.size() < needed.to_be_apart) metric.set_few_passes(true);
+  metric.set_low(low);
+  metric.set_high(high);
+  metric.mutable_passes()->Add(counts.begin(), counts.end());
+  return metric;
+}
+
+bool has_known_user_time(const v1::Case& timed) {
+  return is_all_in_user_space(timed) || metric_of(timed, kUserTime).median() >= kLeastTickedNs;
+}
+
+void estimate_ipc(const v1::Metric& simulated, v1::Scope cycles, v1::Case& timed) {
+  if (!simulated.has_median()) {
+    (*timed.mutable_metrics())[kIpc] = analysis::single_metric({.reason = simulated.reason()});
     return;
   }
-  if (!is_all_user) ipc.note = kOfUserSpaceAlone;
+  const bool needs_ticks = cycles == v1::USER && !is_all_in_user_space(timed);
+  analysis::Figure ipc{.name = kIpc,
+                       .source = v1::ESTIMATED,
+                       .scope = cycles,
+                       .reason = "the clock speed or the CPU time is not known"};
+  if (needs_ticks) ipc.note = kOfUserSpaceAlone;
+  if (cycles == v1::ALL)
+    ipc.note = "a lower bound: user-space instructions over all cycles, the kernel's too";
   for (v1::Sample& sample : *timed.mutable_samples()) {
-    const auto time = sample.values().find(is_all_user ? kTaskClock : kUserTime);
-    const double cycles =
+    const auto time = sample.values().find(needs_ticks ? kUserTime : kTaskClock);
+    const double spent =
         time == sample.values().end() ? 0 : time->second * sample.evidence().frequency_hz() / 1e9;
-    if (cycles > 0) (*sample.mutable_values())[kIpc] = simulated.median() / cycles;
+    sample.mutable_values()->erase(kIpc);
+    if (spent > 0) (*sample.mutable_values())[kIpc] = simulated.median() / spent;
   }
   (*timed.mutable_metrics())[kIpc] = analysis::make_metric(ipc, kept_values(timed, kIpc));
 }
 
-void SimulatedCounts::add(const Simulation& pass) {
-  if (pass.obstacle) obstacle_ = pass.obstacle;
-  if (!pass.obstacle) counts_.push_back(static_cast<double>(pass.instructions));
-}
-
-double SimulatedCounts::spread() const {
-  return (std::ranges::max(counts_) - std::ranges::min(counts_)) / analysis::median(counts_);
-}
-
-bool SimulatedCounts::are_enough(const analysis::PassCounts& needed) const {
-  return obstacle_ || counts_.size() >= needed.to_be_apart ||
-         (counts_.size() >= needed.to_be_exact && spread() <= kExactSpread);
-}
-
-v1::Metric SimulatedCounts::metric(const analysis::PassCounts& needed) const {
-  if (obstacle_) return analysis::single_metric({.reason = *obstacle_});
-  analysis::Figure kind{.name = kInstructions, .source = v1::SIMULATED, .scope = v1::USER};
-  if (spread() > kExactSpread) {
-    kind.note = fmt::format(
-        "{} simulations spread over {:.2g}%, as the program does not always do the same",
-        counts_.size(), 100 * spread());
-  }
-  v1::Metric metric = analysis::make_metric(kind, counts_);
-  metric.set_exact(counts_.size() >= needed.to_be_exact && spread() <= kExactSpread);
-  metric.set_low(std::ranges::min(counts_));
-  metric.set_high(std::ranges::max(counts_));
-  metric.mutable_passes()->Add(counts_.begin(), counts_.end());
-  return metric;
-}
-
-void set_simulated(const v1::Metric& simulated, v1::Case& timed) {
-  if (metric_of(timed, kInstructions).has_median()) keep_counted(timed);
-  if (!timed.metrics().contains(kInstructions)) timed.add_metric_order(kInstructions);
-  (*timed.mutable_metrics())[kInstructions] = simulated;
-  if (timed.metrics().contains(kIpc) && !metric_of(timed, kIpc).has_median())
-    estimate_ipc(simulated, timed);
+void set_simulated(const std::string& name, const v1::Metric& simulated, v1::Case& timed) {
+  const v1::Metric& present = metric_of(timed, name);
+  if (name == kInstructions && present.has_median() && present.source() != v1::SIMULATED)
+    keep_counted(timed);
+  if (!timed.metrics().contains(name)) timed.add_metric_order(name);
+  (*timed.mutable_metrics())[name] = simulated;
 }
 
 }  // namespace counters::engine

@@ -1,4 +1,4 @@
-// Counts a command's instructions with Valgrind's Callgrind, children included, each exactly once.
+// Counts the instructions of one execution of a command, children included, without a PMU.
 // docs/simulate.md says how.
 #pragma once
 
@@ -13,12 +13,21 @@ namespace counters::engine {
 struct SimulationOptions {
   bool ignores_failure = false;
   bool by_address = false;
-  std::optional<std::string> region;  ///< Count only within the libcounters region of this path.
-  /// How the command really ended. If it ends otherwise under Valgrind, it has done other work.
+  /// How the command really ended. If it ends otherwise under a tool, it has done other work.
   const Launcher::Execution* real = nullptr;
+  /// For Valgrind: count only within the libcounters region of this path.
+  std::optional<std::string> region;
+  /// For the translator: after this long the pass is taken to hang, and is killed.
+  std::optional<Nanoseconds> patience;
 };
 
-/// One execution. Throws only if the run is stopped or the system fails.
-Simulation simulate(Launcher& launcher, const Launch& launch, const SimulationOptions& options);
+/// Whether it is installed, and the environment does not ask for Valgrind in its place.
+bool can_translate(const std::vector<std::string>& environment);
+
+// Each makes one pass. They throw only if the run is stopped or the system fails.
+Simulation simulate_with_translator(Launcher& launcher, const Launch& launch,
+                                    const SimulationOptions& options);
+Simulation simulate_with_valgrind(Launcher& launcher, const Launch& launch,
+                                  const SimulationOptions& options);
 
 }  // namespace counters::engine

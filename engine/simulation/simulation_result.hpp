@@ -15,8 +15,9 @@ struct Simulation {
   /// Only the translator gives these. It has no allocations if a program's allocator has no symbol,
   /// and no depth of the stack, in bytes, if a thread switches stacks.
   std::optional<std::uint64_t> branches, allocations, max_stack;
+  std::string region_lines;  ///< What libcounters reported under the translator.
   /// By the path of each ELF file, then by the address within it as its symbols give it. Code that
-  /// is in no file's text has the empty path, and its address in the process.
+  /// is in no file has the empty path, and its address in the process.
   std::map<std::string, std::map<std::uint64_t, std::uint64_t>> by_address;
 };
 

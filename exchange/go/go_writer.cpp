@@ -56,6 +56,7 @@ std::string go_unit_of(const v1::Run& run, const std::string& name, const v1::Me
   }
   if (unit.empty() || to_number(unit)) unit += "/op";
   if (metric.source() == v1::ESTIMATED) return "estimated-" + unit;
+  if (tool_of(metric) == kTranslator) return "translated-" + unit;
   if (metric.source() == v1::SIMULATED) return "simulated-" + unit;
   if (metric.source() == v1::TRACED) return "traced-" + unit;
   const bool is_scaled = metric.source() == v1::SCALED || metric.note().starts_with(kScaledNote);

@@ -7,6 +7,7 @@
 
 #include "analysis/statistics/subsets.hpp"
 #include "engine/workloads/command/command_plan.hpp"
+#include "engine/workloads/command/counting_passes.hpp"
 #include "proto/errors.hpp"
 #include "proto/runs.hpp"
 #include "proto/times.hpp"
@@ -77,8 +78,10 @@ class FlagSearcher {
       workload.mutable_compare()->set_fail_above(*limit);
       if (!spec.has_repeat() && !spec.has_budget()) *spec.mutable_budget() = to_proto(kTrialBudget);
     }
-    spec.set_simulate(spec.simulate() && workload.compare().metric() == kInstructions);
-    if (spec.simulate()) {
+    const bool passes_decide =
+        engine::comes_from_passes(workload.compare().metric(), spec, workshop_.setting.environment);
+    spec.set_simulate(spec.simulate() && passes_decide);
+    if (passes_decide) {
       spec.clear_budget();
       spec.set_repeat(1);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "libcounters/events/text.hpp"
+#include "libcounters/kernel/translation.hpp"
 
 namespace counters::detail {
 namespace {
@@ -41,6 +42,18 @@ void fall_back(PlannedEvent& event, const EventSpec& spec, Flags flags, System& 
   note_fallback(is_clock ? "from the CPU clock" : "from getrusage", event.blank);
 }
 
+/// A PMU would count the translator's instructions too.
+void take_from_translator(PlannedEvent& event, const EventSpec& spec, Flags flags) {
+  event.parts.clear();
+  event.may_be_dead = false;
+  event.blank.note.clear();
+  event.blank.reason = "the translator counts only one thread's instructions in user space";
+  if (has(flags, Flags::kChildren) || spec.scope == Scope::kKernel) return;
+  event.fallback = Fallback::kTranslator;
+  event.blank.scope = Scope::kUser;
+  event.blank.reason.clear();
+}
+
 void estimate_cycles(Plan& plan, const std::vector<EventSpec>& specs, bool can_use_cpu_clock) {
   const auto clock = std::ranges::find_if(plan.events, [](const PlannedEvent& event) {
     return event.blank.event == "task-clock" && !event.parts.empty();
@@ -66,6 +79,8 @@ void estimate_cycles(Plan& plan, const std::vector<EventSpec>& specs, bool can_u
 void add_fallbacks(Plan& plan, const std::vector<EventSpec>& specs, Flags flags, System& system) {
   for (std::size_t index = 0; index < specs.size(); ++index) {
     fall_back(plan.events[index], specs[index], flags, system);
+    if (plan.events[index].blank.event == "instructions" && is_translated())
+      take_from_translator(plan.events[index], specs[index], flags);
   }
   if (has(flags, Flags::kEstimateCycles)) estimate_cycles(plan, specs, usage_fits(flags, system));
 }

@@ -7,6 +7,7 @@
 #include "libcounters/counting/access.hpp"
 #include "libcounters/counting/meter.hpp"
 #include "libcounters/counting/values.hpp"
+#include "libcounters/kernel/translation.hpp"
 
 namespace counters {
 namespace {
@@ -114,6 +115,16 @@ struct Group::Impl {
            });
   }
 
+  /// A simulated count never includes it, since it is known exactly.
+  void subtract_overhead(std::vector<Value>& values) const {
+    std::vector<Value> costs;
+    if (!subtracts) costs = overhead;
+    for (Value& cost : costs) {
+      if (cost.source != Source::kSimulated) cost.value = 0;
+    }
+    detail::subtract_overhead(values, subtracts ? overhead : costs, totals.spans);
+  }
+
   [[gnu::noinline]] void read_totals() {
     State now = get();
     if (now == State::kEnded) {
@@ -126,7 +137,7 @@ struct Group::Impl {
       detail::note_counting_events(meter.plan(), totals);
       const auto clock_hz = clock_hz_at_open ? std::optional(mean_clock_hz()) : std::nullopt;
       detail::set_values(meter.plan(), totals, clock_hz, contents.values);
-      if (subtracts) detail::subtract_overhead(contents.values, overhead, totals.spans);
+      if (subtracts || is_translated) subtract_overhead(contents.values);
       contents.spans = totals.spans;
     } else {
       detail::set_missing(meter.plan(), why_no_values(now), contents.values);
@@ -146,6 +157,7 @@ struct Group::Impl {
   detail::Snapshot begin, end;
   detail::Totals totals;
   bool subtracts;
+  bool is_translated = detail::is_translated();
   std::optional<double> clock_hz_at_open;
   std::vector<Value> overhead;
   bool has_plain_events = are_events_plain();

@@ -4,6 +4,7 @@
 
 #include "libcounters/counting/planner.hpp"
 #include "libcounters/kernel/registers.hpp"
+#include "libcounters/kernel/translation.hpp"
 
 namespace counters::detail {
 
@@ -29,12 +30,21 @@ Meter::Meter(std::string_view events, Flags flags, System& system)
     ++first_core_;
     first_core_count_ += std::ssize(planned.group);
   }
+  bool is_translated = false;
   for (const PlannedEvent& event : plan_.events) {
     if (event.fallback == Fallback::kNone) continue;
-    (event.fallback == Fallback::kCpuTime ? needs_cpu_time_ : needs_usage_) = true;
+    if (event.fallback == Fallback::kTranslator)
+      is_translated = true;
+    else
+      (event.fallback == Fallback::kCpuTime ? needs_cpu_time_ : needs_usage_) = true;
   }
-  has_outer_sources_ = first_core_ > 0 || needs_usage_ || needs_cpu_time_;
+  has_outer_sources_ = first_core_ > 0 || needs_usage_ || needs_cpu_time_ || is_translated;
   select_system_calls();
+  if (is_translated) {
+    begin_ = read_under_translator<Edge::kBegin>;
+    end_ = read_under_translator<Edge::kEnd>;
+    return;
+  }
   choose_faster_reads();
   wall_is_page_clock_ = uses_user_reads_ && pages_.front()->cap_user_time_zero;
   reads_only_pages_ = wall_is_page_clock_ && !has_outer_sources_;
@@ -75,6 +85,13 @@ template <Edge kEdge>
     if (meter.wall_is_page_clock_) snapshot.wall = meter.page_clock();
     finish_end(meter, snapshot);
   }
+}
+
+template <Edge kEdge>
+void Meter::read_under_translator(const Meter& meter, Snapshot& snapshot) noexcept {
+  const OwnWork own;
+  snapshot.translated_instructions = programs_instructions();
+  (kEdge == Edge::kBegin ? begin_from_outside : read_by_system_call<Edge::kEnd>)(meter, snapshot);
 }
 
 template <Edge kEdge>
@@ -179,6 +196,8 @@ void Meter::add_group(const Snapshot& begin, const Snapshot& end, std::size_t gr
 [[gnu::noinline]] void Meter::add_outer_sources(const Snapshot& begin, const Snapshot& end,
                                                 Totals& totals) noexcept {
   for (std::size_t group = 0; group < first_core_; ++group) add_group(begin, end, group, totals);
+  totals.translated_instructions +=
+      static_cast<std::int64_t>(end.translated_instructions - begin.translated_instructions);
   if (totals.cpu_time && begin.cpu_time && end.cpu_time) {
     *totals.cpu_time += *end.cpu_time - *begin.cpu_time;
   } else {

@@ -21,6 +21,7 @@ struct Snapshot {
   std::vector<GroupSnapshot> groups;
   std::optional<Nanoseconds> cpu_time;
   std::optional<Usage> usage;
+  std::uint64_t translated_instructions = 0;
 };
 
 struct Totals {
@@ -30,6 +31,7 @@ struct Totals {
     wall = {};
     cpu_time = Nanoseconds{};
     usage = Usage{};
+    translated_instructions = 0;
     spans = 0;
   }
 
@@ -37,6 +39,7 @@ struct Totals {
   Nanoseconds wall{};
   std::optional<Nanoseconds> cpu_time = Nanoseconds{};  ///< Empty once a snapshot lacked it.
   std::optional<Usage> usage = Usage{};
+  std::int64_t translated_instructions = 0;
   std::uint64_t spans = 0;
 };
 
@@ -108,6 +111,8 @@ class Meter {
   Nanoseconds wall_of(const Snapshot& snapshot) const noexcept;
 
   static void begin_from_outside(const Meter& meter, Snapshot& snapshot) noexcept;
+  template <Edge kEdge>
+  static void read_under_translator(const Meter& meter, Snapshot& snapshot) noexcept;
   static void finish_end(const Meter& meter, Snapshot& snapshot) noexcept;
   template <Edge kEdge>
   static void read_again(const Meter& meter, Snapshot& snapshot) noexcept;

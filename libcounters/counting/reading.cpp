@@ -169,7 +169,8 @@ Reading Reading::operator+(const Reading& other) const {
 }
 
 const char* to_string(Source source) noexcept {
-  constexpr const char* kNames[] = {"UNAVAILABLE", "HARDWARE", "SCALED", "SOFTWARE", "ESTIMATED"};
+  constexpr const char* kNames[] = {"UNAVAILABLE", "HARDWARE",  "SCALED",
+                                    "SOFTWARE",    "ESTIMATED", "SIMULATED"};
   const auto index = static_cast<std::size_t>(source);
   return kNames[index < std::size(kNames) ? index : 0];
 }

@@ -151,6 +151,10 @@ void set_count(std::uint64_t count, Value& value) {
 
 [[gnu::noinline]] void set_from_fallback(const PlannedEvent& event, const Totals& totals,
                                          Value& value) {
+  if (event.fallback == Fallback::kTranslator) {
+    value.raw = std::max<std::int64_t>(totals.translated_instructions, 0);
+    return set_number(static_cast<double>(value.raw), Source::kSimulated, value);
+  }
   if (const auto count = fallback_count(event.fallback, totals)) return set_count(*count, value);
   value.raw = 0;
   set_reason("the fallback failed too (" + event.blank.note + ")", value);

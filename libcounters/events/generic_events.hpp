@@ -9,7 +9,15 @@
 namespace counters::detail {
 
 /// What can stand in for a software event where perf_event_open cannot count it.
-enum class Fallback { kNone, kCpuTime, kFaults, kMinorFaults, kMajorFaults, kSwitches };
+enum class Fallback {
+  kNone,
+  kCpuTime,
+  kFaults,
+  kMinorFaults,
+  kMajorFaults,
+  kSwitches,
+  kTranslator
+};
 
 struct GenericEvent {
   std::string name;

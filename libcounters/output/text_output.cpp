@@ -27,7 +27,8 @@ std::string figure(double number) {
 }
 
 std::string provenance(const Value& value) {
-  constexpr const char* kSources[] = {"", "hardware", "scaled", "software", "estimated"};
+  constexpr const char* kSources[] = {"",         "hardware",  "scaled",
+                                      "software", "estimated", "simulated"};
   std::string text = kSources[static_cast<std::size_t>(value.source)];
   if (value.source == Source::kScaled && value.enabled.count() > 0) {
     const auto running = static_cast<double>(value.running.count());

@@ -11,6 +11,7 @@
 
 #include "counters/error.hpp"
 #include "libcounters/counting/planner.hpp"
+#include "libcounters/kernel/translation.hpp"
 #include "libcounters/regions/region_export.hpp"
 #include "libcounters/regions/thread_regions.hpp"
 
@@ -37,6 +38,11 @@ void merge(ThreadRegions& thread, TotalsByPath& merged) {
 }
 
 __thread ThreadRegions* own_regions __attribute__((tls_model("initial-exec"))) = nullptr;
+/// Under the translator they are here instead. Every call then takes the slow path, which keeps its
+/// own instructions out of the counts, and the fast path needs no test for that.
+thread_local ThreadRegions* translated_regions = nullptr;
+/// The instructions of a call that lie outside its OwnWork.
+thread_local std::uint64_t call_instructions = 0;
 std::atomic<std::uint64_t> dropped_calls = 0;
 
 std::string_view default_region_events() {
@@ -74,11 +80,12 @@ class Registry {
     detail::export_regions_at_exit();
     std::list<ThreadRegions> own;
     own.emplace_back(events_, flags_, detail::linux_system());
-    own_regions = &own.front();
-    pthread_setspecific(key_, own_regions);
+    ThreadRegions& regions = own.front();
+    (detail::is_translated() ? translated_regions : own_regions) = &regions;
+    pthread_setspecific(key_, &regions);
     const std::lock_guard lock(mutex_);
     threads_.splice(threads_.end(), own);
-    return *own_regions;
+    return regions;
   }
 
   detail::RegionReport report() {
@@ -103,7 +110,7 @@ class Registry {
 
   static void retire_thread(void* regions) {
     Registry& self = get();
-    own_regions = nullptr;
+    own_regions = translated_regions = nullptr;
     const std::lock_guard lock(self.mutex_);
     try {
       TotalsByPath merged = self.ended_;
@@ -124,7 +131,7 @@ class Registry {
     self.ended_.clear();
     dropped_calls = 0;
     if (own_regions != nullptr) own_regions->leave_simulation();
-    own_regions = nullptr;
+    own_regions = translated_regions = nullptr;
     pthread_setspecific(self.key_, nullptr);
     self.mutex_.unlock();
   }
@@ -138,13 +145,39 @@ class Registry {
   TotalsByPath ended_;
 };
 
-[[gnu::noinline]] ThreadRegions& adopt_thread() { return Registry::get().adopt_thread(); }
+template <typename Name>
+[[gnu::noinline]] bool end_slowly(Name name) noexcept {
+  const detail::OwnWork own(call_instructions);
+  return translated_regions != nullptr && translated_regions->end(name);
+}
+
+template <typename Name>
+[[gnu::always_inline]] inline bool end_innermost(Name name) noexcept {
+  return own_regions != nullptr ? own_regions->end(name) : end_slowly(name);
+}
+
+/// Measures a call that ends no region.
+[[gnu::noinline]] void measure_call() {
+  call_instructions = 0;
+  const std::uint64_t first = detail::programs_instructions();
+  const std::uint64_t second = detail::programs_instructions();
+  end_slowly("");
+  call_instructions = detail::programs_instructions() - second - (second - first);
+}
+
+[[gnu::noinline]] const detail::RegionNode* begin_slowly(std::string_view name) {
+  if (translated_regions == nullptr) measure_call();
+  const detail::OwnWork own(call_instructions);
+  return (translated_regions != nullptr ? *translated_regions : Registry::get().adopt_thread())
+      .begin(name);
+}
 
 [[gnu::always_inline]] inline const detail::RegionNode* enter_region(
     std::string_view name) noexcept {
   try {
-    ThreadRegions& regions = own_regions != nullptr ? *own_regions : adopt_thread();
-    if (const detail::RegionNode* region = regions.begin(name)) return region;
+    if (const detail::RegionNode* region =
+            own_regions != nullptr ? own_regions->begin(name) : begin_slowly(name))
+      return region;
   } catch (const std::exception&) {
     // Out of memory. The call is reported as dropped.
   }
@@ -164,21 +197,15 @@ const detail::RegionNode* Region::enter(std::string_view name) noexcept {
   return enter_region(name);
 }
 
-void Region::leave(const detail::RegionNode* region) noexcept {
-  if (own_regions != nullptr) own_regions->end(region);
-}
+void Region::leave(const detail::RegionNode* region) noexcept { end_innermost(region); }
 
 bool begin_region(std::string_view name) noexcept { return enter_region(name) != nullptr; }
 
-bool end_region(std::string_view name) noexcept {
-  return own_regions != nullptr && own_regions->end(name);
-}
+bool end_region(std::string_view name) noexcept { return end_innermost(name); }
 
 bool detail::begin_c_region(const char* name) noexcept { return enter_region(name) != nullptr; }
 
-bool detail::end_c_region(const char* name) noexcept {
-  return own_regions != nullptr && own_regions->end(name);
-}
+bool detail::end_c_region(const char* name) noexcept { return end_innermost(name); }
 
 void for_each_region(const std::function<void(const RegionTotal&)>& visit) {
   for (const RegionTotal& region : detail::report_regions().regions) visit(region);

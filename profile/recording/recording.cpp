@@ -3,8 +3,8 @@
 #include "base/failure.hpp"
 #include "engine/host/system_files.hpp"
 #include "engine/sampling/pace.hpp"
-#include "engine/workloads/command/commands.hpp"
 #include "engine/simulation/simulation.hpp"
+#include "engine/workloads/command/commands.hpp"
 #include "profile/recording/sampling.hpp"
 #include "profile/recording/warnings.hpp"
 #include "proto/runs.hpp"
@@ -18,7 +18,9 @@ class Recorder {
  public:
   Recorder(const engine::CommandPlan& plan, const engine::Place& place,
            const engine::CommandSetting& setting)
-      : plan_(plan), commands_(plan, place, setting) {
+      : plan_(plan),
+        commands_(plan, place, setting),
+        can_translate_(engine::can_translate(setting.environment)) {
     for (const v1::Case& each : plan.cases()) {
       v1::Profile::Side& side = *outline().add_sides();
       side.set_name(each.name());
@@ -31,21 +33,25 @@ class Recorder {
     outline().set_metric(kInstructions);
     outline().set_source(v1::SIMULATED);
     outline().set_scope(v1::USER);
+    std::vector<engine::Simulation> simulations;
+    std::string obstacles;
+    // All sides need the same tool.
+    if (can_translate_)
+      simulations = simulate_sides(engine::simulate_with_translator, progress, obstacles);
+    if (simulations.empty())
+      simulations = simulate_sides(engine::simulate_with_valgrind, progress, obstacles);
+    if (simulations.empty()) throw Failure(Failure::kWorkload, "{}", obstacles);
+    outline().set_tool(simulations.front().tool);
     for (int index = 0; index < sides(); ++index) {
       const std::string& name = outline().sides(index).name();
-      progress("simulating " + name, static_cast<double>(index) / sides());
-      engine::Simulation simulation = engine::simulate(
-          commands_.launcher(), commands_.prepare(index),
-          {.ignores_failure = plan_.spec.command().ignore_failure(), .by_address = true});
-      if (simulation.obstacle)
-        throw Failure(Failure::kWorkload, "cannot simulate {}: {}", name, *simulation.obstacle);
+      engine::Simulation& simulation = simulations[index];
       if (auto outside = simulation.by_address.extract("")) {
         std::uint64_t unplaced = 0;
         for (const auto& [address, count] : outside.mapped()) unplaced += count;
         if (unplaced > simulation.instructions / 10) {
           warn(outline(), "outside-text",
                name +
-                   " spends much outside any file's .text, where a simulation has no names and "
+                   " spends much in code that is in no file, where a simulation has no names and "
                    "finds no loops; sample it instead");
         }
         simulation.by_address["[stubs and anonymous code]"] = std::move(outside.mapped());
@@ -66,7 +72,8 @@ class Recorder {
     engine::Pace pace(schedule, sides(), engine::kFewestRounds);
     for (double rounds = 0; pace.share_done(rounds) < 1; ++rounds) {
       progress("sampling", pace.share_done(rounds));
-      for (const std::size_t index : pace.next_order()) sample_once(sampler, static_cast<int>(index));
+      for (const std::size_t index : pace.next_order())
+        sample_once(sampler, static_cast<int>(index));
     }
     for (int index = 0; index < sides(); ++index) {
       for (const v1::Warning& warning : commands_.warnings(index, outline().sides(index).name()))
@@ -80,6 +87,25 @@ class Recorder {
   }
 
  private:
+  /// One pass for each side. If one fails there are none, and `obstacles` gains the reason.
+  std::vector<engine::Simulation> simulate_sides(decltype(engine::simulate_with_valgrind)& tool,
+                                                 const engine::ProgressSink& progress,
+                                                 std::string& obstacles) {
+    std::vector<engine::Simulation> simulations;
+    for (int index = 0; index < sides(); ++index) {
+      const std::string& name = outline().sides(index).name();
+      progress("simulating " + name, static_cast<double>(index) / sides());
+      simulations.push_back(
+          tool(commands_.launcher(), commands_.prepare(index),
+               {.ignores_failure = plan_.spec.command().ignore_failure(), .by_address = true}));
+      if (!simulations.back().obstacle) continue;
+      obstacles += (obstacles.empty() ? "cannot simulate " + name + ": " : "; and ") +
+                   *simulations.back().obstacle;
+      return {};
+    }
+    return simulations;
+  }
+
   v1::Profile& outline() { return recording_.outline; }
   int sides() const { return static_cast<int>(commands_.size()); }
 
@@ -124,6 +150,7 @@ class Recorder {
 
   const engine::CommandPlan& plan_;
   engine::Commands commands_;
+  bool can_translate_;
   Recording recording_;
   std::map<std::string, std::pair<std::filesystem::file_time_type, std::size_t>> contents_;
 };

@@ -1,6 +1,6 @@
 #include "translator/code/decoder.hpp"
 
-#include "libcounters/kernel/translator_request.hpp"
+#include "libcounters/kernel/translation.hpp"
 
 namespace counters::translator {
 namespace {

@@ -17,7 +17,7 @@ enum class Flow : std::uint8_t {
   kOnward,
   kTrap,  ///< It raises a signal, so what follows may not be code.
   kSystemCall,
-  kRequest,  ///< libcounters asks the translator for something.
+  kRequest,  ///< libcounters asks for the thread's count.
   // The rest are branches.
   kConditional,
   kConditionalOnRcx,

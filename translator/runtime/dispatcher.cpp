@@ -1,22 +1,10 @@
 #include "translator/runtime/dispatcher.hpp"
 
-#include "libcounters/kernel/translator_request.hpp"
 #include "translator/runtime/signal_frame.hpp"
 #include "translator/runtime/system_calls.hpp"
 
 namespace counters::translator {
 namespace {
-
-void answer_request(Thread& thread) {
-  using detail::TranslatorRequest;
-  const auto request = static_cast<TranslatorRequest>(thread.registers[kRax]);
-  const std::uint64_t now = thread.tally->instructions();
-  if (request == TranslatorRequest::kHide && thread.hiding_depth++ == 0) thread.hidden_since = now;
-  if (request == TranslatorRequest::kShow && thread.hiding_depth > 0 && --thread.hiding_depth == 0)
-    thread.hidden_instructions += now - thread.hidden_since;
-  thread.registers[kRdx] =
-      (thread.hiding_depth > 0 ? thread.hidden_since : now) - thread.hidden_instructions;
-}
 
 /// Gives the thread the program's own state at a direct branch's target.
 Arrival arrive_directly(Thread& thread) {
@@ -42,7 +30,7 @@ Arrival deal_with(Exit exit, Thread& thread) {
       make_system_call(thread, run_thread);
       break;
     case Exit::kRequest:
-      answer_request(thread);
+      thread.registers[kRdx] = thread.tally->instructions();
       break;
     case Exit::kStale: {
       const std::lock_guard lock(thread.process.lock);

@@ -35,10 +35,6 @@ struct ThreadState {
   std::uint64_t clone_flags = 0;
   bool has_new_stack = false;
   SignalMask starting_mask = 0;
-
-  // For libcounters' requests.
-  int hiding_depth = 0;
-  std::uint64_t hidden_instructions = 0, hidden_since = 0;
 };
 
 /// Never freed, but used again once its thread has ended.

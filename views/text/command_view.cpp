@@ -104,6 +104,7 @@ bool is_informative(const v1::Case& of, const std::string& name) {
   const double wall_ns = metric_of(of, kWallTime).median();
   const double cpu_ns = metric_of(of, kTaskClock).median();
   if (!metric.has_median()) return false;
+  if (metric.source() == v1::SIMULATED) return name == kInstructions;
   if (name == kTaskClock) {
     constexpr double kStartingNs = 500e3;  // A process's start and end are not in its CPU time.
     return std::abs(cpu_ns - wall_ns) >

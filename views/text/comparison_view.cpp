@@ -28,9 +28,12 @@ std::string side_cell(const v1::Case& side, const ComparisonRow& row, bool has_m
 /// Counts of the work are always of interest. Anything else is only if it has changed, and for a
 /// reason other than that the time has.
 bool tells_something(const v1::Run& run, const ComparisonRow& row) {
-  if (row.verdict() == v1::INCOMPARABLE || row.source() == v1::ESTIMATED) return false;
-  if (row.source() != v1::SOFTWARE && row.metric() != kFrequency) return true;
+  if (row.verdict() == v1::INCOMPARABLE) return false;
+  if (row.source() == v1::ESTIMATED) return row.metric() == kIpc;
   const bool has_changed = row.verdict() == v1::WORSE || row.verdict() == v1::BETTER;
+  if (row.source() == v1::SIMULATED && row.metric() != kInstructions)
+    return has_changed && row.metric() != kBranches;
+  if (row.source() != v1::SOFTWARE && row.metric() != kFrequency) return true;
   return has_changed && (is_informative(case_named(run, row.base_case()), row.metric()) ||
                          is_informative(case_named(run, row.new_case()), row.metric()));
 }

@@ -58,6 +58,7 @@ v1::Metric metric_at(const History& history, const History::Series& series, doub
   v1::Metric metric;
   metric.set_unit(history.unit());
   metric.set_source(series.source());
+  if (series.has_tool()) metric.set_tool(series.tool());
   metric.set_median(median);
   return metric;
 }
@@ -195,7 +196,8 @@ void add_series(const History& history, const History::Series& series, MetricCel
 std::string configuration_text(const History::Series& series) {
   std::set<std::string> pairs;
   for (const auto& [name, value] : series.parameters()) {
-    pairs.insert(name.substr(name.starts_with(kSettingPrefix) ? kSettingPrefix.size() : 0) + "=" + value);
+    pairs.insert(name.substr(name.starts_with(kSettingPrefix) ? kSettingPrefix.size() : 0) + "=" +
+                 value);
   }
   return fmt::format("{}", fmt::join(pairs, " "));
 }

@@ -16,14 +16,17 @@ namespace {
 struct Mark {
   v1::Source source;
   const char *sign, *meaning;
+  std::string_view tool;
 };
 
 constexpr Mark kMarks[] = {
     {v1::ESTIMATED, "~", "estimated from the probed clock speed"},
     {v1::TRACED, "*", "traced by single-stepping, user space only"},
-    {v1::SIMULATED, "†",
+    {v1::SIMULATED, "†", "counted by the translator, user space only", kTranslator},
+    {v1::SIMULATED, "‡",
      "simulated by Valgrind, user space only; a program that picks its code by the CPU may take "
-     "another path under it"},
+     "another path under it",
+     kValgrind},
     {v1::SCALED, "^", "scaled up from part of the time"},
 };
 
@@ -85,7 +88,8 @@ MetricCells::MetricCells(const v1::Run& run, bool is_brief)
 bool MetricCells::is_wanted(const std::string& name) const {
   // Every other metric is there because the user asked for it.
   const bool comes_unasked = traits_of(name).origin != MetricTraits::kEvent || name == kCycles ||
-                             name == kInstructions || name == kTaskClock || name == kPageFaults;
+                             name == kInstructions || name == kBranches || name == kTaskClock ||
+                             name == kPageFaults;
   return !is_brief_ || !comes_unasked || name == kWallTime || wanted_.contains(name);
 }
 
@@ -111,13 +115,15 @@ std::string MetricCells::cell(const std::string& name, const v1::Metric& metric)
     note(name, "? " + metric.doubt());
     return "?" + median_text(name, metric);
   }
-  const Mark* mark = std::ranges::find(kMarks, metric.source(), &Mark::source);
+  const Mark* mark = std::ranges::find_if(kMarks, [&](const Mark& each) {
+    return each.source == metric.source() && each.tool == tool_of(metric);
+  });
   const bool stands_in =
       !is_quotient(name) && (metric.source() == v1::ESTIMATED || metric.source() == v1::TRACED);
   if (metric.has_note() && !(stands_in && lacks_pmu_))
     note(name, (stands_in ? "not counted, as " : "") + metric.note());
   if (mark == std::end(kMarks)) return median_text(name, metric);
-  marked_.insert(mark->source);
+  marked_.insert(mark->sign);
   return mark->sign + median_text(name, metric);
 }
 
@@ -129,7 +135,7 @@ std::string MetricCells::cell_with_spread(const std::string& name, const v1::Met
 void MetricCells::add_notes(Document& document) const {
   std::vector<std::string> legend;
   for (const Mark& mark : kMarks) {
-    if (marked_.contains(mark.source))
+    if (marked_.contains(mark.sign))
       legend.push_back(fmt::format("{} {}", mark.sign, mark.meaning));
   }
   if (!legend.empty() || !notes_.empty()) document.emplace_back("");

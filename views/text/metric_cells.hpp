@@ -45,7 +45,7 @@ class MetricCells {
   bool is_brief_ = false;
   bool lacks_pmu_ = false;  ///< The line about the machine says so, and no note repeats it.
   std::set<std::string> wanted_;
-  std::set<v1::Source> marked_;
+  std::set<std::string_view> marked_;
   std::vector<std::pair<std::string, std::vector<std::string>>> notes_;  ///< Text, and metrics.
   std::map<std::string, std::size_t> places_;  ///< Of each text in `notes_`.
   std::set<std::pair<std::size_t, std::string>> noted_;

@@ -117,7 +117,10 @@ class ProfileView {
   std::string amount(double value) const {
     return is_exact_ ? grouped(value) : quantity(value, profile_.unit());
   }
-  std::string marked(double value) const { return (is_exact_ ? "†" : "~") + amount(value); }
+  std::string marked(double value) const {
+    const char* exact_sign = profile_.tool() == kTranslator ? "†" : "‡";
+    return (is_exact_ ? exact_sign : "~") + amount(value);
+  }
   std::string value_cell(const FunctionCost& cost) const {
     return cost.has_value() ? marked(cost.value()) : "-";
   }
@@ -274,6 +277,7 @@ class ProfileView {
     if (is_exact_) {
       v1::Metric metric;
       metric.set_source(v1::SIMULATED);
+      if (profile_.has_tool()) metric.set_tool(profile_.tool());
       metric.set_median(0);
       MetricCells cells;
       cells.cell(profile_.metric(), metric);

@@ -2,13 +2,9 @@
 
 #include <sys/wait.h>
 
-#include <cmath>
-#include <set>
-
 #include "counters/machine.hpp"
 #include "engine/metrics/command_evidence.hpp"
 #include "engine/process/tool.hpp"
-#include "engine/simulation/simulated_metrics.hpp"
 #include "engine/workloads/command/fingerprint.hpp"
 #include "engine/workloads/spec_checks.hpp"
 #include "proto/runs.hpp"
@@ -20,16 +16,6 @@ double process_cpu_ns() {
   timespec time{};
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
   return static_cast<double>(time.tv_sec) * 1e9 + static_cast<double>(time.tv_nsec);
-}
-
-/// Whether some timed executions took much more CPU time, and the simulations, which show no such
-/// thing, are too few to have met one 99 times in 100.
-bool may_hide_a_costly_path(const v1::Case* of) {
-  constexpr double kCostly = 1.5;
-  const v1::Tail& tail = metric_of(*of, kTaskClock).tail();
-  const v1::Metric& counts = metric_of(*of, kInstructions);
-  return counts.has_median() && !counts.has_tail() && tail.factor() >= kCostly &&
-         std::pow(1 - tail.share(), counts.passes_size()) > 0.01;
 }
 
 /// The kernel splits CPU time by ticks, so the part from before the exec may be larger than the
@@ -57,14 +43,11 @@ CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
     : plan_(plan),
       setting_(setting),
       choice_(choice),
-      progress_(progress),
-      passes_needed_(analysis::passes_needed(plan.spec.command().commands_size(),
-                                             plan.spec.command().compare())),
       commands_(plan, place, setting,
                 {fmt::format("COUNTERS_REGIONS_FD={}", launcher::regions_in_command()),
                  "COUNTERS_REGIONS_EVENTS=" + plan.events}),
-      counter_(plan.events) {
-  if (setting.only_steers) passes_needed_.to_be_exact = 2;
+      counter_(plan.events),
+      passes_(plan, setting, commands_, progress) {
   while (sides_.size() < commands_.size()) sides_.push_back({RegionCases(plan.most_rounds)});
 }
 
@@ -76,13 +59,15 @@ void CommandExecutor::adopt(std::vector<CountedExecution> trials) {
 
 CountedExecution CommandExecutor::execute_counted(std::size_t index, std::size_t pass) {
   Side& side = sides_[index];
+  const auto began = std::chrono::steady_clock::now();
   const Launch& launch = commands_.prepare(index);
   const std::optional<double> before_hz = probe_clock_speed();
   double own_cpu_ns = 0;
-  Launcher::Execution execution = choice_.execute(commands_.launcher(), index, launch, [&](pid_t pid) {
-    counter_.attach(pid, pass);
-    own_cpu_ns = -process_cpu_ns();
-  });
+  Launcher::Execution execution =
+      choice_.execute(commands_.launcher(), index, launch, [&](pid_t pid) {
+        counter_.attach(pid, pass);
+        own_cpu_ns = -process_cpu_ns();
+      });
   own_cpu_ns += process_cpu_ns();
   const std::optional<double> after_hz = probe_clock_speed();
   const launcher::Outcome& outcome = execution.outcome;
@@ -95,7 +80,12 @@ CountedExecution CommandExecutor::execute_counted(std::size_t index, std::size_t
        static_cast<std::uint64_t>(outcome.max_rss_bytes)});
   commands_.check(index, execution);
   side.lost_counters += counter_.lost_counters() ? 1 : 0;
-  return {std::move(execution), reading, before_hz, after_hz, own_cpu_ns};
+  return {std::move(execution),
+          reading,
+          before_hz,
+          after_hz,
+          own_cpu_ns,
+          std::chrono::steady_clock::now() - began};
 }
 
 CountedExecution CommandExecutor::execute(std::size_t index, std::size_t pass) {
@@ -136,6 +126,7 @@ void CommandExecutor::add_other_passes(std::size_t index, SpanTotals& span,
 Measurement CommandExecutor::sample(std::size_t index) {
   Side& side = sides_[index];
   CountedExecution first = execute(index, 0);
+  passes_.note_execution(index, first.execution, first.whole);
   side.latest = std::move(first.execution);
   const launcher::Outcome& outcome = side.latest.outcome;
   const std::vector<analysis::Figure> usage = usage_figures(outcome);
@@ -164,6 +155,17 @@ Measurement CommandExecutor::sample(std::size_t index) {
   return measurement;
 }
 
+bool CommandExecutor::lacks_instructions() const {
+  return std::ranges::any_of(sides_.front().roles, [](const EventRole& role) {
+    return (role.event == kInstructions || role.event == kBranches) && !role.is_counted &&
+           role.asked != v1::KERNEL;
+  });
+}
+
+void CommandExecutor::on_warmed_up() {
+  if (lacks_instructions()) passes_.count_if_quick();
+}
+
 void CommandExecutor::on_recorded(std::size_t index, v1::Sample& recorded) {
   const int status = sides_[index].latest.outcome.status;
   recorded.set_exit_status(WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status));
@@ -172,14 +174,7 @@ void CommandExecutor::on_recorded(std::size_t index, v1::Sample& recorded) {
 
 void CommandExecutor::on_summarized(std::size_t index, v1::Case& summarized) {
   *summarized.mutable_conditions() = sides_[index].conditions;
-  if (!plan_.spec.simulate() || plan_.spec.command().compare().metric() != kIpc ||
-      metric_of(summarized, kInstructions).has_median() ||
-      !metric_of(summarized, kWallTime).has_median()) {
-    return;
-  }
-  Side& side = sides_[index];
-  simulate_enough(side, summarized, side.counts);
-  estimate_ipc(side.counts.metric(passes_needed_), summarized);
+  passes_.add_deciding_ipc(index, summarized);
 }
 
 void CommandExecutor::add_conditions(std::size_t index, v1::Case& measured) {
@@ -189,7 +184,8 @@ void CommandExecutor::add_conditions(std::size_t index, v1::Case& measured) {
   conditions.set_output(std::max(spec.output(), setting_.output < 0 ? v1::TO_PIPE : v1::TO_CLIENT));
   conditions.set_automatic_cores(plan_.spec.placement().automatic());
   conditions.set_parallel(choice_.is_parallel(index));
-  const Fingerprint fingerprint = fingerprint_of(commands_.launch(index), spec.commands(int(index)));
+  const Fingerprint fingerprint =
+      fingerprint_of(commands_.launch(index), spec.commands(int(index)));
   conditions.set_fingerprint(fingerprint.digest);
   conditions.set_own_executable(fingerprint.is_own_executable);
   for (const std::string& name : spec.variables()) {
@@ -205,7 +201,8 @@ void CommandExecutor::finish(v1::Run& run) {
     Side& side = sides_[index];
     const std::string name = run.cases(index).name();
     add_conditions(index, *run.mutable_cases(index));
-    for (const v1::Warning& warning : commands_.warnings(index, name)) *run.add_warnings() = warning;
+    for (const v1::Warning& warning : commands_.warnings(index, name))
+      *run.add_warnings() = warning;
     if (side.lost_counters > 0) {
       add_warning(run, "counters-lost",
                   fmt::format("{} lost its counters in {} executions, as a set-uid program does; "
@@ -216,55 +213,9 @@ void CommandExecutor::finish(v1::Run& run) {
   }
 }
 
-Simulation CommandExecutor::simulate_once(Side& side, const v1::Case& of) {
-  SimulationOptions options{.region = region_of(of), .real = &side.latest};
-  Simulation pass = simulate(commands_.launcher(), commands_.prepare(side_of(of)), options);
-  if (!pass.obstacle && pass.instructions == 0)
-    pass.obstacle = "the region was not reached under Valgrind";
-  return pass;
-}
-
-void CommandExecutor::simulate_enough(Side& side, const v1::Case& of, SimulatedCounts& counts) {
-  while (!counts.are_enough(passes_needed_)) {
-    progress_("simulating " + of.name(), side_of(of) / double(sides_.size()));
-    counts.add(simulate_once(side, of));
-  }
-}
-
 void CommandExecutor::add_simulations(v1::Run& run, Nanoseconds budget) {
-  constexpr int kMostMorePasses = 200;
-  std::set<std::string> obstacles;
-  std::vector<v1::Case*> commands;
-  for (v1::Case& each : *run.mutable_cases()) {
-    Side& side = sides_[side_of(each)];
-    SimulatedCounts of_region;
-    SimulatedCounts& counts = is_region(each) ? of_region : side.counts;
-    simulate_enough(side, each, counts);
-    const v1::Metric simulated = counts.metric(passes_needed_);
-    set_simulated(simulated, each);
-    if (!is_region(each)) commands.push_back(&each);
-    if (simulated.has_reason() && obstacles.insert(simulated.reason()).second) {
-      add_warning(run, "not-simulated",
-                  each.name() + " has no simulated count: " + simulated.reason());
-    }
-  }
-  const v1::CompareSpec& spec = plan_.spec.command().compare();
-  if (spec.metric() != kInstructions || setting_.only_steers) return;
-  const auto is_exact = [](const v1::Case* of) { return metric_of(*of, kInstructions).exact(); };
-  const auto is_settled = [&] {
-    return std::ranges::none_of(commands, may_hide_a_costly_path) &&
-           (std::ranges::all_of(commands, is_exact) || analysis::is_decided(commands, spec));
-  };
-  const auto end = std::chrono::steady_clock::now() + budget;
-  for (int more = 0;
-       more < kMostMorePasses && std::chrono::steady_clock::now() < end && !is_settled(); ++more) {
-    for (std::size_t index = 0; index < commands.size(); ++index) {
-      progress_("simulating " + commands[index]->name() + " again, as its work may vary", 1);
-      sides_[index].counts.add(simulate_once(sides_[index], *commands[index]));
-      (*commands[index]->mutable_metrics())[kInstructions] =
-          sides_[index].counts.metric(passes_needed_);
-    }
-  }
+  if (lacks_instructions()) passes_.count_if_quick();  // Without a warm-up, they come only now.
+  passes_.add_counts(run, budget);
 }
 
 }  // namespace counters::engine

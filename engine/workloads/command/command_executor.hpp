@@ -7,11 +7,11 @@
 #include "counters/process.hpp"
 #include "engine/metrics/span_figures.hpp"
 #include "engine/sampling/sampler.hpp"
-#include "engine/simulation/simulated_metrics.hpp"
 #include "engine/workloads/command/command_plan.hpp"
-#include "engine/workloads/command/core_choice.hpp"
-#include "engine/workloads/command/region_cases.hpp"
 #include "engine/workloads/command/commands.hpp"
+#include "engine/workloads/command/core_choice.hpp"
+#include "engine/workloads/command/counting_passes.hpp"
+#include "engine/workloads/command/region_cases.hpp"
 
 namespace counters::engine {
 
@@ -21,6 +21,7 @@ struct CountedExecution {
   Reading reading;
   std::optional<double> before_hz, after_hz;
   double own_cpu_ns = 0;  ///< What this process used meanwhile, as for emptying the pipes.
+  Nanoseconds whole{};    ///< With its --prepare.
 };
 
 /// Thrown by a sample once the commands have turned out to use several cores.
@@ -40,6 +41,9 @@ class CommandExecutor : public Executor {
 
   /// One execution for each pass that the events need. Throws Failure.
   Measurement sample(std::size_t index) override;
+  /// The counting passes come here, so that what the command leaves behind is from a real
+  /// execution.
+  void on_warmed_up() override;
   void on_recorded(std::size_t index, v1::Sample& recorded) override;
   /// Adds what bears on when to stop: what the command wrote, and IPC where a simulated one
   /// decides.
@@ -47,8 +51,7 @@ class CommandExecutor : public Executor {
 
   /// Adds the conditions, the regions' cases, and warnings about the commands' conduct.
   void finish(v1::Run& run);
-  /// For each case, regions included. Counts that vary are repeated for up to `budget`, while that
-  /// may decide a comparison.
+  /// Adds what the counting passes give. `budget` is for counts that vary and decide a comparison.
   void add_simulations(v1::Run& run, Nanoseconds budget);
 
  private:
@@ -58,7 +61,6 @@ class CommandExecutor : public Executor {
     Launcher::Execution latest;
     int lost_counters = 0;
     v1::Conditions conditions;
-    SimulatedCounts counts;
     std::optional<CountedExecution> first;  ///< Kept while it may be handed on, or to be used.
   };
 
@@ -66,18 +68,16 @@ class CommandExecutor : public Executor {
   CountedExecution execute(std::size_t index, std::size_t pass);
   void add_other_passes(std::size_t index, SpanTotals& span, std::vector<EventRole>& roles);
   void add_conditions(std::size_t index, v1::Case& measured);
-  Simulation simulate_once(Side& side, const v1::Case& of);
-  void simulate_enough(Side& side, const v1::Case& of, SimulatedCounts& counts);
+  bool lacks_instructions() const;
 
   const CommandPlan& plan_;
   const CommandSetting& setting_;
   CoreChoice& choice_;
-  const ProgressSink& progress_;
-  analysis::PassCounts passes_needed_;
   std::deque<Side> sides_;
   bool has_adopted_ = false, has_repeated_ = false;
   Commands commands_;
   ProcessCounter counter_;  ///< After `commands_`, which pins the thread that tries the events.
+  CountingPasses passes_;
 };
 
 }  // namespace counters::engine

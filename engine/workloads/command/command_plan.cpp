@@ -110,7 +110,8 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
   check_share("the margin", compare.margin());
   check_share("the limit of --fail-above", compare.fail_above());
   const MetricTraits& traits = traits_of(compare.metric());
-  if (traits.origin == MetricTraits::kEveryRun) return events;
+  if (traits.origin == MetricTraits::kEveryRun || traits.origin == MetricTraits::kTranslated)
+    return events;
   const std::vector<std::string> listed = event_names(events);
   if (std::ranges::count(listed, compare.metric()) > 0) return events;
   std::vector<std::string> needed;
@@ -121,7 +122,7 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
   } catch (const Error& error) {
     std::vector<std::string_view> own;
     for (const MetricTraits& each : known_metrics()) {
-      if (each.origin == MetricTraits::kEveryRun || is_quotient(each.name))
+      if (each.origin != MetricTraits::kEvent && each.origin != MetricTraits::kSomeRuns)
         own.push_back(each.name);
     }
     throw Failure(Failure::kInvalid, "the metric is none of {} or an event: {}",
@@ -168,6 +169,13 @@ CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size)
   if (workload.has_compare()) {
     events = complete_comparison(*workload.mutable_compare(), events);
     workload.mutable_compare()->set_suite_size(suite_size);
+  }
+  if (spec.no_simulate() && (spec.simulate() || traits_of(workload.compare().metric()).origin ==
+                                                    MetricTraits::kTranslated)) {
+    throw Failure(Failure::kInvalid, "--no-simulate does not go with {}",
+                  spec.simulate()
+                      ? "--simulate"
+                      : "the metric " + workload.compare().metric() + ", which is simulated");
   }
   check_repetitions(spec, events, std::size_t{suite_size} * count);
   most_rounds = most_samples(events) / suite_size / count;

@@ -22,16 +22,6 @@ void warn_of_isolation(const Place& place, v1::Run& run) {
               "one of its cores unless it pins its threads");
 }
 
-void suggest_simulation(v1::Run& run) {
-  for (v1::Case& each : *run.mutable_cases()) {
-    const std::string reason = metric_of(each, kInstructions).reason();
-    for (const char* name : {kInstructions, kIpc}) {
-      if (reason.empty() || metric_of(each, name).reason() != reason) continue;
-      (*each.mutable_metrics())[name].set_reason(reason + "; or add --simulate");
-    }
-  }
-}
-
 /// One run of one plan, which starts again if its commands turn out to need more cores.
 class CommandRun {
  public:
@@ -122,9 +112,7 @@ class CommandRun {
     executor.finish(run_);
     analysis::flag_impossible_counts(run_);
     is_timed_ = true;
-    if (!plan_.spec.simulate()) suggest_simulation(run_);
-    if (plan_.spec.simulate() && run_.state() == v1::DONE)
-      executor.add_simulations(run_, schedule_.budget);
+    if (run_.state() == v1::DONE) executor.add_simulations(run_, schedule_.budget);
     return true;
   }
 
@@ -134,7 +122,7 @@ class CommandRun {
     for (v1::Case& each : *run_.mutable_cases()) cases.push_back(&each);
     Schedule schedule = schedule_;
     v1::CompareSpec timing = plan_.spec.command().compare();
-    if (plan_.spec.simulate() && timing.metric() == kInstructions) {
+    if (comes_from_passes(timing.metric(), plan_.spec, setting_.environment)) {
       // No sample bears on the verdict, so the times only get a brief look.
       timing.set_metric(kWallTime);
       timing.clear_fail_above();

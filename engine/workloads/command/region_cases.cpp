@@ -119,6 +119,19 @@ std::vector<analysis::Figure> region_figures(const RegionTotals& totals,
 
 }  // namespace
 
+std::map<std::string, std::uint64_t> simulated_regions(const std::string& lines) try {
+  std::map<std::string, std::uint64_t> counts;
+  std::string problem;
+  for (const auto& [path, totals] : parse_regions(lines, problem)) {
+    const auto found = std::ranges::find(totals.figures, v1::SIMULATED, &analysis::Figure::source);
+    if (found != totals.figures.end() && found->value && counts.size() < kMaxRegions)
+      counts[path] = static_cast<std::uint64_t>(*found->value);
+  }
+  return counts;
+} catch (const std::exception&) {
+  return {};  // The timed executions' lines are as bad, and give the warning.
+}
+
 void RegionCases::add(const std::optional<std::string>& lines, const v1::Sample& whole) {
   try {
     if (!lines) throw std::runtime_error("an execution reported more than 16M");

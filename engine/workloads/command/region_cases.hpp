@@ -12,6 +12,10 @@ namespace counters::engine {
 
 inline constexpr std::size_t kMaxRegions = 100;
 
+/// The instructions that the translator counted for each region in `lines`, by path. A region that
+/// has no such count is left out.
+std::map<std::string, std::uint64_t> simulated_regions(const std::string& lines);
+
 class RegionCases {
  public:
   explicit RegionCases(std::size_t most_samples) : most_samples_(most_samples) {}

@@ -65,6 +65,7 @@ class CountedLoop {
     std::string name = value.event == "ipc" ? "IPC" : value.name;
     if (value.source == Source::kScaled) name += "(scaled)";
     if (value.source == Source::kEstimated) name += "(estimated)";
+    if (value.source == Source::kSimulated) name += "(simulated)";
     return name;
   }
 

@@ -30,10 +30,11 @@ enum {
 
 typedef enum {
   COUNTERS_SOURCE_UNAVAILABLE = 0,
-  COUNTERS_SOURCE_HARDWARE = 1, /* counted by the PMU for the whole span */
-  COUNTERS_SOURCE_SCALED = 2,   /* counted for part of the span, and extended to the whole */
-  COUNTERS_SOURCE_SOFTWARE = 3, /* counted by the kernel */
-  COUNTERS_SOURCE_ESTIMATED = 4 /* CPU time times the probed clock speed */
+  COUNTERS_SOURCE_HARDWARE = 1,  /* counted by the PMU for the whole span */
+  COUNTERS_SOURCE_SCALED = 2,    /* counted for part of the span, and extended to the whole */
+  COUNTERS_SOURCE_SOFTWARE = 3,  /* counted by the kernel */
+  COUNTERS_SOURCE_ESTIMATED = 4, /* CPU time times the probed clock speed */
+  COUNTERS_SOURCE_SIMULATED = 5  /* counted by the translator, under counterctl */
 } counters_source;
 
 typedef enum {

@@ -24,6 +24,7 @@ enum class Source {
   kScaled = 2,     ///< Counted by the PMU for part of the span, and extended to the whole.
   kSoftware = 3,   ///< Counted by the kernel: a software event, getrusage or a clock.
   kEstimated = 4,  ///< CPU time times the probed clock speed. Only with Flags::kEstimateCycles.
+  kSimulated = 5,  ///< Counted by the translator, in a pass that counterctl makes without a PMU.
 };
 
 /// The privilege levels that a value covers. Values of different scopes do not compare.

@@ -1,0 +1,63 @@
+// Counts with counters-translator.
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/failure.hpp"
+#include "engine/process/spawn.hpp"
+#include "engine/simulation/ledger_file.hpp"
+#include "engine/simulation/pass_ending.hpp"
+#include "proto/metrics.hpp"
+#include "translator/disguise.hpp"
+
+namespace counters::engine {
+namespace {
+
+Path translator_program() { return helper_program("counters-translator"); }
+
+Launch under_translator(Launch launch, const LedgerFile& ledger) {
+  const std::string program = std::exchange(launch.program, translator_program());
+  launch.arguments.insert(launch.arguments.begin(), {launch.program, ledger.path(), program});
+  if (find_variable(launch.environment, "COUNTERS_REGIONS_EVENTS"))
+    set_variable(launch.environment, "COUNTERS_REGIONS_EVENTS=instructions");
+  std::ranges::for_each(launch.environment, translator::disguise);
+  return launch;
+}
+
+}  // namespace
+
+bool can_translate(const std::vector<std::string>& environment) {
+  return find_variable(environment, "COUNTERS_SIMULATOR") != kValgrind &&
+         access(translator_program().c_str(), X_OK) == 0;
+}
+
+Simulation simulate_with_translator(Launcher& launcher, const Launch& launch,
+                                    const SimulationOptions& options) {
+  const LedgerFile ledger(options.by_address);
+  const auto began = std::chrono::steady_clock::now();
+  Descriptor command;  // Unlike a process id, this never comes to mean another process.
+  bool has_hung = false;
+  const auto watch = [&]() -> Nanoseconds {
+    if (options.patience && std::chrono::steady_clock::now() - began > *options.patience)
+      has_hung =
+          syscall(SYS_pidfd_send_signal, command.get(), SIGKILL, nullptr, 0) == 0 || has_hung;
+    return std::chrono::milliseconds(100);
+  };
+  Launcher::Execution execution = launcher.execute(
+      under_translator(launch, ledger),
+      [&](pid_t pid) { command = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))); },
+      watch);
+  if (has_hung)
+    return {
+        fmt::format("under the translator it had not ended after {}",
+                    format_duration(std::chrono::ceil<std::chrono::seconds>(*options.patience)))};
+  Simulation total = ledger.read();
+  if (total.obstacle) return total;
+  if (!ledger.was_opened() || has_gone_wrong(execution, options))
+    return {describe_ending("the translator", execution)};
+  total.region_lines = std::move(execution.regions).value_or("");
+  return total;
+}
+
+}  // namespace counters::engine
