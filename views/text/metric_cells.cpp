@@ -50,7 +50,8 @@ std::string heading_of(const std::string& metric) {
 }
 
 std::string spread_of(const v1::Metric& metric) {
-  if (!metric.has_low() || !metric.has_high() || metric.median() <= 0) return "";
+  if (!metric.has_low() || !metric.has_high() || metric.median() <= 0 || metric.passes_size() == 1)
+    return "";
   const double percent = 100 *
                          std::max(metric.high() - metric.median(), metric.median() - metric.low()) /
                          metric.median();
@@ -95,7 +96,9 @@ bool MetricCells::is_wanted(const std::string& name) const {
 
 bool MetricCells::shows(const std::string& name, const v1::Metric& metric, bool is_informative) {
   if (is_wanted(name) || is_informative) return true;
-  if (!metric.has_median() && !lacks_pmu_) note(name, "n/a, as " + metric.reason());
+  // That there is no PMU is said once, at the top. Why a tool gave no count instead is news.
+  if (!metric.has_median() && (!lacks_pmu_ || metric.has_tool()))
+    note(name, "n/a, as " + metric.reason());
   return false;
 }
 

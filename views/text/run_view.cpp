@@ -48,7 +48,7 @@ std::string next_steps(const v1::Run& run) {
   const auto& metrics = run.cases(0).metrics();
   const auto instructions = metrics.find(kInstructions);
   if (instructions != metrics.end() && !instructions->second.has_median() &&
-      !run.spec().simulate()) {
+      !instructions->second.has_tool() && !run.spec().simulate() && !run.spec().no_simulate()) {
     steps.push_back("--simulate counts instructions");
   }
   steps.push_back("--verbose shows more");

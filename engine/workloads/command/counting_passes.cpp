@@ -254,8 +254,13 @@ void CountingPasses::explain_absence(v1::Run& run) const {
   for (v1::Case& each : *run.mutable_cases()) {
     const std::string reason = metric_of(each, kInstructions).reason();
     for (const char* name : {kInstructions, kIpc}) {
-      if (!reason.empty() && metric_of(each, name).reason() == reason)
-        (*each.mutable_metrics())[name].set_reason(reason + "; " + why_not_counted_);
+      if (reason.empty() || metric_of(each, name).reason() != reason) continue;
+      v1::Metric& absent = (*each.mutable_metrics())[name];
+      absent.set_reason(
+          why_left_out_ == nullptr
+              ? reason + "; or add --simulate"
+              : fmt::format("there is no PMU to use, and {}; add --simulate", why_left_out_));
+      if (why_left_out_ != nullptr) absent.set_tool(kTranslator);
     }
     if (traits_of(deciding_).origin == MetricTraits::kTranslated && !is_region(each))
       set_simulated(

@@ -61,7 +61,7 @@ class CountingPasses {
   std::vector<Side> sides_;
   bool uses_translator_, passes_decide_, are_asked_;
   bool has_tried_unasked_ = false, has_tried_valgrind_ = false;
-  const char* why_not_counted_ = "or add --simulate";
+  const char* why_left_out_ = nullptr;  ///< Of passes that would have been made unasked.
 };
 
 }  // namespace counters::engine
