@@ -18,6 +18,9 @@ QUICK = ("run", "sum", "--variant", "scalar", "--size", "4K", "-r", "3")
 LONG = ("run", "sum", "--variant", "scalar", "-r", "99999")
 ENDLESS = ("run", "sum", "--variant", "scalar", "--budget", "10m")
 
+needs_translator = pytest.mark.skipif(
+    not (BUILD / "libexec/counters/counters-translator").exists(),
+    reason="the translator needs x86-64 and Zydis")
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
 
 

@@ -126,10 +126,8 @@ void CountingPasses::count_if_quick() {
   Nanoseconds allowed =
       std::min<Nanoseconds>(seconds(std::max<std::size_t>(2, sides_.size())), time_left() / 4);
   if (spec_.repeat() == 1 || expected_round() > allowed) {
-    why_not_counted_ =
-        spec_.repeat() == 1
-            ? "with -r 1 the command is executed only once, unless you add --simulate"
-            : "the command takes too long to be counted unasked, so add --simulate";
+    why_left_out_ = spec_.repeat() == 1 ? "with -r 1 the command is executed only once"
+                                        : "the command takes too long to be counted unasked";
     return;
   }
   if (spec_.has_repeat()) {
@@ -227,6 +225,9 @@ void CountingPasses::add_to_command(v1::Case& command) {
     if (has_place && (!is_counted || (is_instructions && spec_.simulate())))
       set_simulated(name, counts.metric(name, needed_), command);
   }
+  if (counts.obstacle() && metric_of(command, kInstructions).has_reason())
+    (*command.mutable_metrics())[kInstructions].set_tool(uses_translator_ ? kTranslator
+                                                                          : kValgrind);
   if (lacks_counted_ipc(command))
     estimate_ipc(counts.metric(kInstructions, needed_), ipc_scope(), command);
 }

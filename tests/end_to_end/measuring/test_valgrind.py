@@ -11,6 +11,11 @@ WORD = 2_000_000
 ONCE = ("--simulate", "-r", 1, "--warmup", 0)
 
 
+@pytest.fixture(autouse=True)
+def choose_valgrind(site):
+    site.environment["COUNTERS_SIMULATOR"] = "valgrind"
+
+
 def simulated(site, *command, **options):
     return site.json("run", *ONCE, "--", *command, **options)["cases"][0]["metrics"]["instructions"]
 
@@ -24,6 +29,7 @@ def test_one_process_counts_as_under_cachegrind_and_repeats(site):
         errors = finish(peer).stderr
         expected = int(re.search(r"I +refs: +([\d,]+)", errors)[1].replace(",", ""))
         assert (metric["source"], metric["scope"]) == ("SIMULATED", "USER")
+        assert metric["tool"] == "valgrind"
         assert metric["median"] == pytest.approx(expected, rel=0.001, abs=2000)
         assert metric["passes"] == [metric["median"]] * 5 and metric["exact"]
 
