@@ -19,7 +19,10 @@ constexpr std::int32_t kUnborn = -1;
 std::optional<Counts> Counts::open(const std::string& path) {
   const File file(system_call(SYS_open, path.c_str(), O_RDWR | O_CLOEXEC));
   const long bytes = system_call(SYS_lseek, file.get(), 0, SEEK_END);
-  if (bytes < static_cast<long>(sizeof(Ledger))) return std::nullopt;
+  std::uint64_t signature = 0;
+  system_call(SYS_pread64, file.get(), &signature, sizeof signature, offsetof(Ledger, signature));
+  if (signature != Ledger::kSignature || bytes < static_cast<long>(sizeof(Ledger)))
+    return std::nullopt;
   const long start =
       system_call(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (is_error(start)) return std::nullopt;

@@ -1,6 +1,6 @@
 // The shared memory in which translated programs keep their counts. The engine makes it, every
 // process of the command maps it, and the engine adds it up afterwards. So counts survive _exit and
-// SIGKILL. All bytes are 0 at first. Both sides are always of the same version.
+// SIGKILL. All but its signature is 0 at first. Both sides are always of the same version.
 #pragma once
 
 #include <algorithm>
@@ -83,12 +83,15 @@ struct Ledger {
     obstacle.compare_exchange_strong(none, found);
   }
 
+  /// The engine writes it, so that no other file is ever taken for a ledger.
+  static constexpr std::uint64_t kSignature = 0x7265'6764'656c'0c01;
+  std::uint64_t signature;
   std::atomic<Obstacle> obstacle;
-  /// Raised before each exec, and lowered if it fails or the translator has the new program in
-  /// hand.
+  // One of these is raised before each exec, and lowered if that fails.
   std::atomic<std::int32_t> unfollowed_programs;
-  /// Programs in which no function of the C allocator was found by name.
-  std::atomic<std::int32_t> programs_without_allocator;
+  std::atomic<std::int32_t> starting_programs;  ///< Also lowered once the program is loaded.
+  /// A program's allocator has no symbols, or is not the only one.
+  std::atomic<bool> misses_allocations;
   std::atomic<std::uint32_t> used_tallies;
   std::atomic<std::int32_t> owners[kTallies];  ///< Thread ids, or 0 for a free tally.
   Tally tallies[kTallies];

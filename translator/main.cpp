@@ -46,15 +46,16 @@ int hand_over_command() {
   // Addresses move a count a little. Where this is refused, counts repeat less exactly.
   constexpr unsigned long kQuery = 0xffffffff;
   personality(personality(kQuery) | ADDR_NO_RANDOMIZE);
-  ++counts->ledger().unfollowed_programs;
   PreparedExec exec;
   if (exec.prepare({AT_FDCWD,
                     words[2],
                     {words.begin() + 3, words.end()},
                     strings_at(starting_stack.environment)},
                    {read_link("/proc/self/exe"), words[1], counts->index_of(*counts->claim())})) {
+    ++counts->ledger().starting_programs;
     system_call(exec.call());
   }
+  ++counts->ledger().unfollowed_programs;
   return kCannotExecute;
 }
 
@@ -74,14 +75,13 @@ void load_and_run(Context* context) {
   Process& process = thread.process;
   const Handover& handover = process.handover;
   Ledger& ledger = process.counts.ledger();
-  ++ledger.programs_without_allocator;
-  const auto loaded = process.cache.is_usable() ? load_program(handover.program, handover.name,
-                                                               starting_stack, process.space)
-                                                : std::nullopt;
-  if (!loaded) {
+  // The program comes first, since it may need the addresses that the cache would take.
+  const auto loaded = load_program(handover.program, handover.name, starting_stack, process.space);
+  if (!loaded || !process.cache.allocate()) {
     ledger.report(Obstacle::kNoMemory);
     execute_untranslated(handover.program);
   }
+  if (loaded->is_static && process.space.allocators().is_empty()) ledger.misses_allocations = true;
   system_call(SYS_close, handover.program);
   system_call(SYS_prctl, PR_SET_NAME, handover.name.c_str() + (handover.name.rfind('/') + 1));
   thread.pc = loaded->entry;
@@ -90,7 +90,7 @@ void load_and_run(Context* context) {
   begin_stack(*thread.tally, loaded->stack_floor, loaded->stack_pointer);
   thread.become_current();
   thread.actions = std::make_shared<SignalActions>(catch_signal);
-  --ledger.unfollowed_programs;
+  --ledger.starting_programs;
   run_thread(thread);
 }
 

@@ -27,7 +27,8 @@ const char* describe(Obstacle obstacle) {
     case Obstacle::kUsesGs:
       return "the program uses the gs register, which the translator needs";
     case Obstacle::kTraces:
-      return "the program uses ptrace or single-steps, and would see the translator";
+      return "the program uses ptrace (as LeakSanitizer does), single-steps or writes to "
+             "/proc/self/mem, and would meet the translator";
     case Obstacle::kTooManyThreads:
       return "the command has more than 16384 threads at once";
     case Obstacle::kTooManyBlocks:
@@ -42,9 +43,10 @@ const char* describe(Obstacle obstacle) {
 LedgerFile::LedgerFile(bool by_address)
     : bytes_(sizeof(Ledger) + (by_address ? sizeof(AddressLedger) : 0)),
       file_(memfd_create("ledger", MFD_CLOEXEC)) {
-  void* memory = ftruncate(file_.get(), static_cast<off_t>(bytes_)) == 0
-                     ? mmap(nullptr, bytes_, PROT_READ, MAP_SHARED, file_.get(), 0)
-                     : MAP_FAILED;
+  const bool is_made = write(file_.get(), &Ledger::kSignature, sizeof Ledger::kSignature) > 0 &&
+                       ftruncate(file_.get(), static_cast<off_t>(bytes_)) == 0;
+  void* memory =
+      is_made ? mmap(nullptr, bytes_, PROT_READ, MAP_SHARED, file_.get(), 0) : MAP_FAILED;
   if (memory == MAP_FAILED)
     throw Failure(Failure::kWorkload, "no memory for the translator's counts: {}",
                   errno_text(errno));
@@ -69,6 +71,10 @@ Simulation LedgerFile::read() const {
         "it executes a program that the translator cannot follow: one that is set-uid, 32-bit or "
         "unreadable, or that runs as another user or in a sandbox"};
   }
+  if (ledger_->starting_programs != 0)
+    return {
+        "a process was killed as it started, or the translator could not start in it; wait for all "
+        "children"};
   Simulation total{.tool = kTranslator, .branches = 0, .allocations = 0, .max_stack = 0};
   bool has_switched_stacks = false;
   for (const translator::Tally& tally :
@@ -80,7 +86,7 @@ Simulation LedgerFile::read() const {
     has_switched_stacks = has_switched_stacks || tally.left_its_stack();
   }
   if (has_switched_stacks) total.max_stack.reset();
-  if (ledger_->programs_without_allocator != 0) total.allocations.reset();
+  if (ledger_->misses_allocations) total.allocations.reset();
   if (bytes_ > sizeof(Ledger)) add_by_address(total);
   return total;
 }

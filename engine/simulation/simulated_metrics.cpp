@@ -41,9 +41,8 @@ std::optional<std::uint64_t> count_in(const Simulation& pass, std::string_view n
 const char* why_missing(const Simulation& pass, std::string_view name) {
   if (pass.tool != std::string_view(kTranslator))
     return "only the translator counts it, and Valgrind was used";
-  return name == kAllocations ? "a program has no symbol for malloc, as it is static and stripped, "
-                                "or has its own allocator"
-                              : "a thread switches between stacks, as Go's do and coroutines";
+  return name == kAllocations ? "a program has no symbol for malloc, or replaces the C library's"
+                              : "a thread switches between stacks, as in Go or with coroutines";
 }
 
 }  // namespace

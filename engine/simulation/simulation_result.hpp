@@ -15,6 +15,7 @@ struct Simulation {
   /// Only the translator gives these. It has no allocations if a program's allocator has no symbol,
   /// and no depth of the stack, in bytes, if a thread switches stacks.
   std::optional<std::uint64_t> branches, allocations, max_stack;
+  double cpu_ns = 0;         ///< Of a pass of the translator.
   std::string region_lines;  ///< What libcounters reported under the translator.
   /// By the path of each ELF file, then by the address within it as its symbols give it. Code that
   /// is in no file has the empty path, and its address in the process.

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "base/failure.hpp"
+#include "engine/metrics/command_evidence.hpp"
 #include "engine/process/spawn.hpp"
 #include "engine/simulation/ledger_file.hpp"
 #include "engine/simulation/pass_ending.hpp"
@@ -56,6 +57,7 @@ Simulation simulate_with_translator(Launcher& launcher, const Launch& launch,
   if (total.obstacle) return total;
   if (!ledger.was_opened() || has_gone_wrong(execution, options))
     return {describe_ending("the translator", execution)};
+  total.cpu_ns = cpu_ns_of(execution.outcome);
   total.region_lines = std::move(execution.regions).value_or("");
   return total;
 }

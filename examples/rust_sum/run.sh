@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What opt-level, debug info and overflow checks each cost a Rust loop. Needs rustc and Valgrind.
+# What opt-level, debug info and overflow checks each cost in Rust. Needs rustc, and on arm64 Valgrind.
 # Usage: run.sh [ELEMENTS [OPTION_OF_MATRIX...]]
 set -euo pipefail
 # shellcheck source=examples/prelude.sh
@@ -11,6 +11,11 @@ show counterctl matrix --simulate --metric instructions --keep "$scratch" "${@:2
   --set opt=0,3 --set debug=0,2 --set checks=off,on \
   --build 'rustc -C opt-level={opt} -C debuginfo={debug} -C overflow-checks={checks} sum.rs -o {out}' \
   "{out} $elements"
+
+if [[ $(uname -m) == x86_64 ]]; then # Valgrind does not measure the stack.
+  show counterctl matrix --metric max-stack "${@:2}" --set debug=0,2 \
+    --build 'rustc -C opt-level=0 -C debuginfo={debug} depth.rs -o {out}' '{out} 10000'
+fi
 
 cd "$scratch"
 show counterctl explain --simulate --asm --limit 4 \

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What each instantiation of a C++ template costs, in instructions and in code. Needs Valgrind.
+# What each instantiation of a C++ template costs, in instructions and in code.
 # Usage: run.sh [ELEMENTS]
 set -euo pipefail
 # shellcheck source=examples/prelude.sh

@@ -3,8 +3,10 @@
 namespace counters::detail {
 namespace {
 
-thread_local int own_work_depth = 0;
-thread_local std::uint64_t own_work_start = 0, own_instructions = 0;
+__thread struct {
+  int depth;
+  std::uint64_t start, earlier;
+} own_work __attribute__((tls_model("initial-exec")));
 
 /// 0 unless the thread is being translated.
 [[gnu::always_inline]] inline std::uint64_t all_instructions() noexcept {
@@ -20,15 +22,15 @@ thread_local std::uint64_t own_work_start = 0, own_instructions = 0;
 bool is_translated() noexcept { return all_instructions() != 0; }
 
 [[gnu::noinline]] std::uint64_t programs_instructions() noexcept {
-  return (own_work_depth > 0 ? own_work_start : all_instructions()) - own_instructions;
+  return (own_work.depth > 0 ? own_work.start : all_instructions()) - own_work.earlier;
 }
 
 OwnWork::OwnWork(std::uint64_t around) noexcept : around_(around) {
-  if (own_work_depth++ == 0) own_work_start = all_instructions();
+  if (own_work.depth++ == 0) own_work.start = all_instructions();
 }
 
 OwnWork::~OwnWork() {
-  if (--own_work_depth == 0) own_instructions += all_instructions() - own_work_start + around_;
+  if (--own_work.depth == 0) own_work.earlier += all_instructions() - own_work.start + around_;
 }
 
 }  // namespace counters::detail

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <set>
 
+#include "counters/counters.h"
 #include "counters/error.hpp"
 #include "libcounters/counting/planner.hpp"
 #include "libcounters/kernel/translation.hpp"
@@ -40,9 +41,9 @@ void merge(ThreadRegions& thread, TotalsByPath& merged) {
 __thread ThreadRegions* own_regions __attribute__((tls_model("initial-exec"))) = nullptr;
 /// Under the translator they are here instead. Every call then takes the slow path, which keeps its
 /// own instructions out of the counts, and the fast path needs no test for that.
-thread_local ThreadRegions* translated_regions = nullptr;
+__thread ThreadRegions* translated_regions __attribute__((tls_model("initial-exec"))) = nullptr;
 /// The instructions of a call that lie outside its OwnWork.
-thread_local std::uint64_t call_instructions = 0;
+__thread std::uint64_t call_instructions __attribute__((tls_model("initial-exec"))) = 0;
 std::atomic<std::uint64_t> dropped_calls = 0;
 
 std::string_view default_region_events() {
@@ -145,44 +146,56 @@ class Registry {
   TotalsByPath ended_;
 };
 
+/// Every slow path has this one shape, so that all cost the same outside their OwnWork.
+template <auto kWork, typename Name>
+[[gnu::noinline]] auto as_own_work(Name name) noexcept {
+  const detail::OwnWork own(call_instructions);
+  return kWork(name);
+}
+
 template <typename Name>
 [[gnu::noinline]] bool end_slowly(Name name) noexcept {
-  const detail::OwnWork own(call_instructions);
   return translated_regions != nullptr && translated_regions->end(name);
 }
 
 template <typename Name>
 [[gnu::always_inline]] inline bool end_innermost(Name name) noexcept {
-  return own_regions != nullptr ? own_regions->end(name) : end_slowly(name);
+  return own_regions != nullptr ? own_regions->end(name) : as_own_work<end_slowly<Name>>(name);
 }
 
-/// Measures a call that ends no region.
-[[gnu::noinline]] void measure_call() {
-  call_instructions = 0;
-  const std::uint64_t first = detail::programs_instructions();
-  const std::uint64_t second = detail::programs_instructions();
-  end_slowly("");
-  call_instructions = detail::programs_instructions() - second - (second - first);
-}
-
-[[gnu::noinline]] const detail::RegionNode* begin_slowly(std::string_view name) {
-  if (translated_regions == nullptr) measure_call();
-  const detail::OwnWork own(call_instructions);
-  return (translated_regions != nullptr ? *translated_regions : Registry::get().adopt_thread())
-      .begin(name);
-}
-
-[[gnu::always_inline]] inline const detail::RegionNode* enter_region(
-    std::string_view name) noexcept {
+/// `regions` is null for a thread's first call.
+[[gnu::always_inline]] inline const detail::RegionNode* begin_in(ThreadRegions* regions,
+                                                                 std::string_view name) noexcept {
   try {
-    if (const detail::RegionNode* region =
-            own_regions != nullptr ? own_regions->begin(name) : begin_slowly(name))
-      return region;
+    if (regions == nullptr) regions = &Registry::get().adopt_thread();
+    if (const detail::RegionNode* region = regions->begin(name)) return region;
   } catch (const std::exception&) {
     // Out of memory. The call is reported as dropped.
   }
   ++dropped_calls;
   return nullptr;
+}
+
+template <typename Name>
+[[gnu::noinline]] const detail::RegionNode* begin_slowly(Name name) noexcept {
+  return begin_in(translated_regions, name);
+}
+
+/// Measures a call that ends no region.
+[[gnu::noinline]] void measure_call() noexcept {
+  const std::uint64_t first = detail::programs_instructions();
+  const std::uint64_t second = detail::programs_instructions();
+  counters_region_end("");
+  call_instructions = detail::programs_instructions() - second - (second - first);
+}
+
+template <typename Name>
+[[gnu::always_inline]] inline const detail::RegionNode* enter_region(Name name) noexcept {
+  if (own_regions != nullptr) [[likely]]
+    return begin_in(own_regions, name);
+  if (call_instructions == 0) [[unlikely]]
+    measure_call();
+  return as_own_work<begin_slowly<Name>>(name);
 }
 
 }  // namespace

@@ -98,6 +98,8 @@ class Recorder {
       simulations.push_back(
           tool(commands_.launcher(), commands_.prepare(index),
                {.ignores_failure = plan_.spec.command().ignore_failure(), .by_address = true}));
+      // Now, since the next side's --prepare may replace them.
+      for (const auto& [file, costs] : simulations.back().by_address) refuse_rewritten(file);
       if (!simulations.back().obstacle) continue;
       obstacles += (obstacles.empty() ? "cannot simulate " + name + ": " : "; and ") +
                    *simulations.back().obstacle;

@@ -11,8 +11,8 @@ BUILD_PACKAGES=(
 # shellcheck disable=SC2034
 TEST_PACKAGES=(
   ccache chromium chromium-driver chromium-sandbox dpkg-dev file fonts-dejavu-core gccgo git
-  golang-go groff-base hyperfine libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev linux-perf
-  python3-protobuf python3-pytest python3-selenium rustc valgrind
+  golang-go groff-base hyperfine libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev
+  linux-perf make python3-protobuf python3-pytest python3-selenium rustc valgrind
 )
 
 # Runs a command line as root, asking for a password only where someone can type it.
@@ -52,4 +52,10 @@ install_packages() {
     echo "  apt-get update && $install" >&2
     return 1
   fi
+}
+
+# All that running the tests needs. The package of CPython's own tests has its version in its name.
+install_test_packages() {
+  install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  install_packages "lib$(readlink /usr/bin/python3)-testsuite"
 }

@@ -61,6 +61,11 @@ HAND_WRITTEN = {
     "own signal": "jmp 2f; 1: inc qword ptr [rip + data]; pxor xmm0, xmm0; ret; 2: handle 10, 1b\n"
                   "system 39; mov rbx, rax; pcmpeqd xmm0, xmm0; system 62, rbx, 10\n"
                   "movups [rip + data + 16], xmm0; xor ebx, ebx; xor edi, edi" + TIDY,
+    "two signals at once": "jmp 2f; 1: fnstcw [rip + data]; ret; 3: ret; 2: handle 12, 1b; handle 10, 3b\n"
+                           "lea rbx, [rip + data + 8]; mov qword ptr [rbx], 0xa00\n"
+                           "system 14, 0, rbx, 0, 8; system 39; mov rbp, rax; system 62, rbp, 10\n"
+                           "system 62, rbp, 12; system 14, 1, rbx, 0, 8; xor ebp, ebp" + TIDY,
+    "a gigabyte of data": ".bss; .zero 0x50000000; .text",
     "bad load": faulting(11, "nop; mov rax, [8]; add rax, 1"),
     "bad load after the count": faulting(11, "add rdx, 1; mov rax, [8]; jz 8f"),
     "bad relative store": faulting(11, "mov [rip + _start], rax"),
@@ -169,6 +174,10 @@ def test_each_call_of_the_allocator_counts_once(known):
 @pytest.mark.parametrize("where", ["recurse", "recurse-in-thread"])
 def test_the_stack_grows_by_its_frames(known, where):
     assert known(where, 300)["max-stack"] - known(where, 200)["max-stack"] == 100 * 1024
+
+
+def test_frames_of_pushes_alone_count(known):
+    assert known("walk", 3000)["max-stack"] - known("walk", 2000)["max-stack"] == 1000 * 16
 
 
 def test_a_program_that_switches_stacks_has_no_depth(known):

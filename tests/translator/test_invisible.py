@@ -26,7 +26,7 @@ def script(path, text):
 
 @pytest.mark.parametrize("kind", [
     "exceptions", "stack-overflow", "interrupted-calls", "masks", "cancellation", "own-view",
-    "another-mapping", "threads-and-forks", "abort"])
+    "another-mapping", "shared-segment", "null-path", "threads-and-forks", "abort"])
 def test_conduct(conduct, kind):
     translated_alike(conduct, kind)
 
@@ -53,6 +53,24 @@ def test_a_preloaded_library_is_loaded_once(tmp_path):
     assert translated_alike("env", f"LD_PRELOAD={greeter}", "true").output == b"hello"
 
 
+def test_an_ignored_signal_stays_ignored_across_an_exec():
+    assert translated_alike("sh", "-c", "trap '' FPE; sh -c 'kill -FPE $$'").status == 0
+
+
+def test_a_second_allocator_leaves_no_count_of_allocations(tmp_path):
+    wrapper = library(tmp_path, "wrapper.so", """void* __libc_malloc(unsigned long);
+        void* malloc(unsigned long bytes) { return __libc_malloc(bytes); }""")
+    assert "allocations" not in translated_alike("env", f"LD_PRELOAD={wrapper}", "true").counts
+
+
+def test_the_translator_reached_through_proc_gives_no_count_and_harms_no_file(tmp_path):
+    with (tmp_path / "large").open("wb") as large:
+        large.truncate(100 << 20)
+    done = execute("translated", "sh", "-c", "/proc/$$/exe large b c; true", cwd=tmp_path)
+    assert "cannot follow" in done.counts["obstacle"]
+    assert (tmp_path / "large").stat().st_blocks == 0
+
+
 def test_memory_is_bounded_under_endless_new_code(conduct):
     def peak_kb(functions):
         status = translated_alike(conduct, "endless-code", str(functions)).errors
@@ -61,7 +79,8 @@ def test_memory_is_bounded_under_endless_new_code(conduct):
     assert peak_kb(450_000) < 1.2 * peak_kb(150_000) < 600_000
 
 
-@pytest.mark.parametrize("kind, reason", [("gs", "the gs register"), ("ptrace", "uses ptrace")])
+@pytest.mark.parametrize("kind, reason", [
+    ("gs", "the gs register"), ("ptrace", "uses ptrace"), ("own-memory", "/proc/self/mem")])
 def test_what_cannot_be_followed_still_runs_to_its_end(conduct, kind, reason):
     translated = execute("translated", conduct, kind)
     assert translated.behaviour == execute("native", conduct, kind).behaviour

@@ -32,16 +32,16 @@ void publish(Address& entry, Address code) {
 
 }  // namespace
 
-Cache::Cache(Address leave)
-    : leave_(leave),
-      start_(to_word(map_memory(kCacheBytes, PROT_EXEC))),
-      // At a low address, an entry can be named by an index and a constant.
-      tables_(static_cast<Tables*>(map_memory(sizeof(Tables), 0, MAP_32BIT))),
-      traces_(static_cast<const Trace**>(map_memory(kMostTraces * sizeof(void*)))) {
-  if (!is_usable()) return;
+bool Cache::allocate() {
+  start_ = to_word(map_memory(kCacheBytes, PROT_EXEC));
+  // At a low address, an entry can be named by an index and a constant.
+  tables_ = static_cast<Tables*>(map_memory(sizeof(Tables), 0, MAP_32BIT));
+  traces_ = static_cast<const Trace**>(map_memory(kMostTraces * sizeof(void*)));
+  if (start_ == 0 || tables_ == nullptr || traces_ == nullptr) return false;
   system_call(SYS_madvise, start_, kCacheBytes, MADV_HUGEPAGE);
   system_call(SYS_madvise, tables_, sizeof(Tables), MADV_HUGEPAGE);
   clear();
+  return true;
 }
 
 void Cache::clear() {

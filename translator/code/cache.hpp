@@ -16,9 +16,10 @@ class Cache {
   /// No trace's code is longer, nor its stubs or constants.
   static constexpr std::size_t kLongestTrace = 60 << 10;
 
-  /// `leave` is the routine that leaves the cache. Check is_usable() afterwards.
-  explicit Cache(Address leave);
-  bool is_usable() const { return start_ != 0 && tables_ != nullptr && traces_ != nullptr; }
+  /// `leave` is the routine that leaves the cache.
+  explicit Cache(Address leave) : leave_(leave) {}
+  /// Must come before any other use. False if there is no memory.
+  bool allocate();
 
   Emitter hot;        ///< For traces.
   Emitter cold;       ///< For code that seldom runs.
@@ -70,9 +71,9 @@ class Cache {
   void unchain(const Check& check);
   void retire(Trace& trace);
 
-  Address leave_, start_;
-  Tables* tables_;
-  const Trace** traces_;  ///< In the order of their code.
+  Address leave_, start_ = 0;
+  Tables* tables_ = nullptr;
+  const Trace** traces_ = nullptr;  ///< In the order of their code.
   std::atomic<std::size_t> trace_count_ = 0;
   Address exits_[kExitKinds] = {}, misses_[kBranchKinds] = {};
   mutable std::optional<CodeIndex> index_;

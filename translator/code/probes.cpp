@@ -51,10 +51,11 @@ void write_shared_increment(Emitter& code, const Memory& counter, Flags flags) {
   restore_flags(code, flags);
 }
 
-void write_stack_probe(Cache& cache, StackGrowth growth) {
+void write_stack_probe(Cache& cache, StackGrowth growth, Flags flags) {
   // No signal is delivered on the program's stack in between, so the pointer can be moved and back.
   constexpr Memory kLowest = in_tally(offsetof(Tally, stack_low));
   Emitter& code = cache.hot;
+  save_flags(code, flags);
   if (growth.bytes != 0) code.lea(kRsp, {.base = kRsp, .offset = -growth.bytes});
   if (growth.by_register != kNoRegister) code.sub(kRsp, growth.by_register);
   code.cmp(kRsp, kLowest);
@@ -63,6 +64,7 @@ void write_stack_probe(Cache& cache, StackGrowth growth) {
   cache.cold.jmp().point_to(code.here());
   if (growth.by_register != kNoRegister) code.add(kRsp, growth.by_register);
   if (growth.bytes != 0) code.lea(kRsp, {.base = kRsp, .offset = growth.bytes});
+  restore_flags(code, flags);
 }
 
 void write_staleness_check(Cache& cache, Block block, Flags flags) {

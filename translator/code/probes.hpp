@@ -19,9 +19,8 @@ void write_increment(Emitter& code, const Memory& counter, Register spare);
 /// Adds one to a counter that all threads share.
 void write_shared_increment(Emitter& code, const Memory& counter, Flags flags);
 
-/// Records the stack pointer as it will be after `growth`, if that is its lowest yet. Changes the
-/// flags.
-void write_stack_probe(Cache& cache, StackGrowth growth);
+/// Records the stack pointer as it will be after `growth`, if that is its lowest yet.
+void write_stack_probe(Cache& cache, StackGrowth growth, Flags flags);
 
 /// Leaves the cache unless the block's bytes are still in memory.
 void write_staleness_check(Cache& cache, Block block, Flags flags);

@@ -40,6 +40,7 @@ void TraceWriter::write_entrance(Arrival arrival) {
 
 void TraceWriter::write(std::span<const Block> blocks, const CodeOrigin& origin, Arrival arrival) {
   begin(origin, arrival);
+  last_ = &blocks.back().back();
   const bool is_allocator = allocators_.is_entry(start_);
   for (const Block block : blocks) {
     const Address address = block.front().address();
@@ -52,9 +53,8 @@ void TraceWriter::write(std::span<const Block> blocks, const CodeOrigin& origin,
   }
   // To resume there after a signal would count the allocation again.
   if (is_allocator) marks_.front().is_clean = false;
-  const Instruction& last = blocks.back().back();
-  if (goes_on(last)) cache_.link(code_.jmp(), last.end());
-  cache_.end_trace(last.end(), marks_);
+  if (goes_on(*last_)) cache_.link(code_.jmp(), last_->end());
+  cache_.end_trace(last_->end(), marks_);
 }
 
 TraceWriter::CountingPlace TraceWriter::choose_counting_place(Block block) const {
@@ -84,14 +84,19 @@ void TraceWriter::write_count(Block block, CountingPlace place) {
   write_shared_increment(code_, absolute(to_word(&record.executions)), place.flags);
 }
 
-// A probe needs the flags, so it waits for an instruction that sets them anyway.
+// A probe needs the flags, so it waits for an instruction that sets them anyway, but not past a
+// branch that may lead deeper.
 void TraceWriter::follow_stack(Block rest) {
-  const StackGrowth growth = rest.front().stack_growth();
+  const Instruction& next = rest.front();
+  const StackGrowth growth = next.stack_growth();
   const bool is_known = growth.bytes != 0 || growth.by_register != kNoRegister;
   has_unprobed_growth_ = has_unprobed_growth_ || is_known;
   const bool can_wait = is_known && std::ranges::any_of(rest.subspan(1), sets_all_flags);
-  if (has_unprobed_growth_ && sets_all_flags(rest.front()) && !can_wait) {
-    write_stack_probe(cache_, growth);
+  const bool cannot_wait = next.is_call() || next.flow() == Flow::kJump ||
+                           next.flow() == Flow::kIndirectJump || &next == last_;
+  if (has_unprobed_growth_ && next.flow() != Flow::kReturn &&
+      (sets_all_flags(next) ? !can_wait : cannot_wait)) {
+    write_stack_probe(cache_, growth, sets_all_flags(next) ? Flags::kFree : Flags::kInUse);
     has_unprobed_growth_ = false;
   }
   has_unprobed_growth_ = has_unprobed_growth_ || (growth.is_possible && !is_known);

@@ -55,6 +55,7 @@ class TraceWriter {
   // Of the trace that is being written.
   CodeOrigin origin_;
   Address start_ = 0, code_start_ = 0;
+  const Instruction* last_ = nullptr;
   std::vector<Mark> marks_;
   bool has_unprobed_growth_ = false;
   std::optional<Memory> late_counter_;  ///< To be counted within the block's indirect branch.

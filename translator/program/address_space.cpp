@@ -64,12 +64,12 @@ bool AddressSpace::add_file(Address begin, Mapping mapping, int descriptor, std:
       continue;
     }
     mapping.bias = (begin - offset) - (segment.p_vaddr - segment.p_offset);
-    allocators_.add(file, mapping.bias, begin, mapping.end);
+    // A second allocator may call the first, or be entered by other names.
+    if (allocators_.add(file, mapping.bias, begin, mapping.end) && ++modules_with_allocator_ > 1)
+      counts_.ledger().misses_allocations = true;
     if (counts_.are_by_address()) add_code(begin, mapping, path_of(descriptor));
     break;
   }
-  if (!allocators_.is_empty() && !std::exchange(has_found_allocator_, true))
-    --counts_.ledger().programs_without_allocator;
   return had_code;
 }
 

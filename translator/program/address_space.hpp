@@ -47,7 +47,7 @@ class AddressSpace {
   const Counts& counts_;
   std::map<Address, Mapping> mappings_;  ///< By their starts. They do not overlap.
   Allocators allocators_;
-  bool has_found_allocator_ = false;
+  int modules_with_allocator_ = 0;
 };
 
 }  // namespace counters::translator

@@ -16,7 +16,8 @@ bool names_allocator(std::string_view names, std::size_t offset) {
 
 }  // namespace
 
-void Allocators::add(const ElfFile& file, Address bias, Address begin, Address end) {
+bool Allocators::add(const ElfFile& file, Address bias, Address begin, Address end) {
+  const std::size_t known = functions_.size();
   // A dynamic program's allocator must be exported, or the C library would not use it.
   ElfFile::Symbols symbols = file.symbols(SHT_DYNSYM);
   const bool is_dynamic = symbols.entries.size() > 1;
@@ -28,6 +29,7 @@ void Allocators::add(const ElfFile& file, Address bias, Address begin, Address e
       functions_[entry] = {entry + symbol.st_size, file.is_library()};
     }
   }
+  return functions_.size() > known;
 }
 
 void Allocators::remove(Address begin, Address end) {

@@ -10,8 +10,9 @@ namespace counters::translator {
 
 class Allocators {
  public:
-  /// Adds those that lie in [begin, end), where the file's code is mapped with this bias.
-  void add(const ElfFile& file, Address bias, Address begin, Address end);
+  /// Adds those that lie in [begin, end), where the file's code is mapped with this bias. Returns
+  /// whether there were any.
+  bool add(const ElfFile& file, Address bias, Address begin, Address end);
   void remove(Address begin, Address end);
 
   bool is_empty() const { return functions_.empty(); }

@@ -124,8 +124,10 @@ bool PreparedExec::prepare(ExecRequest request, Handover handover) {
   if (!is_allowed(AT_FDCWD, handover.translator, X_OK) ||
       !is_allowed(AT_FDCWD, handover.ledger, R_OK | W_OK))
     return false;
-  program_ = find_program(request, name).release();
-  if (program_ < 0) return false;
+  File program = find_program(request, name);
+  // The link in /proc to another process's program leads to the translator.
+  if (!program || path_of(program.get()) == handover.translator) return false;
+  program_ = program.release();
   std::ranges::for_each(request.environment, disguise);
   request.environment.push_back(std::string(kHandoverPrefix) + handover.translator + '\n' +
                                 handover.ledger + '\n' + fixed_width(handover.tally) + '\n' +

@@ -156,7 +156,7 @@ std::optional<LoadedProgram> load_program(int descriptor, const std::string& nam
     if (type == AT_EXECFN) value.a_val = stack.top;
     if (type == AT_SYSINFO_EHDR) add_vdso(value.a_val, space);
   }
-  return LoadedProgram{entry, write_stack(stack), floor};
+  return LoadedProgram{entry, write_stack(stack), floor, entry == own_entry};
 }
 
 }  // namespace counters::translator

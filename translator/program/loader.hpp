@@ -20,6 +20,7 @@ StartingStack read_starting_stack(char** arguments);
 struct LoadedProgram {
   Address entry, stack_pointer;
   Address stack_floor;  ///< The lowest address to which the stack may grow.
+  bool is_static;
 };
 
 /// Overwrites the stack below `stack.top`, so the caller must run on another. `name` is the path

@@ -147,11 +147,16 @@ long do_clone(Thread& parent, const SystemCall& call, ThreadMain run) {
 
 long do_exec(Thread& thread, const SystemCall& call) {
   const bool is_followed = prepare_exec(thread, call);
-  const SystemCall exec = is_followed ? thread.exec.call() : call;
-  std::atomic<std::int32_t>& unfollowed = thread.process.counts.ledger().unfollowed_programs;
-  ++unfollowed;
+  SystemCall exec = is_followed ? thread.exec.call() : call;
+  if (!is_followed) redirect_paths(thread, exec);
+  Ledger& ledger = thread.process.counts.ledger();
+  std::atomic<std::int32_t>& underway =
+      is_followed ? ledger.starting_programs : ledger.unfollowed_programs;
+  ++underway;
+  thread.actions->show_ignored(true);
   const long result = call_unless_signalled(&thread, &exec);
-  --unfollowed;
+  thread.actions->show_ignored(false);
+  --underway;
   if (is_followed) thread.exec.close_program();
   return result;
 }

@@ -14,7 +14,8 @@ namespace counters::translator {
 struct alignas(64) VectorState {
   static constexpr std::uint64_t kComponents = 0xe7;
 
-  std::uint8_t x87_control[24] = {};
+  std::uint16_t x87_control = 0x37f;
+  std::uint8_t x87_status[22] = {};
   std::uint32_t mxcsr = 0x1f80;
   std::uint8_t legacy_registers[436] = {};
   std::uint32_t for_software[12] = {};

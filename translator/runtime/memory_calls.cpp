@@ -1,6 +1,7 @@
 #include "translator/runtime/memory_calls.hpp"
 
 #include <sys/mman.h>
+#include <sys/shm.h>
 
 namespace counters::translator {
 namespace {
@@ -30,6 +31,20 @@ void note_move(Process& process, const SystemCall& call, Address begin) {
   if (old) process.space.add(begin, {end, old->second.protection, old->second.is_shared});
 }
 
+void note_attachment(Process& process, const SystemCall& call, Address begin) {
+  shmid_ds segment{};
+  system_call(SYS_shmctl, call.arguments[0], IPC_STAT, &segment);
+  const Address end = page_end(begin + segment.shm_segsz);
+  note_unmapping(process, begin, end);
+  process.space.add(begin,
+                    {end, (call.arguments[2] & SHM_EXEC) != 0 ? PROT_EXEC : PROT_READ, true});
+}
+
+void note_detachment(Process& process, Address begin) {
+  if (const auto found = process.space.find(begin))
+    note_unmapping(process, begin, found->second.end);
+}
+
 void note_protection(Thread& thread, Address begin, Address end, int protection) {
   if ((protection & PROT_GROWSDOWN) != 0) begin = std::min(begin, thread.tally->stack_floor);
   if (thread.process.space.protect(begin, end, protection & ~PROT_GROWSDOWN))
@@ -54,6 +69,10 @@ long do_memory_call(Thread& thread, SystemCall call) {
     note_mapping(process, call, result);
   else if (call.number == SYS_mremap)
     note_move(process, call, result);
+  else if (call.number == SYS_shmat)
+    note_attachment(process, call, result);
+  else if (call.number == SYS_shmdt)
+    note_detachment(process, begin);
   else if (call.number == SYS_munmap)
     note_unmapping(process, begin, end);
   else if (sets_protection)

@@ -5,7 +5,8 @@
 
 namespace counters::translator {
 
-/// For mmap, munmap, mremap, mprotect, pkey_mprotect and madvise. Returns the call's result.
+/// For mmap, munmap, mremap, mprotect, pkey_mprotect, madvise, shmat and shmdt. Returns the call's
+/// result.
 long do_memory_call(Thread& thread, SystemCall call);
 
 }  // namespace counters::translator

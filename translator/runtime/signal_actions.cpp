@@ -44,6 +44,14 @@ void SignalActions::forget_handlers() {
     set(signal, {actions_[signal].is_caught() ? SignalAction::kDefault : actions_[signal].handler});
 }
 
+void SignalActions::show_ignored(bool is_shown) {
+  for (int signal = 1; signal <= kLastSignal; ++signal) {
+    if ((mask_of(signal) & kOwnSignals) == 0 || actions_[signal].handler != SignalAction::kIgnore)
+      continue;
+    is_shown ? install(signal, actions_[signal]) : set(signal, actions_[signal]);
+  }
+}
+
 void SignalActions::hand_back() const {
   for (int signal = 1; signal <= kLastSignal; ++signal) install(signal, actions_[signal]);
 }

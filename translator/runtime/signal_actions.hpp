@@ -44,6 +44,8 @@ class SignalActions {
   long set(int signal, const SignalAction& action);
   /// As CLONE_CLEAR_SIGHAND does.
   void forget_handlers();
+  /// Tells the kernel which of kOwnSignals are ignored, as an exec must inherit that; or undoes it.
+  void show_ignored(bool is_shown);
   /// Gives the kernel the program's own handlers.
   void hand_back() const;
 

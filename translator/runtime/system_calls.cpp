@@ -43,6 +43,8 @@ long result_of(Thread& thread, const SystemCall& call, ThreadMain run) {
     case SYS_mprotect:
     case SYS_pkey_mprotect:
     case SYS_madvise:
+    case SYS_shmat:
+    case SYS_shmdt:
       return do_memory_call(thread, call);
     case SYS_fork:
     case SYS_vfork:
@@ -73,6 +75,10 @@ long result_of(Thread& thread, const SystemCall& call, ThreadMain run) {
       if (call.arguments[5] != 0) read_program(call.arguments[5], mask);
       return wait_with_mask(thread, call, mask);
     }
+    case SYS_open:
+    case SYS_openat:
+      return opens_own_memory(call) ? give_up_before_call(thread, Obstacle::kTraces)
+                                    : call_unless_signalled(&thread, &call);
     case SYS_readlink:
       return do_readlink(thread, call, call.arguments);
     case SYS_readlinkat:
@@ -96,7 +102,7 @@ void make_system_call(Thread& thread, ThreadMain run) {
   SystemCall call{static_cast<int>(registers[kRax]),
                   {registers[kRdi], registers[kRsi], registers[kRdx], registers[kR10],
                    registers[kR8], registers[kR9]}};
-  redirect_paths(thread, call);
+  if (call.number != SYS_execve && call.number != SYS_execveat) redirect_paths(thread, call);
   const long result = result_of(thread, call, run);
   if (result == kNotMade) {
     thread.pc -= kInstructionBytes;

@@ -84,6 +84,8 @@ void CountingPasses::note_execution(std::size_t side, const Launcher::Execution&
                                     Nanoseconds whole) {
   sides_[side].real = {execution.outcome, execution.error_tail};
   sides_[side].whole = whole;
+  sides_[side].least_real_cpu_ns =
+      std::min(sides_[side].least_real_cpu_ns, cpu_ns_of(execution.outcome));
 }
 
 Nanoseconds CountingPasses::time_left() const { return end_ - steady_clock::now(); }
@@ -110,6 +112,7 @@ void CountingPasses::take_pass(std::size_t index) {
        .patience = are_asked_ ? patience : std::min(patience, time_left() / 4)});
   for (const auto& [path, instructions] : simulated_regions(std::exchange(pass.region_lines, {})))
     side.regions[path].add({.tool = kTranslator, .instructions = instructions});
+  side.most_pass_cpu_ns = std::max(side.most_pass_cpu_ns, pass.cpu_ns);
   side.counts.add(std::move(pass));
 }
 
@@ -169,6 +172,17 @@ void CountingPasses::count_as_asked() {
   sides_ = std::move(translated);
   uses_translator_ = true;
   has_tried_valgrind_ = true;
+}
+
+// A part of a script may fail under the translator alone, and show in neither status nor errors.
+void CountingPasses::refuse_idle_passes() {
+  constexpr double kMuchLess = 0.25;
+  for (Side& side : sides_) {
+    if (side.most_pass_cpu_ns > 0 && side.most_pass_cpu_ns < kMuchLess * side.least_real_cpu_ns)
+      side.counts.add(
+          {"under the translator it took much less CPU time than it really does, so it did other "
+           "work"});
+  }
 }
 
 v1::Scope CountingPasses::ipc_scope() const {
@@ -276,6 +290,7 @@ void CountingPasses::explain_absence(v1::Run& run) const {
 void CountingPasses::add_counts(v1::Run& run, Nanoseconds budget) {
   if (are_asked_) count_as_asked();
   if (sides_.front().counts.is_empty()) return explain_absence(run);
+  refuse_idle_passes();
   std::vector<v1::Case*> commands;
   for (v1::Case& each : *run.mutable_cases()) {
     if (!is_region(each)) {

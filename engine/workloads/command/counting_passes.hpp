@@ -2,6 +2,7 @@
 // whether to make any, how many, and with which tool.
 #pragma once
 
+#include <cmath>
 #include "engine/simulation/simulated_metrics.hpp"
 #include "engine/simulation/simulation.hpp"
 #include "engine/workloads/command/commands.hpp"
@@ -37,6 +38,7 @@ class CountingPasses {
     SimulatedCounts counts;
     std::map<std::string, SimulatedCounts> regions;  ///< From the translator, by path.
     bool has_known_user_time = true;
+    double least_real_cpu_ns = HUGE_VAL, most_pass_cpu_ns = 0;
   };
 
   Nanoseconds time_left() const;
@@ -44,6 +46,7 @@ class CountingPasses {
   void take_pass(std::size_t side);
   bool needs_pass(const Side& side) const;
   void count_as_asked();
+  void refuse_idle_passes();
   SimulatedCounts region_counts(const v1::Case& region);
   v1::Scope ipc_scope() const;
   void add_to_command(v1::Case& command);

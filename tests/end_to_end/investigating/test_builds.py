@@ -84,6 +84,7 @@ def test_failures_and_other_output_are_shown_and_the_rest_go_on(sources):
 
 
 def test_settings_are_judged_among_the_builds_that_have_a_count(site):
+    site.environment["COUNTERS_SIMULATOR"] = "valgrind"
     (site.folder / "spin.c").write_text("""
         #include <stdlib.h>
         int main(void) {

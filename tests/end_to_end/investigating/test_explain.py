@@ -295,5 +295,6 @@ def test_mistakes_are_refused(site):
     for arguments in [(), ("a", "b", "c"), ("--limit", 0, "true"), ("--simulate", "-r", 2, "true"),
                       ("--detach", "true")]:
         site.ctl("explain", *arguments, status=2)
-    done = site.ctl("explain", "--simulate", "/bin/true", env={"PATH": "/nowhere"}, status=1)
+    done = site.ctl("explain", "--simulate", "/bin/true", status=1,
+                    env={"PATH": "/nowhere", "COUNTERS_SIMULATOR": "valgrind"})
     assert "Valgrind is not in PATH" in done.stderr

@@ -1,5 +1,6 @@
 """Small versions of the worked investigations, and what their tutorial says of them."""
 import os
+import platform
 import re
 
 import pytest
@@ -17,13 +18,14 @@ def investigate(site, name, *arguments):
 
 
 def numbers(text):
-    return [int(number.replace(",", "")) for number in re.findall(r"†([\d,]+)", text)]
+    return [int(number.replace(",", "")) for number in re.findall(r"[†‡]([\d,]+)", text)]
 
 
 def test_what_debug_info_and_overflow_checks_cost_rust(site):
     elements = 400_000
     output = investigate(site, "rust_sum", elements, "-r", 1)
-    run = site.json("show", "last")
+    *later, first = site.json("list")["runs"]
+    run = site.json("show", first["id"])
     cases = {tuple(build["settings"][name] for name in ("opt", "debug", "checks")):
              run["cases"][build["side"]] for build in run["comparison"]["builds"]}
     each = {key: median(case, "instructions") / elements for key, case in cases.items()}
@@ -33,8 +35,12 @@ def test_what_debug_info_and_overflow_checks_cost_rust(site):
     faults = [median(case, "page-faults") for case in cases.values()]
     assert max(faults) - min(faults) < 15 and min(faults) > elements / os.sysconf("SC_PAGESIZE")
 
-    _, _, unoptimised, optimised = output.split("\n$ ")
-    spills = [numbers(pair) for pair in re.findall(r"†[\d,]+ → †[\d,]+$", unoptimised, re.M)]
+    if platform.machine() == "x86_64":
+        plain, debugged = site.json("show", later[0]["id"])["cases"]
+        assert median(debugged, "max-stack") - median(plain, "max-stack") >= 16 * 10_000
+
+    *_, unoptimised, optimised = output.split("\n$ ")
+    spills = [numbers(pair) for pair in re.findall(r"[†‡][\d,]+ → [†‡][\d,]+$", unoptimised, re.M)]
     assert sum(after - before for before, after in spills) > elements
     checked, unchecked = re.findall(r"instructions: (\d+) vector", optimised)
     assert int(checked) == 0 < int(unchecked)

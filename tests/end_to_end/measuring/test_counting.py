@@ -1,12 +1,9 @@
 """Counts from the translator, asked for and not. tests/translator/ shows that they are right."""
-import os
 import re
-import shutil
 
 import pytest
 
-from harness import BUILD, NOBODY, SANITIZED, SOURCE, WORKLOAD, finish, median, needs_root
-from harness import needs_translator
+from harness import BUILD, SANITIZED, SOURCE, WORKLOAD, finish, median, needs_translator
 
 pytestmark = needs_translator
 FAMILY = str(BUILD / "test-bin/family")
@@ -110,6 +107,11 @@ def test_a_pass_that_ends_otherwise_gives_a_reason_and_spares_the_run(without_pm
     assert "under the translator it exited with status 1" in " ".join(shown.stdout.split())
 
 
+def test_a_pass_that_skips_the_work_gives_no_count(site):
+    work = f"{IS_TRANSLATED} || head -c 300000000 /dev/zero | sha1sum"
+    assert "other work" in metrics(site, *ONCE, "--shell", "--", work)["instructions"]["reason"]
+
+
 def test_a_pass_that_hangs_is_ended_within_the_timeout(without_pmu):
     found = metrics(without_pmu, "-r", 3, "--timeout", "8s", "--shell", "--",
                     f"if {IS_TRANSLATED}; then sleep 600; fi")
@@ -193,10 +195,6 @@ def test_groups_and_google_benchmark_get_their_instructions(site):
     assert float(re.findall(r"instructions\(simulated\)=(\S+)", text)[-1]) == pytest.approx(502, abs=3)
 
 
-@needs_root
-def test_it_needs_no_privilege(site):
-    for part in ("bin", "libexec"):
-        shutil.copytree(BUILD / part, site.folder / part)
-    os.chown(site.folder, NOBODY, NOBODY)
-    site.bin, site.uid = site.folder / "bin", NOBODY
-    assert metrics(site, *ONCE, "--shell", "--", "true | cat")["instructions"]["tool"] == "translator"
+def test_it_needs_no_privilege(unprivileged):
+    found = metrics(unprivileged, *ONCE, "--shell", "--", "true | cat")
+    assert found["instructions"]["tool"] == "translator"

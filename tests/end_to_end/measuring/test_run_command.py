@@ -29,7 +29,7 @@ def test_a_command_gets_times_memory_events_and_its_core_count(either):
     assert (case["name"], case["key"]) == ("sleep 0.05", f"sleep 0.05 in {either.folder}")
     assert case["parameters"]["cores"] == "1" and len(kept(case)) == 3
     instructions = case["metrics"]["instructions"]
-    assert instructions["source"] == "HARDWARE" or "median" not in instructions
+    assert instructions["source"] in ("HARDWARE", "SIMULATED") or "median" not in instructions
     table = either.ctl("show", "last").stdout
     assert "1 core (CPU" in table and "peak memory" in table
 
@@ -93,7 +93,8 @@ def test_set_up_precedes_every_execution_and_is_not_measured(site):
     run = site.json("run", "-r", 3, "--shell", "--prepare", "sleep 0.3; echo prepared >>log",
                     "--input", "input", "--env", "WORD=secret-value", "--name", "mine",
                     "--", "cat >>log; echo $WORD >>log")
-    executions = 1 + len(run["cases"][0]["samples"])
+    case, = run["cases"]
+    executions = 1 + len(case["metrics"]["instructions"].get("passes", [])) + len(case["samples"])
     assert (site.folder / "log").read_text() == "prepared\nline\nsecret-value\n" * executions
     assert median(run["cases"][0], "wall-time") < 300e6
     assert (run["cases"][0]["key"], run["spec"]["command"]["variables"]) == ("mine", ["WORD"])

@@ -134,7 +134,7 @@ def test_a_history_says_what_it_leaves_out(site):
     assert "2 runs, including the latest" in shown.stdout and shown.stderr == ""
     site.ctl("import", go_file(site, "serial", {"X": 5, "X2": 5}, head="pkg: p\n"))
     assert site.ctl("history", "X").stderr.endswith("separate histories: p.X-2\n")
-    assert site.ctl("history", "X-2").stderr.endswith("their own: p.X\n")
+    assert site.ctl("history", "X-2").stderr.endswith("separate histories: p.X\n")
 
 
 def test_the_direction_of_an_own_counter_can_be_given(site):

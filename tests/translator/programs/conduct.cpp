@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/shm.h>
 #include <atomic>
 #include <csetjmp>
 #include <csignal>
@@ -164,6 +165,21 @@ void code_through_another_mapping() {
   }
 }
 
+void code_in_shared_segment() {
+  const int segment = shmget(IPC_PRIVATE, 4096, 0700);
+  void* code = shmat(segment, nullptr, SHM_EXEC);
+  shmctl(segment, IPC_RMID, nullptr);
+  write_function(static_cast<unsigned char*>(code), 7);
+  cout << reinterpret_cast<int (*)()>(code)();
+}
+
+void null_path_with_signals_blocked() {
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, nullptr);
+  cout << syscall(SYS_statx, 0, nullptr, 0, 0, nullptr);
+}
+
 /// Makes enough code to fill the cache several times, while another thread spins in it.
 void endless_code() {
   std::atomic<bool> is_done = false;
@@ -218,6 +234,9 @@ int main(int argc, char** argv) {
       {"endless-code", endless_code},
       {"threads-and-forks", many_threads_and_forks},
       {"abort", abort},
+      {"shared-segment", code_in_shared_segment},
+      {"null-path", null_path_with_signals_blocked},
+      {"own-memory", [] { cout << open("/proc/self/mem", O_RDWR); }},
       {"gs", [] { cout << syscall(SYS_arch_prctl, ARCH_SET_GS, &in_gs); }},
       {"ptrace", [] { cout << ptrace(PTRACE_CONT, 0, nullptr, nullptr); }},
   };

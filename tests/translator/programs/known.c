@@ -10,9 +10,12 @@ static long times;
 // Each level takes 1024 bytes of stack. Each turn of spin() takes 9 instructions.
 void recurse(long depth);
 void spin(long turns);
+// Each level takes 16 bytes, and nothing after its push sets the flags.
+void walk(long depth);
 __asm__(
     ".text\n"
     "recurse: sub $1016, %rsp; dec %rdi; jz 1f; call recurse; 1: add $1016, %rsp; ret\n"
+    "walk: dec %rdi; jz 1f; push %rbx; call walk; pop %rbx; 1: ret\n"
     "spin: lea 2f(%rip), %rax; call *%rax; call 2f; nop; nop; dec %rdi; jnz spin; 2: ret\n");
 
 static void* recurse_in_thread(void* unused) {
@@ -56,6 +59,7 @@ int main(int argc, char** argv) {
   times = atol(argv[2]);
   if (strcmp(argv[1], "recurse") == 0) recurse(times);
   if (strcmp(argv[1], "recurse-in-thread") == 0) in_threads(1, recurse_in_thread);
+  if (strcmp(argv[1], "walk") == 0) walk(times);
   if (strcmp(argv[1], "threads") == 0) in_threads(4, spin_in_thread);
   if (strcmp(argv[1], "switch") == 0) switch_stacks();
   for (long each = 0; each < times && strcmp(argv[1], "allocate") == 0; ++each) allocate();
