@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """What measuring `true` costs, beside `perf stat -r` and hyperfine.
 
+"counting" also counts instructions without a PMU, which perf cannot, so the targets are without.
 Needs linux-perf and hyperfine. Exits with 1 if a sample costs more than with perf, if a run of ten
 takes more than twice as long as perf's, or if a benchmark of a suite adds more than 5 ms.
 """
@@ -18,15 +19,17 @@ FEW, MANY = 10, 1010
 
 def timed(tool: str, repeats: int, folder: str) -> tuple[float, int]:
     """The seconds that the tool takes, and how many samples it took."""
+    ours = [COUNTERCTL, "run", "--state-dir", folder, "-r", str(repeats)]
     command = {
-        "counterctl": [COUNTERCTL, "run", "--state-dir", folder, "-r", str(repeats), "--", "true"],
+        "counterctl": [*ours, "--no-simulate", "--", "true"],
+        "counting": [*ours, "--", "true"],
         "perf stat": ["perf", "stat", "-r", str(repeats), "-e",
                       "cycles,instructions,page-faults,task-clock", "true"],
         "hyperfine": ["hyperfine", "-N", "--runs", str(repeats), "true"]}[tool]
     began = time.monotonic()
     subprocess.run(command, check=True, capture_output=True)
     seconds = time.monotonic() - began
-    if tool != "counterctl":
+    if command[0] != COUNTERCTL:
         return seconds, repeats
     run = subprocess.check_output([COUNTERCTL, "show", "--state-dir", folder, "--json", "last"],
                                   stderr=subprocess.DEVNULL)
@@ -45,7 +48,7 @@ def suite_seconds(benchmarks: int, folder: str) -> float:
 
 
 def main() -> int:
-    tools = ["counterctl", "perf stat", "hyperfine"]
+    tools = ["counterctl", "counting", "perf stat", "hyperfine"]
     costs: dict[str, list[float]] = {tool: [] for tool in tools}
     runs: dict[str, list[float]] = {tool: [] for tool in tools}
     with tempfile.TemporaryDirectory() as folder:

@@ -68,6 +68,7 @@ experiments::Recipe make_recipe(const CLI::App& app, BuildRequest& request, Argu
   const std::vector<std::string> names = std::exchange(options.names, {});
   const std::vector<std::string> prepares = std::exchange(options.prepares, {});
   const std::vector<std::string> cleanups = std::exchange(options.cleanups, {});
+  refuse_unexpanded(options, request.settings);
   describe_commands(options, {}, request.submit, arguments);
   experiments::Recipe recipe{{request.build, options.shell}, {lines.front(), options.shell}};
   if (!prepares.empty() && !prepares.front().empty())

@@ -83,26 +83,6 @@ void describe_surroundings(const CommandOptions& options, v1::CommandSpec& spec,
   arguments.show_output = options.show_output;
 }
 
-/// Refuses placeholders in --env, --output and --name, where they would not be expanded. A suite
-/// file's variables are expanded into the stored benchmark, but values of --env may be secrets and
-/// must stay out of it.
-void refuse_unexpanded(const CommandOptions& options, const experiments::Settings& settings) {
-  for (const experiments::Setting& setting : settings) {
-    const auto uses = [&](const std::string& text) {
-      return experiments::placeholders_in(text).contains(setting.name);
-    };
-    if (std::ranges::any_of(options.variables, uses)) {
-      throw Failure(Failure::kInvalid,
-                    "--env takes no placeholder; start the command with: env NAME={{{}}}",
-                    setting.name);
-    }
-    if (uses(options.output) || std::ranges::any_of(options.names, uses)) {
-      throw Failure(Failure::kInvalid, "--output and --name take no placeholder such as {{{}}}",
-                    setting.name);
-    }
-  }
-}
-
 experiments::SuiteEntry entry_of(const experiments::CommandTemplate& command,
                                  const CommandOptions& options) {
   if (std::max({options.names.size(), options.prepares.size(), options.cleanups.size()}) > 1) {
@@ -165,6 +145,23 @@ experiments::CommandTemplate template_of_arguments(const std::vector<std::string
       std::vector(command.arguments().begin(), command.arguments().end()));
 }
 
+void refuse_unexpanded(const CommandOptions& options, const experiments::Settings& settings) {
+  for (const experiments::Setting& setting : settings) {
+    const auto uses = [&](const std::string& text) {
+      return experiments::placeholders_in(text).contains(setting.name);
+    };
+    if (std::ranges::any_of(options.variables, uses)) {
+      throw Failure(Failure::kInvalid,
+                    "--env takes no placeholder; start the command with: env NAME={{{}}}",
+                    setting.name);
+    }
+    if (uses(options.output) || std::ranges::any_of(options.names, uses)) {
+      throw Failure(Failure::kInvalid, "--output and --name take no placeholder such as {{{}}}",
+                    setting.name);
+    }
+  }
+}
+
 void describe_commands(const CommandOptions& options, const std::vector<v1::Command>& commands,
                        v1::SubmitRequest& submit, Arguments& arguments) {
   if (!options.names.empty() && options.names.size() != commands.size()) {
@@ -192,7 +189,7 @@ void describe_suite(const CommandOptions& options, experiments::SuiteOptions sui
                     const std::optional<experiments::CommandTemplate>& command,
                     v1::SubmitRequest& submit, Arguments& arguments) {
   v1::RunSpec& whole = *submit.mutable_spec();
-  if (command) refuse_unexpanded(options, suite.settings);
+  refuse_unexpanded(options, suite.settings);
   suite.common.MergeFrom(whole);
   suite.common.clear_timeout();
   describe_surroundings(options, *suite.common.mutable_command(), submit.detach(), arguments);

@@ -26,6 +26,10 @@ experiments::CommandTemplate template_of_arguments(const std::vector<std::string
 /// commands' environment and --show-output.
 void describe_commands(const CommandOptions& options, const std::vector<v1::Command>& commands,
                        v1::SubmitRequest& submit, Arguments& arguments);
+/// Refuses placeholders in --env, --output and --name, where they would not be expanded. A suite
+/// file's variables are expanded into the stored benchmark, but values of --env may be secrets and
+/// must stay out of it.
+void refuse_unexpanded(const CommandOptions& options, const experiments::Settings& settings);
 /// Like describe_commands, for a suite. If `command` is given, the suite is that command with its
 /// placeholders filled from `suite.settings`. Otherwise the suite is read from `suite.file`.
 void describe_suite(const CommandOptions& options, experiments::SuiteOptions suite,

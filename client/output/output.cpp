@@ -45,7 +45,7 @@ void write_output(const std::string& path, const std::string& text) {
                                                    : exists(status) && !is_regular_file(status);
   const fs::path target = is_regular_file(status) ? fs::canonical(path, error) : fs::path(path);
   const std::string draft = is_stream ? path : fmt::format("{}.{}.part", target.string(), getpid());
-  std::ofstream file(draft, std::ios::binary | std::ios::app);
+  std::ofstream file(draft, std::ios::binary | (is_stream ? std::ios::app : std::ios::trunc));
   if (!is_stream && exists(status)) fs::permissions(draft, status.permissions(), error);
   file << text;
   file.close();

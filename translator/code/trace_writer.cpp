@@ -24,7 +24,7 @@ void TraceWriter::begin(const CodeOrigin& origin, Arrival arrival) {
   start_ = address_of(arrival.key);
   code_start_ = code_.here();
   marks_.clear();
-  has_unprobed_growth_ = false;
+  unprobed_ = (arrival.key & kCalled) != 0 ? Growth::kReturnAddress : Growth::kNone;
   cache_.begin_trace(start_, origin);
   if (arrival.indirect) cache_.write_check(*arrival.indirect, start_);
   if ((arrival.key & kCalled) == 0) return;
@@ -34,6 +34,7 @@ void TraceWriter::begin(const CodeOrigin& origin, Arrival arrival) {
 
 void TraceWriter::write_entrance(Arrival arrival) {
   begin({}, arrival);
+  if (unprobed_ != Growth::kNone) write_stack_probe(cache_, {}, Flags::kInUse);
   cache_.link(code_.jmp(), arrival.key & ~kCalled);
   cache_.end_trace(start_, {});
 }
@@ -84,22 +85,22 @@ void TraceWriter::write_count(Block block, CountingPlace place) {
   write_shared_increment(code_, absolute(to_word(&record.executions)), place.flags);
 }
 
-// A probe needs the flags, so it waits for an instruction that sets them anyway, but not past a
-// branch that may lead deeper.
+// A probe needs the flags, so it waits for an instruction that sets them anyway. It can wait past a
+// call, since the callee probes too, but not past a way out of the trace.
 void TraceWriter::follow_stack(Block rest) {
   const Instruction& next = rest.front();
   const StackGrowth growth = next.stack_growth();
   const bool is_known = growth.bytes != 0 || growth.by_register != kNoRegister;
-  has_unprobed_growth_ = has_unprobed_growth_ || is_known;
+  if (is_known) unprobed_ = Growth::kFrame;
   const bool can_wait = is_known && std::ranges::any_of(rest.subspan(1), sets_all_flags);
-  const bool cannot_wait = next.is_call() || next.flow() == Flow::kJump ||
-                           next.flow() == Flow::kIndirectJump || &next == last_;
-  if (has_unprobed_growth_ && next.flow() != Flow::kReturn &&
-      (sets_all_flags(next) ? !can_wait : cannot_wait)) {
+  const bool is_last_chance =
+      next.flow() == Flow::kConditional || next.flow() == Flow::kConditionalOnRcx ||
+      (&next == last_ && unprobed_ == Growth::kFrame && next.flow() != Flow::kReturn);
+  if (unprobed_ != Growth::kNone && (sets_all_flags(next) ? !can_wait : is_last_chance)) {
     write_stack_probe(cache_, growth, sets_all_flags(next) ? Flags::kFree : Flags::kInUse);
-    has_unprobed_growth_ = false;
+    unprobed_ = Growth::kNone;
   }
-  has_unprobed_growth_ = has_unprobed_growth_ || (growth.is_possible && !is_known);
+  if (growth.is_possible && !is_known) unprobed_ = Growth::kFrame;
 }
 
 void TraceWriter::write_block(Block block) {

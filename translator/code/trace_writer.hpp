@@ -31,6 +31,9 @@ class TraceWriter {
     Register spare = kNoRegister;
   };
 
+  /// What has gone on the stack since its depth was last probed.
+  enum class Growth { kNone, kReturnAddress, kFrame };
+
   void begin(const CodeOrigin& origin, Arrival arrival);
   void write_block(Block block);
   CountingPlace choose_counting_place(Block block) const;
@@ -57,7 +60,7 @@ class TraceWriter {
   Address start_ = 0, code_start_ = 0;
   const Instruction* last_ = nullptr;
   std::vector<Mark> marks_;
-  bool has_unprobed_growth_ = false;
+  Growth unprobed_ = Growth::kNone;
   std::optional<Memory> late_counter_;  ///< To be counted within the block's indirect branch.
 };
 

@@ -81,12 +81,12 @@ void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
     document.emplace_back(
         "\" has the same machine code as the build above, and was measured with it");
   if (has_mark('?')) {
-    const auto& rows = run.comparison().rows();
-    const auto row = std::ranges::find_if(rows, [](const ComparisonRow& each) {
-      return each.decides() && each.verdict() == v1::INCONCLUSIVE;
+    const auto& builds = run.comparison().builds();
+    const auto first = std::ranges::find_if(builds, [&](const v1::Build& each) {
+      return each.has_side() && judged_change(row_of(run.comparison(), each)).ends_with('?');
     });
     document.emplace_back("? is inconclusive; for the first such build, " +
-                          (row != rows.end() ? row->reason() : ""));
+                          row_of(run.comparison(), *first).reason());
   }
   std::map<std::string, std::vector<std::string>> failures;
   for (const v1::Build& build : run.comparison().builds()) {

@@ -35,6 +35,8 @@ def test_the_values_are_the_sides_of_a_comparison(site):
 @pytest.mark.parametrize("arguments, words", [
     (("run", "--set", "n=1..5000", "--", "echo", "{n}"), "more than 64 values"),
     (("run", "--set", "n=1,2", "--env", "N={n}", "--", "echo", "{n}"), "env NAME={n}"),
+    (("matrix", "--set", "n=1,2", "--env", "N={n}", "--build", "true {n} {out}", "{out}"),
+     "env NAME={n}"),
     (("run", "--set", "n=1,2", "--output", "o{n}", "--", "echo", "{n}"), "no placeholder"),
     (("run", "--set", "n=1,2", "--", "echo", "{m}"), "{m}"),
     (("run", "--set", "n=1,2", "--", "true"), "{n}"),
