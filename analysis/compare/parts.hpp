@@ -5,7 +5,8 @@
 
 namespace counters::analysis {
 
-/// The rows and their conclusion, then the parts for `matrix` or `flags` if the commands are builds.
+/// The rows and their conclusion, then the parts for `matrix` or `flags` if the commands are
+/// builds.
 v1::Comparison compare_run(const v1::Run& run);
 
 }  // namespace counters::analysis

@@ -9,8 +9,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "analysis/compare/rows.hpp"
 #include "analysis/compare/conclusion.hpp"
+#include "analysis/compare/rows.hpp"
 #include "analysis/diff/drift.hpp"
 #include "analysis/diff/parameter_differences.hpp"
 #include "analysis/diff/separate_rows.hpp"
@@ -84,8 +84,7 @@ class Differ {
 
   /// Marks a listed benchmark as one that no gate may pass without: it may have crashed.
   void note_loss(const Benchmark& lost, std::uint32_t side) {
-    result_.mutable_unmatched(listed_.at({lost.measured->name(), side}))
-        ->set_blocks_gate(true);
+    result_.mutable_unmatched(listed_.at({lost.measured->name(), side}))->set_blocks_gate(true);
   }
 
   /// Once for each parameter, with the first benchmark in which it differs.

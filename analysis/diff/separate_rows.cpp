@@ -88,7 +88,9 @@ Candidate make_candidate(const MatchedCases& cases, const std::string& metric) {
                  kept_values(changed, metric),
                  std::max(nature_of(metric, before), nature_of(metric, after))};
   // A count that is exact on one side may have come to depend on a seed on the other.
-  const auto varies = [](const v1::Metric& of) { return !of.exact() && (of.passes_size() > 3 || of.few_passes()); };
+  const auto varies = [](const v1::Metric& of) {
+    return !of.exact() && (of.passes_size() > 3 || of.few_passes());
+  };
   if ((before.exact() || after.exact()) && !varies(before) && !varies(after)) {
     made.nature = Nature::kExact;
   }

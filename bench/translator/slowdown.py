@@ -3,8 +3,8 @@
 
 Usage: slowdown.py [--no-valgrind] [NAME...]
 Needs a build with the tests, valgrind, sqlite3 and xz-utils. Node, Java, Go and Rust are used where
-they are installed. Exits with 1 if the first group's geometric mean is above 2.0, one of its programs
-is above 3.5, or `true` takes more than 15 ms.
+they are installed. Exits with 1 if the first group's geometric mean is above 2.0, one of its
+programs is above 3.5, or `true` takes more than 15 ms.
 """
 import shutil
 import statistics
@@ -47,7 +47,8 @@ import java.util.*;
 public class Work {
   public static void main(String[] unused) {
     var seen = new TreeMap<String, Integer>();
-    for (int n = 0; n < 3000000; ++n) seen.merge(Integer.toString(n * 7919 % 5000), 1, Integer::sum);
+    for (int n = 0; n < 3000000; ++n)
+      seen.merge(Integer.toString(n * 7919 % 5000), 1, Integer::sum);
   }
 }""",
     "work.rs": "fn main() { let mut v = vec![3, 1]; v.sort(); println!(\"{:?}\", v); }",
@@ -138,7 +139,8 @@ def main() -> int:
         report(OTHERS, names, folder, [])
         true = measure(["true"], folder, peers)
     print("true:", *(f"{tool} {took * 1000:.1f} ms" for tool, took in true.items()), sep="  ")
-    return int(statistics.geometric_mean(tuned) > 2 or max(tuned) > 3.5 or true["translator"] > 0.015)
+    return int(statistics.geometric_mean(tuned) > 2 or max(tuned) > 3.5
+               or true["translator"] > 0.015)
 
 
 if __name__ == "__main__":

@@ -79,7 +79,8 @@ Spawned spawn(std::vector<std::string> arguments, std::vector<std::string> envir
 pid_t spawn_helper(const Path& program, const std::vector<int>& descriptors) {
   const Spawned helper = spawn({program}, own_environment(), descriptors, Session::kNew);
   if (helper.error == 0) return helper.pid;
-  throw Failure(Failure::kInternal, "cannot start {}: {}", program.string(), errno_text(helper.error));
+  throw Failure(Failure::kInternal, "cannot start {}: {}", program.string(),
+                errno_text(helper.error));
 }
 
 std::string describe_status(int status) {

@@ -1,4 +1,5 @@
-// The verdicts on builds, through compare_run(), which makes the rows that the parts for builds need.
+// The verdicts on builds, through compare_run(), which makes the rows that the parts for builds
+// need.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 

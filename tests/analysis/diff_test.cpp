@@ -166,7 +166,8 @@ TEST_F(Diffing, CountsNeedNoAllowanceAndExactOnesNoRepeats) {
 
 TEST_F(Diffing, TooFewSamplesAreSaidToBeTooFew) {
   add_times("x", 1e6, 2e6, 3);
-  EXPECT_EQ(diff().rows(0).reason(), "the samples are too few; 4 on each side are enough for a verdict");
+  EXPECT_EQ(diff().rows(0).reason(),
+            "the samples are too few; 4 on each side are enough for a verdict");
 }
 
 TEST_F(Diffing, ATriplingWithoutOverlapIsWorseWhateverTheSpreadAndTheHistory) {

@@ -1,4 +1,4 @@
-"""Makes a program without a C library from some lines of assembly, and writes such lines at random."""
+"""Makes a program without a C library from lines of assembly, and writes such lines at random."""
 import random
 from pathlib import Path
 
@@ -96,7 +96,8 @@ class RandomProgram:
         memory = f"[rip + data + {self.random.randrange(192)}]"
         condition = self.random.choice(self.CONDITIONS)
         operation = self.random.choice("add sub adc sbb cmp xor and or mov".split())
-        forms = [f"{operation} {a}, {b}", f"{operation} {a}, {memory}", f"{operation} {memory}, {a}",
+        forms = [f"{operation} {a}, {b}", f"{operation} {a}, {memory}",
+                 f"{operation} {memory}, {a}",
                  f"{operation} dword ptr {memory}, {self.random.getrandbits(31)}",
                  f"lea {a}, [{b} + {a} * 4 + 7]", f"lea {a}, [{b} + 9]", f"lea {a}, {memory}",
                  f"cmov{condition} {a}, {b}", f"set{condition} byte ptr {memory}", f"xchg {a}, {b}",
@@ -118,15 +119,15 @@ class RandomProgram:
 
     def loop(self, depth):
         top, back, end = self.label(), self.label(), self.label()
-        return [f"mov ecx, {self.random.randint(1, 3)}", f"{top}: push rcx", *self.statements(depth),
-                "pop rcx", f"loop {back}", f"jmp {end}", f"{back}: jmp {top}", f"{end}:"]
+        return [f"mov ecx, {self.random.randint(1, 3)}", f"{top}: push rcx",
+                *self.statements(depth), "pop rcx", f"loop {back}", f"jmp {end}", f"{back}: jmp {top}", f"{end}:"]
 
     def call(self, depth):
         name, pointer = self.label(), self.random.choice(REGISTERS)
         body = self.statements(depth)
         self.functions += [f"{name}:", *body, "ret"]
-        return [self.random.choice([f"call {name}", f"lea {pointer}, [rip + {name}]; call {pointer}"])
-                for _ in range(self.random.randint(1, 2))]
+        forms = [f"call {name}", f"lea {pointer}, [rip + {name}]; call {pointer}"]
+        return [self.random.choice(forms) for _ in range(self.random.randint(1, 2))]
 
     def table(self, depth):
         first, second, end = self.label(), self.label(), self.label()

@@ -43,6 +43,6 @@ def translated_alike(*command, **options):
 
 
 def build(source, output, *flags):
-    compiler = os.environ.get("CXX", "c++") if source.suffix == ".cpp" else os.environ.get("CC", "cc")
+    compiler = os.environ.get(*(("CXX", "c++") if source.suffix == ".cpp" else ("CC", "cc")))
     subprocess.run([compiler, "-O1", source, "-o", output, *flags], check=True)
     return output

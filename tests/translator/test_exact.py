@@ -43,7 +43,8 @@ HAND_WRITTEN = {
     "return as a jump": "lea rax, [rip + 1f]; push rax; ret; ud2; 1:",
     "data after a call": "call 1f; .byte 6, 7, 0xff, 0xff; 1: pop rax",
     "into an instruction": "mov ecx, 2; 1: .byte 0xb8; 2: inc rdx; nop; nop; dec ecx; jnz 2b",
-    "indirect": "lea r11, [rip + 1f]; jmp r11; 1: lea rcx, [rip + 2f]; call rcx; jmp 3f; 2: ret; 3:",
+    "indirect": "lea r11, [rip + 1f]; jmp r11; 1: lea rcx, [rip + 2f]; call rcx\n"
+                "jmp 3f; 2: ret; 3:",
     "through memory": "lea rax, [rip + 1f]; mov [rip + data], rax; call [rip + data]; push rax\n"
                       "call [rsp]; lea r12, [rip + data - 16]; mov r13d, 2; call [r12 + r13 * 8]\n"
                       "lea rax, [rip + 2f]; mov [rip + data], rax; jmp [rip + data]; 1: ret; 2:",
@@ -61,7 +62,8 @@ HAND_WRITTEN = {
     "own signal": "jmp 2f; 1: inc qword ptr [rip + data]; pxor xmm0, xmm0; ret; 2: handle 10, 1b\n"
                   "system 39; mov rbx, rax; pcmpeqd xmm0, xmm0; system 62, rbx, 10\n"
                   "movups [rip + data + 16], xmm0; xor ebx, ebx; xor edi, edi" + TIDY,
-    "two signals at once": "jmp 2f; 1: fnstcw [rip + data]; ret; 3: ret; 2: handle 12, 1b; handle 10, 3b\n"
+    "two signals at once": "jmp 2f; 1: fnstcw [rip + data]; ret; 3: ret\n"
+                           "2: handle 12, 1b; handle 10, 3b\n"
                            "lea rbx, [rip + data + 8]; mov qword ptr [rbx], 0xa00\n"
                            "system 14, 0, rbx, 0, 8; system 39; mov rbp, rax; system 62, rbp, 10\n"
                            "system 62, rbp, 12; system 14, 1, rbx, 0, 8; xor ebp, ebp" + TIDY,
@@ -71,7 +73,8 @@ HAND_WRITTEN = {
     "bad relative store": faulting(11, "mov [rip + _start], rax"),
     "bad pointer to call": faulting(11, "call [8]"),
     "bad stack for a call": faulting(11, "mov esp, 64; call finish"),
-    "bad stack for an indirect call": faulting(11, "lea r11, [rip + finish]; mov esp, 64; call r11"),
+    "bad stack for an indirect call": faulting(
+        11, "lea r11, [rip + finish]; mov esp, 64; call r11"),
     "bad stack for a return": faulting(11, "mov esp, 64; ret"),
     "jump to data": faulting(11, "lea rax, [rip + data]; jmp rax"),
     "call of nothing": faulting(11, "mov eax, 16; call rax"),
@@ -88,11 +91,11 @@ HAND_WRITTEN = {
                                    "stc; mov byte ptr [rbp + 1], 3; call rbp; adc r12, rax"),
     # mov byte ptr [rip + 1], 9; mov eax, 1; ret
     "code that rewrites its next instruction": generated(
-        7, "mov rax, 0xb8090000000105c6; mov [rbp], rax; mov rax, 0xc300000001; mov [rbp + 8], rax\n"
-           "call rbp"),
+        7, "mov rax, 0xb8090000000105c6; mov [rbp], rax; mov rax, 0xc300000001\n"
+           "mov [rbp + 8], rax; call rbp"),
     "alignment checks": generated(
-        7, "mov [rbp + 17], rax; add rbp, 17; pushfq; or dword ptr [rsp], 0x40000; popfq; call rbp\n"
-           "pushfq; and dword ptr [rsp], ~0x40000; popfq"),
+        7, "mov [rbp + 17], rax; add rbp, 17; pushfq; or dword ptr [rsp], 0x40000; popfq\n"
+           "call rbp; pushfq; and dword ptr [rsp], ~0x40000; popfq"),
     "code that is protected anew": generated(
         3, "system 10, rbp, 4096, 5; call rbp; mov r12, rax; system 10, rbp, 4096, 3\n"
            "mov byte ptr [rbp + 1], 2; system 10, rbp, 4096, 4; call rbp"),
@@ -144,7 +147,8 @@ def test_real_programs_are_within_a_ten_thousandth():
     command = ["sh", "-c", f"sort {PROGRAMS / 'known.c'}; exit 3"]
     stepped = execute("stepped", *command, env=environment, timeout=600)
     translated = translated_alike(*command, env=environment)
-    assert translated.counts["instructions"] == pytest.approx(stepped.counts["instructions"], rel=1e-4)
+    expected = stepped.counts["instructions"]
+    assert translated.counts["instructions"] == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_deterministic_program_repeats_exactly():

@@ -47,7 +47,8 @@ def assert_same_results(pattern, *command, **options):
 @pytest.mark.parametrize("module", CPYTHON + MORE_CPYTHON * IS_BROAD)
 def test_cpython(module, tmp_path):
     assert_same_results(r"^(test\w+ \([\w.]+\))(?:\n.*?)? \.\.\. (ok|FAIL|ERROR|skipped)",
-                        "/usr/bin/python3", "-B", "-m", "test", "-v", f"test_{module}", cwd=tmp_path)
+                        "/usr/bin/python3", "-B", "-m", "test", "-v", f"test_{module}",
+                        cwd=tmp_path)
 
 
 @pytest.mark.parametrize("package", GO + MORE_GO * IS_BROAD)

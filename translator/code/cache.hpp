@@ -8,6 +8,7 @@
 
 #include "translator/code/code_index.hpp"
 #include "translator/code/emitter.hpp"
+#include "translator/program/code_origin.hpp"
 
 namespace counters::translator {
 

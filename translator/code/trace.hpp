@@ -8,15 +8,6 @@
 
 namespace counters::translator {
 
-/// What the translator knows about the memory that holds a piece of code.
-struct CodeOrigin {
-  Address end = 0;  ///< The first address after it that is not executable.
-  /// It can change without a system call, so its translation must check that it has not.
-  bool is_volatile = false;
-  std::uint32_t module = 0;  ///< From Counts::add_module().
-  Address bias = 0;          ///< An address in the process, minus the same address in the module.
-};
-
 /// Describes the translation from `code_offset` up to the next mark. All of that stands for the
 /// instruction at `program_offset`, which has not been executed yet.
 struct Mark {

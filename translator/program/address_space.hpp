@@ -5,9 +5,9 @@
 #include <map>
 #include <optional>
 
-#include "translator/code/trace.hpp"
 #include "translator/counts.hpp"
 #include "translator/program/allocators.hpp"
+#include "translator/program/code_origin.hpp"
 
 namespace counters::translator {
 

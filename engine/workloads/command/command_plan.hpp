@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/workloads/workload.hpp"
 #include "engine/sampling/executor.hpp"
+#include "engine/workloads/workload.hpp"
 
 namespace counters::engine {
 

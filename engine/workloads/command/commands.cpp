@@ -20,7 +20,8 @@ Commands::Commands(const CommandPlan& plan, const Place& place, const CommandSet
 
 const Launch& Commands::prepare(std::size_t side) {
   Side& own = sides_[side];
-  if (own.prepare) own.stragglers += launcher_.execute_step("--prepare", *own.prepare).outcome.stragglers;
+  if (own.prepare)
+    own.stragglers += launcher_.execute_step("--prepare", *own.prepare).outcome.stragglers;
   return launch(side);
 }
 
@@ -52,10 +53,13 @@ std::vector<v1::Warning> Commands::warnings(std::size_t side, const std::string&
   };
   const Side& own = sides_[side];
   if (own.failures > 0) {
-    warn("failures-ignored", fmt::format("{} failed in {} executions, which are in the figures", name, own.failures));
+    warn("failures-ignored",
+         fmt::format("{} failed in {} executions, which are in the figures", name, own.failures));
   }
   if (own.stragglers > 0) {
-    warn("processes-left", fmt::format("{} left {} processes running, which were ended after each execution", name, own.stragglers));
+    warn("processes-left",
+         fmt::format("{} left {} processes running, which were ended after each execution", name,
+                     own.stragglers));
   }
   return found;
 }

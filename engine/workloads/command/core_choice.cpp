@@ -5,8 +5,8 @@
 
 #include "engine/process/core_lock.hpp"
 #include "engine/process/process_tree.hpp"
-#include "engine/workloads/command/fingerprint.hpp"
 #include "engine/workloads/command/commands.hpp"
+#include "engine/workloads/command/fingerprint.hpp"
 
 namespace counters::engine {
 namespace {
@@ -168,7 +168,8 @@ Place choose_place(const CommandPlan& plan, HeldCores& cores, const CommandSetti
   CoreChoice choice(plan, cores, setting);
   Commands commands(plan, cores.narrow(), setting);
   for (std::size_t side = 0; side < commands.size(); ++side) {
-    commands.check(side, choice.execute(commands.launcher(), side, commands.prepare(side), [](pid_t) {}));
+    commands.check(side,
+                   choice.execute(commands.launcher(), side, commands.prepare(side), [](pid_t) {}));
   }
   return choice.take_place();
 }

@@ -192,7 +192,8 @@ def test_groups_and_google_benchmark_get_their_instructions(site):
     shown = site.ctl("run", *ONCE, "--show-output", "--", "./bench")
     text = shown.stdout + shown.stderr
     assert float(re.findall(r"group=(\S+)", text)[-1]) == pytest.approx(500, abs=5)
-    assert float(re.findall(r"instructions\(simulated\)=(\S+)", text)[-1]) == pytest.approx(502, abs=3)
+    per_iteration = re.findall(r"instructions\(simulated\)=(\S+)", text)[-1]
+    assert float(per_iteration) == pytest.approx(502, abs=3)
 
 
 def test_it_needs_no_privilege(unprivileged):
