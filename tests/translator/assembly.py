@@ -120,7 +120,8 @@ class RandomProgram:
     def loop(self, depth):
         top, back, end = self.label(), self.label(), self.label()
         return [f"mov ecx, {self.random.randint(1, 3)}", f"{top}: push rcx",
-                *self.statements(depth), "pop rcx", f"loop {back}", f"jmp {end}", f"{back}: jmp {top}", f"{end}:"]
+                *self.statements(depth), "pop rcx", f"loop {back}",
+                f"jmp {end}", f"{back}: jmp {top}", f"{end}:"]
 
     def call(self, depth):
         name, pointer = self.label(), self.random.choice(REGISTERS)

@@ -54,7 +54,8 @@ Grid figure_grid(Cases cases, const char* heading, MetricCells& cells) {
 std::string short_name(const v1::Case& of) {
   constexpr std::size_t kLongest = 70;
   std::set<std::string> settings;
-  for (const auto& [name, value] : settings_of(of)) settings.insert(name + "=" + value);
+  for (const auto& [name, value] : settings_of(of))
+    settings.insert(fmt::format("{}={}", name, value));
   if (of.name().size() <= kLongest || settings.empty() || of.name().ends_with(']'))
     return shortened(of.name(), kLongest);
   return fmt::format("{} [{}]", shortened(of.name(), 45),

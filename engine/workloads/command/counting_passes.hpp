@@ -43,7 +43,7 @@ class CountingPasses {
 
   Nanoseconds time_left() const;
   Nanoseconds expected_round() const;
-  void take_pass(std::size_t side);
+  void take_pass(std::size_t index);
   bool needs_pass(const Side& side) const;
   void count_as_asked();
   void refuse_idle_passes();
