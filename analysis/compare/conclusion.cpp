@@ -101,9 +101,4 @@ void conclude(const v1::CompareSpec& spec, Pairing pairing, Comparison& comparis
   if (spec.has_fail_above()) add_gate(spec.fail_above(), comparison);
 }
 
-Comparison::Gate gravest_gate(const std::vector<Comparison::Gate>& gates) {
-  if (gates.empty()) return Comparison::UNDECIDED;
-  return gravest(gates, {Comparison::EXCEEDED, Comparison::UNDECIDED, Comparison::PASSED});
-}
-
 }  // namespace counters::analysis

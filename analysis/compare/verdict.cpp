@@ -123,6 +123,12 @@ bool is_under_floor(const v1::Comparison::Row& row, double limit) {
          (row.low() - 1 > limit || 1 - row.high() > limit);
 }
 
+v1::Comparison::Gate gravest_gate(const std::vector<v1::Comparison::Gate>& gates) {
+  if (gates.empty()) return v1::Comparison::UNDECIDED;
+  return gravest(gates,
+                 {v1::Comparison::EXCEEDED, v1::Comparison::UNDECIDED, v1::Comparison::PASSED});
+}
+
 v1::Comparison::Gate gate_of(const v1::Comparison::Row& row, double limit) {
   const v1::Comparison::Gate typical = gate_of_typical(row, limit);
   if (!row.has_means()) return typical;

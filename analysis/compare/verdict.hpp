@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include <algorithm>
 #include "analysis/compare/means.hpp"
 
 namespace counters::analysis {
@@ -29,6 +30,15 @@ bool is_typical_decided(const v1::Comparison::Row& row, double margin);
 /// Whether the typical execution has changed by more than `limit`, a share, but by less than the
 /// row's floor. No number of pairs then decides about that limit.
 bool is_under_floor(const v1::Comparison::Row& row, double limit);
+
+/// The first of `from_gravest` that is among `values`, else the last.
+template <typename Value>
+Value gravest(const std::vector<Value>& values, std::initializer_list<Value> from_gravest) {
+  return *std::find_first_of(from_gravest.begin(), from_gravest.end() - 1, values.begin(),
+                             values.end());
+}
+
+v1::Comparison::Gate gravest_gate(const std::vector<v1::Comparison::Gate>& gates);
 
 /// Whether the judged row is worse by more than `limit`, a share: typically or on average.
 v1::Comparison::Gate gate_of(const v1::Comparison::Row& row, double limit);

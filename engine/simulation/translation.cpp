@@ -7,6 +7,7 @@
 #include "base/failure.hpp"
 #include "engine/metrics/command_evidence.hpp"
 #include "engine/process/spawn.hpp"
+#include "engine/process/tool.hpp"
 #include "engine/simulation/ledger_file.hpp"
 #include "engine/simulation/pass_ending.hpp"
 #include "proto/metrics.hpp"

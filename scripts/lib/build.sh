@@ -2,7 +2,6 @@
 # Configures builds for the scripts beside this folder. Source it.
 
 # configure DIRECTORY [CMAKE_OPTION...]
-# Each target compiles as one unit, which takes a third of the time.
 configure() {
   local directory=$1 options=()
   shift
@@ -10,8 +9,7 @@ configure() {
   if command -v ccache >/dev/null; then
     options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
   fi
-  cmake -S . -B "$directory" --log-level=WARNING "${options[@]}" \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "$@"
+  cmake -S . -B "$directory" --log-level=WARNING "${options[@]}" "$@"
 }
 
 # configure_checked DIRECTORY [CMAKE_OPTION...]: for our own checks, with warnings as errors.

@@ -12,7 +12,7 @@ cross_build() {
   if [[ ! -f $build/build.ninja ]]; then
     cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCOUNTERS_WERROR=ON \
       -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/Arm64Guest.cmake" -DCOUNTERS_SYSROOT="$GUEST_DIR/sysroot" \
-      -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" -DCMAKE_UNITY_BUILD=ON \
+      -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" \
       -DCOUNTERS_BUILD_TESTS=ON -DCOUNTERS_BUILD_BENCHMARKS=ON
   fi
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \

@@ -19,7 +19,7 @@ MORE_CPYTHON = """
     contextlib coroutines csv ctypes datetime decimal deque descr dict eintr enum faulthandler fcntl
     float fork1 fractions functools gc generators hashlib heapq import int io itertools list long
     lzma marshal math memoryview os pickle poll posix pty queue random resource select set shutil
-    signal sort sqlite3 statistics subprocess sys tempfile threading threading_local threadsignals
+    signal sort statistics subprocess sys tempfile threading threading_local threadsignals
     time tuple types unicode wait3 wait4 weakref xml_etree zlib""".split()
 GO = ["sync"]
 MORE_GO = """

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "proto/metrics.hpp"
 #include "views/document/numbers.hpp"
 #include "views/text/metric_cells.hpp"
 #include "views/text/views.hpp"
