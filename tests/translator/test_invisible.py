@@ -80,7 +80,8 @@ def test_memory_is_bounded_under_endless_new_code(conduct):
 
 
 @pytest.mark.parametrize("kind, reason", [
-    ("gs", "the gs register"), ("ptrace", "uses ptrace"), ("own-memory", "/proc/self/mem")])
+    ("gs", "the gs register"), ("ptrace", "uses ptrace"), ("own-memory", "/proc/self/mem"),
+    ("single-steps", "single-steps")])
 def test_what_cannot_be_followed_still_runs_to_its_end(conduct, kind, reason):
     translated = execute("translated", conduct, kind)
     assert translated.behaviour == execute("native", conduct, kind).behaviour

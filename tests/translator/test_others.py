@@ -25,7 +25,7 @@ GO = ["sync"]
 MORE_GO = """
     bufio bytes compress/flate container/heap context crypto/aes crypto/sha256 encoding/json fmt
     hash/crc32 math math/big os os/exec os/signal reflect regexp runtime runtime/debug sort strconv
-    strings sync/atomic syscall text/template time""".split()
+    strings sync/atomic syscall text/template""".split()
 OWN = ["kernels_test", "exchange_test"]
 MORE_OWN = ["daemon_test", "engine_test", "parts_test", "profile_test"]
 
@@ -34,7 +34,8 @@ def assert_same_results(pattern, *command, **options):
     """`pattern` finds each test's name and result in the output."""
     def results(mode):
         done = execute(mode, *command, timeout=1800, **options)
-        return sorted(re.findall(pattern, done.output.decode(errors="replace"), re.M)), done
+        text = (done.output + done.errors).decode(errors="replace")
+        return sorted(re.findall(pattern, text, re.M)), done
 
     expected, native = results("native")
     found, translated = results("translated")

@@ -93,6 +93,8 @@ Flow Instruction::find_flow() const {
     case ZYDIS_MNEMONIC_LOOPE:
     case ZYDIS_MNEMONIC_LOOPNE:
       return Flow::kConditionalOnRcx;
+    case ZYDIS_MNEMONIC_POPFQ:
+      return Flow::kPopFlags;
     case ZYDIS_MNEMONIC_SYSCALL:
       return Flow::kSystemCall;
     case ZYDIS_MNEMONIC_INT:

@@ -17,7 +17,8 @@ enum class Flow : std::uint8_t {
   kOnward,
   kTrap,  ///< It raises a signal, so what follows may not be code.
   kSystemCall,
-  kRequest,  ///< libcounters asks for the thread's count.
+  kRequest,   ///< libcounters asks for the thread's count.
+  kPopFlags,  ///< It may switch single-stepping on.
   // The rest are branches.
   kConditional,
   kConditionalOnRcx,

@@ -33,9 +33,10 @@ enum class Exit : std::uint32_t {
   kUnlinked,    ///< A direct branch has no translation to go to. The address is a Key.
   kSystemCall,  ///< The address is that of the next instruction, as for kRequest.
   kRequest,
-  kStale,  ///< The code at the address has been overwritten.
+  kPopFlags,  ///< The address is that of the instruction, which has been counted.
+  kStale,     ///< The code at the address has been overwritten.
   kSignal,
 };
-inline constexpr int kExitKinds = 8;
+inline constexpr int kExitKinds = 9;
 
 }  // namespace counters::translator

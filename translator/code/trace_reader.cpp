@@ -7,7 +7,8 @@ namespace counters::translator {
 bool goes_on(const Instruction& instruction) {
   const Flow flow = instruction.flow();
   return flow != Flow::kJump && flow != Flow::kIndirectJump && flow != Flow::kReturn &&
-         flow != Flow::kSystemCall && flow != Flow::kRequest;
+         flow != Flow::kSystemCall && flow != Flow::kRequest && flow != Flow::kPopFlags &&
+         flow != Flow::kTrap;
 }
 
 bool TraceReader::is_entry(Address address) const { return cache_.translation_of(address) != 0; }
@@ -36,7 +37,7 @@ Instruction::Problem TraceReader::read(Address start, const CodeOrigin& origin) 
     // A store may change the next instruction, which must then be checked again.
     starts_block_[++count_] =
         instruction.is_branch() || (origin.is_volatile && instruction.writes_memory());
-    if (!goes_on(instruction) || instruction.flow() == Flow::kTrap) break;
+    if (!goes_on(instruction)) break;
   }
   split_at_targets();
   make_blocks();

@@ -110,14 +110,19 @@ void TraceWriter::write_block(Block block) {
   if (place.index == block.size()) late_counter_ = counter_for(block, next_counter_set_++);
   for (std::size_t index = 0; index < block.size(); ++index) {
     if (index == place.index) write_count(block, place);
+    const Address before_probe = code_.here();
     follow_stack(block.subspan(index));
+    // A probe may use a register or flags that the instruction is about to overwrite.
+    const bool has_lost_a_value =
+        (index == place.index && (place.flags == Flags::kFree || place.spare != kNoRegister)) ||
+        (code_.here() != before_probe && sets_all_flags(block[index]));
     const bool is_counted = index >= place.index;
     marks_.push_back(
         {.code_offset = static_cast<std::uint16_t>(code_.here() - code_start_),
          .program_offset = static_cast<std::uint16_t>(block[index].address() - start_),
          .counted_ahead = static_cast<std::int8_t>((is_counted ? block.size() : 0) - index),
          .has_counted_branch = is_counted && block.back().is_branch(),
-         .is_clean = true});
+         .is_clean = !has_lost_a_value});
     write_instruction(block[index]);
   }
 }
@@ -137,13 +142,18 @@ Key TraceWriter::key_for(const Instruction& branch) const {
 void TraceWriter::write_instruction(const Instruction& instruction) {
   switch (instruction.flow()) {
     case Flow::kOnward:
-    case Flow::kTrap:
       return instruction.is_rip_relative() ? write_relative(instruction)
                                            : code_.copy(instruction.bytes());
+    case Flow::kTrap:
+      // The handler must see the state just after it, so no other instruction may follow.
+      code_.copy(instruction.bytes());
+      return write_exit(Exit::kSignal, instruction.end());
     case Flow::kSystemCall:
       return write_exit(Exit::kSystemCall, instruction.end());
     case Flow::kRequest:
       return write_exit(Exit::kRequest, instruction.end());
+    case Flow::kPopFlags:
+      return write_exit(Exit::kPopFlags, instruction.end() - 1);  // Without any prefix.
     case Flow::kConditional:
       return cache_.link(code_.jmp_if(instruction.condition()), key_for(instruction));
     case Flow::kConditionalOnRcx:
@@ -170,9 +180,9 @@ void TraceWriter::write_relative(const Instruction& instruction) {
   code_.mov(base, kSavedScratch);
 }
 
-void TraceWriter::write_exit(Exit exit, Address next) {
+void TraceWriter::write_exit(Exit exit, Address address) {
   code_.mov(kSavedR11, kR11);
-  code_.mov(kR11, next);
+  code_.mov(kR11, address);
   code_.jmp().point_to(cache_.exit_for(exit));
 }
 

@@ -44,7 +44,7 @@ class TraceWriter {
   void write_call(const Instruction& call);
   void write_indirect_jump(const Instruction& jump);
   void load_target(const Instruction& branch);
-  void write_exit(Exit exit, Address next);
+  void write_exit(Exit exit, Address address);
   Key key_for(const Instruction& branch) const;
   /// Starts a new mark here, for the same instruction as the last. It is not clean.
   Mark& mark_again();

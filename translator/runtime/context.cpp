@@ -9,7 +9,7 @@ static_assert(offsetof(Context, flags) == 128 && offsetof(Context, pc) == 136 &&
 static_assert(offsetof(Tally, saved_r11) == 0 && offsetof(Tally, saved_rcx) == 8 &&
               offsetof(Tally, saved_scratch) == 16 && offsetof(Tally, thread) == 24 &&
               offsetof(Tally, resume) == 32);
-static_assert(static_cast<int>(Exit::kSignal) == 7 && VectorState::kComponents == 0xe7 &&
+static_assert(static_cast<int>(Exit::kSignal) == 8 && VectorState::kComponents == 0xe7 &&
               kNotMade == -512);
 static_assert(offsetof(VectorState, present) == 512 && sizeof(VectorState) == 2688);
 
@@ -27,7 +27,7 @@ asm(R"(
   .set .Lsaved_scratch, 16
   .set .Lthread, 24
   .set .Lresume, 32
-  .set .Lexit_for_signal, 7
+  .set .Lexit_for_signal, 8
   .set .Lcomponents, 0xe7
   .set .Lnot_made, -512
   .set .Lsys_rt_sigreturn, 15

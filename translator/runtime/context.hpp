@@ -24,6 +24,9 @@ struct alignas(64) VectorState {
   std::uint8_t extended_registers[2112] = {};
 };
 
+/// In the flags. The processor then traps after each instruction.
+inline constexpr std::int64_t kTrapFlag = 0x100;
+
 struct Context {
   std::uint64_t registers[kNoRegister] = {};
   std::uint64_t flags = 0x202;

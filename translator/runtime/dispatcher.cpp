@@ -1,5 +1,6 @@
 #include "translator/runtime/dispatcher.hpp"
 
+#include "translator/host/program_memory.hpp"
 #include "translator/runtime/signal_frame.hpp"
 #include "translator/runtime/system_calls.hpp"
 
@@ -14,6 +15,17 @@ Arrival arrive_directly(Thread& thread) {
   if ((key & kWithinAllocator) != 0) --thread.tally->allocations;  // It resumes before the count.
   if ((key & kAlreadyCounted) != 0) thread.uncount(true);
   return {key & ~kAlreadyCounted};
+}
+
+void pop_flags(Thread& thread) {
+  std::uint64_t flags = 0;
+  if (!read_program(thread.registers[kRsp], flags) || (flags & kTrapFlag) != 0) {
+    const std::lock_guard lock(thread.process.lock);
+    return thread.process.give_up(Obstacle::kTraces);
+  }
+  thread.flags = flags;
+  thread.registers[kRsp] += sizeof flags;
+  ++thread.pc;
 }
 
 Arrival deal_with(Exit exit, Thread& thread) {
@@ -31,6 +43,9 @@ Arrival deal_with(Exit exit, Thread& thread) {
       break;
     case Exit::kRequest:
       thread.registers[kRdx] = thread.tally->instructions();
+      break;
+    case Exit::kPopFlags:
+      pop_flags(thread);
       break;
     case Exit::kStale: {
       const std::lock_guard lock(thread.process.lock);

@@ -180,6 +180,11 @@ void raise_bad_jump(Thread& thread, Address address, bool is_mapped) {
 long do_sigreturn(Thread& thread) {
   SignalContext context{};
   if (!read_program(thread.registers[kRsp], context)) die_of_bad_frame();
+  if ((context.machine.gregs[REG_EFL] & kTrapFlag) != 0) {
+    const std::lock_guard lock(thread.process.lock);
+    thread.process.give_up(Obstacle::kTraces);
+    return kNotMade;
+  }
   const SystemCall restore_mask{SYS_rt_sigprocmask,
                                 {SIG_SETMASK, to_word(&context.mask), 0, sizeof context.mask}};
   if (call_unless_signalled(&thread, &restore_mask) == kNotMade) return kNotMade;

@@ -6,8 +6,6 @@
 namespace counters::translator {
 namespace {
 
-constexpr greg_t kTrapFlag = 0x100;
-
 /// The kernel's mask is the first word of the C library's.
 SignalMask& mask_in(ucontext_t& interrupted) {
   return *reinterpret_cast<SignalMask*>(&interrupted.uc_sigmask);

@@ -180,6 +180,15 @@ void null_path_with_signals_blocked() {
   cout << syscall(SYS_statx, 0, nullptr, 0, 0, nullptr);
 }
 
+void single_steps() {
+  static std::atomic<int> steps = 0;
+  handle(SIGTRAP, [](int) { ++steps; });
+  asm volatile(
+      "lea -128(%rsp), %rsp; pushfq; pushfq; orq $0x100, (%rsp); popfq; nop; nop; popfq; lea "
+      "128(%rsp), %rsp");
+  cout << steps;
+}
+
 /// Makes enough code to fill the cache several times, while another thread spins in it.
 void endless_code() {
   std::atomic<bool> is_done = false;
@@ -234,6 +243,7 @@ int main(int argc, char** argv) {
       {"endless-code", endless_code},
       {"threads-and-forks", many_threads_and_forks},
       {"abort", abort},
+      {"single-steps", single_steps},
       {"shared-segment", code_in_shared_segment},
       {"null-path", null_path_with_signals_blocked},
       {"own-memory", [] { cout << open("/proc/self/mem", O_RDWR); }},
