@@ -83,7 +83,7 @@ HAND_WRITTEN = {
     "int3": faulting(5, "int3"),
     "registers at an int3": "jmp 2f; 1: mov rax, [rdx + 72]; add [rip + data], rax; ret\n"
                             "2: handle 5, 1b, 0x40000000; mov ebx, 3; 3: mov r12d, 7; int3\n"
-                            "mov r12d, 9; int3; dec ebx; jnz 3b",
+                            "mov r12d, 9; int3; dec ebx; jnz 3b" + TIDY,
     "fatal fault": "add rax, 1; mov rax, [0]; inc rax; inc rax",
     "fatal signal": "system 39; mov rbx, rax; system 62, rbx, 15; inc rax",
     "fork": "system 57; test eax, eax; jnz 1f; mov ecx, 9; 2: loop 2b; system 60; 1:" + WAIT,
