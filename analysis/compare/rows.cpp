@@ -61,6 +61,8 @@ Comparison::Row begin_row(const v1::Case& base, const v1::Case& changed,
                      : v1::UNAVAILABLE);
   row.set_base_source(before.source());
   row.set_new_source(after.source());
+  if (before.source() == v1::SIMULATED) row.set_base_tool(tool_of(before));
+  if (after.source() == v1::SIMULATED) row.set_new_tool(tool_of(after));
   row.set_region(is_region(base));
   row.set_higher_is_better(is_higher_better(metric, before));
   if (before.has_median()) row.set_base(before.median());

@@ -72,12 +72,14 @@ class BenchmarkTables {
   }
 
  private:
-  std::string figure(const ComparisonRow& row, bool is_present, double value, v1::Source source) {
+  std::string figure(const ComparisonRow& row, bool is_present, double value, v1::Source source,
+                     const std::string& tool) {
     if (!is_present) return "n/a";
     v1::Metric metric;
     metric.set_median(value);
     metric.set_unit(row.unit());
     metric.set_source(source);
+    if (!tool.empty()) metric.set_tool(tool);
     return cells_.cell(row.metric(), metric);
   }
 
@@ -91,8 +93,8 @@ class BenchmarkTables {
 
   std::vector<std::string> cells_of(const ComparisonRow& row) {
     return {shortened(row.name(), kLongestShownName),
-            figure(row, row.has_base(), row.base(), row.base_source()),
-            figure(row, row.has_new_(), row.new_(), row.new_source()),
+            figure(row, row.has_base(), row.base(), row.base_source(), row.base_tool()),
+            figure(row, row.has_new_(), row.new_(), row.new_source(), row.new_tool()),
             row.has_ratio() ? percent_change(row.ratio()) : "",
             change_interval(row),
             p_text(row),
@@ -131,7 +133,9 @@ class BenchmarkTables {
     if (totals_.contains(side)) {
       const v1::Comparison::Total& total = *totals_.at(side);
       const auto mean = [&](bool is_present, double value) {
-        return is_present && kind.has_ratio() ? figure(kind, true, value, kind.source()) : "";
+        return is_present && kind.has_ratio()
+                   ? figure(kind, true, value, kind.source(), kind.new_tool())
+                   : "";
       };
       const bool sums_up = grid.rows.size() != 1 || total.hidden() > 0;
       if (total.has_ratio() && sums_up) {
@@ -157,8 +161,9 @@ class BenchmarkTables {
       const bool has_changed = row.verdict() == v1::BETTER || row.verdict() == v1::WORSE;
       const bool follows_time =
           traits_of(row.metric()).follows_time || row.source() == v1::ESTIMATED;
-      const bool tells_something =
-          has_changed && !(follows_time && comparison_.metric() == kWallTime);
+      const bool follows_instructions = row.metric() == kBranches && row.source() == v1::SIMULATED;
+      const bool tells_something = has_changed && !follows_instructions &&
+                                   !(follows_time && comparison_.metric() == kWallTime);
       if (row.metric() == comparison_.metric() ||
           !(tells_something || cells_.was_named(row.metric())))
         continue;

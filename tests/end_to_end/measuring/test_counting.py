@@ -133,6 +133,8 @@ def test_two_tools_counts_are_never_compared(site):
     result = site.json("diff", *runs, "--metric", "instructions", "--fail-above", "50%", status=4)
     row, = (row for row in result["rows"] if row["decides"])
     assert row["verdict"] == "INCOMPARABLE" and "two tools" in row["reason"]
+    shown = site.ctl("diff", *runs, "--metric", "instructions").stdout
+    assert re.search(r"‡[\d,]+ +†[\d,]+", shown)
     history = site.json("history", "one", "--metric", "instructions")
     assert sorted(series["tool"] for series in history["series"]) == ["translator", "valgrind"]
 
