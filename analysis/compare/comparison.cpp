@@ -86,7 +86,6 @@ void judge_passes(const v1::Metric& base, const v1::Metric& changed, const Rule&
     return judge_pairs(pairs, rule, row);
   }
   judge_exact(before, after, rule.margin, row);
-  if (base.few_passes() || changed.few_passes()) withhold_for_few_passes(row);
   if (!row.has_low()) return;
   Comparison::Means& means = *row.mutable_means();
   means.set_base(base.mean());
@@ -127,6 +126,9 @@ Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const st
     judge_pairs(pairs, rule, row,
                 pair_by_round(values_for_mean(base, metric), values_for_mean(changed, metric)));
   }
+  const bool has_few_passes =
+      metric_of(base, metric).few_passes() || metric_of(changed, metric).few_passes();
+  if (has_few_passes && row.verdict() != v1::INCOMPARABLE) withhold_for_few_passes(row);
   return row;
 }
 

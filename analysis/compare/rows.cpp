@@ -169,6 +169,7 @@ void judge_exact(const std::vector<double>& base, const std::vector<double>& cha
 void withhold_for_few_passes(Comparison::Row& row) {
   row.clear_low();
   row.clear_high();
+  row.clear_means();
   row.set_verdict(v1::INCONCLUSIVE);
   row.set_reason("too few passes to know whether the count varies; --simulate takes enough");
 }

@@ -109,6 +109,7 @@ void estimate_ipc(const v1::Metric& simulated, v1::Scope cycles, v1::Case& timed
     if (spent > 0) (*sample.mutable_values())[kIpc] = simulated.median() / spent;
   }
   (*timed.mutable_metrics())[kIpc] = analysis::make_metric(ipc, kept_values(timed, kIpc));
+  if (simulated.few_passes()) (*timed.mutable_metrics())[kIpc].set_few_passes(true);
 }
 
 void set_simulated(const std::string& name, const v1::Metric& simulated, v1::Case& timed) {

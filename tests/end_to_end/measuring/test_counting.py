@@ -75,9 +75,10 @@ def test_a_comparison_tells_more_instructions_from_slower_ones(without_pmu):
 
 def test_too_few_passes_give_a_ratio_but_no_verdict(without_pmu):
     rows = without_pmu.json("compare", "-r", 2, f"{FAMILY} x", f"{FAMILY} x x")["rows"]
-    row, = (row for row in rows if row["metric"] == "instructions")
-    assert row["verdict"] == "INCONCLUSIVE" and "too few passes" in row["reason"]
-    assert row["ratio"] > 1.5
+    by_metric = {row["metric"]: row for row in rows}
+    for row in (by_metric["instructions"], by_metric["ipc"]):
+        assert row["verdict"] == "INCONCLUSIVE" and "too few passes" in row["reason"]
+    assert by_metric["instructions"]["ratio"] > 1.5
 
 
 @pytest.mark.parametrize("metric, difference", [("allocations", 100), ("max-stack", 100 * 1024)])
