@@ -92,7 +92,7 @@ def test_the_gate_names_the_value_that_fails_it_and_chosen_events_are_shown(site
 
 
 def test_a_table_leaves_out_what_tells_nothing_unless_it_was_asked_for(site):
-    brief = site.ctl("run", "-r", 5, "--", WORKLOAD, "touch", "100").stdout
+    brief = site.ctl("run", "-r", 5, "--", "ls", "/").stdout
     assert {"time", "page faults"} <= set(first_words(brief))
     assert "n/a" not in brief and "user time" not in first_words(brief)
     assert "user time" in first_words(site.ctl("show", "--verbose", "last").stdout)

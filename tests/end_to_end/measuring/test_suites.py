@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from harness import SANITIZED, WORKLOAD, finish, median, until
+from harness import WORKLOAD, finish, median, until
 
 SUITE = f"""
 [set]
@@ -69,9 +69,7 @@ def test_two_builds_are_compared_interleaved(site):
     assert [(row["name"], row["verdict"], row["pairs"]) for row in deciding] == [
         ("touch", "WORSE", 22), ("idle", "SAME", 22)]
     assert result["sides"] == ["pages=100", "pages=4000"]
-    # The sanitizers' shadow takes a page for every eight.
-    added_faults = 3900 * (9 / 8 if SANITIZED else 1)
-    assert touch["new"] - touch["base"] == pytest.approx(added_faults, rel=0.02)
+    assert touch["new"] - touch["base"] == pytest.approx(3900, rel=0.02)
     assert result["geomean"] == pytest.approx((touch["ratio"] * idle["ratio"]) ** 0.5)
     assert "geometric mean" in site.ctl("show", "last").stdout
 
