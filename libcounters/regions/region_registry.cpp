@@ -148,37 +148,26 @@ class Registry {
 
 /// Every slow path has this one shape, so that all cost the same outside their OwnWork.
 template <auto kWork, typename Name>
-[[gnu::noinline]] auto as_own_work(Name name) noexcept {
+[[gnu::noinline]] auto as_own_work(Name name) {
   const detail::OwnWork own(call_instructions);
   return kWork(name);
 }
 
 template <typename Name>
-[[gnu::noinline]] bool end_slowly(Name name) noexcept {
+[[gnu::noinline]] bool end_translated(Name name) noexcept {
   return translated_regions != nullptr && translated_regions->end(name);
 }
 
 template <typename Name>
 [[gnu::always_inline]] inline bool end_innermost(Name name) noexcept {
-  return own_regions != nullptr ? own_regions->end(name) : as_own_work<end_slowly<Name>>(name);
+  return own_regions != nullptr ? own_regions->end(name) : as_own_work<end_translated<Name>>(name);
 }
 
-/// `regions` is null for a thread's first call.
-[[gnu::always_inline]] inline const detail::RegionNode* begin_in(ThreadRegions* regions,
-                                                                 std::string_view name) noexcept {
-  try {
-    if (regions == nullptr) regions = &Registry::get().adopt_thread();
-    if (const detail::RegionNode* region = regions->begin(name)) return region;
-  } catch (const std::exception&) {
-    // Out of memory. The call is reported as dropped.
-  }
-  ++dropped_calls;
-  return nullptr;
-}
+[[gnu::noinline]] ThreadRegions& adopt_thread() { return Registry::get().adopt_thread(); }
 
 template <typename Name>
-[[gnu::noinline]] const detail::RegionNode* begin_slowly(Name name) noexcept {
-  return begin_in(translated_regions, name);
+[[gnu::noinline]] const detail::RegionNode* begin_translated(Name name) {
+  return (translated_regions != nullptr ? *translated_regions : adopt_thread()).begin(name);
 }
 
 /// Measures a call that ends no region.
@@ -191,11 +180,23 @@ template <typename Name>
 
 template <typename Name>
 [[gnu::always_inline]] inline const detail::RegionNode* enter_region(Name name) noexcept {
-  if (own_regions != nullptr) [[likely]]
-    return begin_in(own_regions, name);
-  if (call_instructions == 0) [[unlikely]]
-    measure_call();
-  return as_own_work<begin_slowly<Name>>(name);
+  try {
+    const detail::RegionNode* region = nullptr;
+    if (own_regions == nullptr && (translated_regions != nullptr || detail::is_translated()))
+        [[unlikely]] {
+      if (call_instructions == 0) measure_call();
+      region = as_own_work<begin_translated<Name>>(name);
+    } else {
+      // A thread's first call returns by the same instructions as any other, since they are
+      // counted.
+      region = (own_regions != nullptr ? *own_regions : adopt_thread()).begin(name);
+    }
+    if (region != nullptr) return region;
+  } catch (const std::exception&) {
+    // Out of memory. The call is reported as dropped.
+  }
+  ++dropped_calls;
+  return nullptr;
 }
 
 }  // namespace
