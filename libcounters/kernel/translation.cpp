@@ -8,18 +8,7 @@ __thread struct {
   std::uint64_t start, earlier;
 } own_work __attribute__((tls_model("initial-exec")));
 
-/// 0 unless the thread is being translated.
-[[gnu::always_inline]] inline std::uint64_t all_instructions() noexcept {
-  std::uint64_t count = 0;
-#if defined(__x86_64__)
-  asm volatile("nopl %c1(%%rax)" : "+d"(count) : "i"(kTranslatorMark) : "memory");
-#endif
-  return count;
-}
-
 }  // namespace
-
-bool is_translated() noexcept { return all_instructions() != 0; }
 
 [[gnu::noinline]] std::uint64_t programs_instructions() noexcept {
   return (own_work.depth > 0 ? own_work.start : all_instructions()) - own_work.earlier;

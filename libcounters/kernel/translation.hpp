@@ -10,9 +10,18 @@ namespace counters::detail {
 /// The displacement of that instruction. The answer comes in rdx.
 inline constexpr std::int32_t kTranslatorMark = 0x52544e43;
 
-bool is_translated() noexcept;
+/// A running count of the calling thread's instructions, or 0 unless it is being translated.
+[[gnu::always_inline]] inline std::uint64_t all_instructions() noexcept {
+  std::uint64_t count = 0;
+#if defined(__x86_64__)
+  asm volatile("nopl %c1(%%rax)" : "+d"(count) : "i"(kTranslatorMark) : "memory");
+#endif
+  return count;
+}
 
-/// A running count of the calling thread's instructions, without those under an OwnWork.
+inline bool is_translated() noexcept { return all_instructions() != 0; }
+
+/// The same count, without the instructions under an OwnWork.
 std::uint64_t programs_instructions() noexcept;
 
 /// Marks the library's own instructions, for as long as it lives. They may nest.

@@ -148,7 +148,7 @@ class Registry {
 
 /// Every slow path has this one shape, so that all cost the same outside their OwnWork.
 template <auto kWork, typename Name>
-[[gnu::noinline]] auto as_own_work(Name name) {
+[[gnu::noinline]] auto as_own_work(Name name) noexcept {
   const detail::OwnWork own(call_instructions);
   return kWork(name);
 }
@@ -165,9 +165,23 @@ template <typename Name>
 
 [[gnu::noinline]] ThreadRegions& adopt_thread() { return Registry::get().adopt_thread(); }
 
+/// `regions` is null in a thread's first call. That returns by the same instructions as any other,
+/// since they are counted.
+[[gnu::always_inline]] inline const detail::RegionNode* begin_in(ThreadRegions* regions,
+                                                                 std::string_view name) noexcept {
+  try {
+    if (const auto* region = (regions != nullptr ? *regions : adopt_thread()).begin(name))
+      return region;
+  } catch (const std::exception&) {
+    // Out of memory. The call is reported as dropped.
+  }
+  ++dropped_calls;
+  return nullptr;
+}
+
 template <typename Name>
-[[gnu::noinline]] const detail::RegionNode* begin_translated(Name name) {
-  return (translated_regions != nullptr ? *translated_regions : adopt_thread()).begin(name);
+[[gnu::noinline]] const detail::RegionNode* begin_translated(Name name) noexcept {
+  return begin_in(translated_regions, name);
 }
 
 /// Measures a call that ends no region.
@@ -178,25 +192,20 @@ template <typename Name>
   call_instructions = detail::programs_instructions() - second - (second - first);
 }
 
-template <typename Name>
-[[gnu::always_inline]] inline const detail::RegionNode* enter_region(Name name) noexcept {
-  try {
-    const detail::RegionNode* region = nullptr;
-    if (own_regions == nullptr && (translated_regions != nullptr || detail::is_translated()))
-        [[unlikely]] {
-      if (call_instructions == 0) measure_call();
-      region = as_own_work<begin_translated<Name>>(name);
-    } else {
-      // A thread's first call returns by the same instructions as any other, since they are
-      // counted.
-      region = (own_regions != nullptr ? *own_regions : adopt_thread()).begin(name);
-    }
-    if (region != nullptr) return region;
-  } catch (const std::exception&) {
-    // Out of memory. The call is reported as dropped.
-  }
-  ++dropped_calls;
-  return nullptr;
+template <typename Result, typename Name>
+[[gnu::noinline]] Result enter_translated(Name name) noexcept {
+  if (call_instructions == 0) measure_call();
+  return static_cast<Result>(as_own_work<begin_translated<Name>>(name));
+}
+
+/// `Result` is the region or a bool. Converting it here lets the translator's path be a jump, which
+/// leaves the other path no registers to save.
+template <typename Result, typename Name>
+[[gnu::always_inline]] inline Result enter_region(Name name) noexcept {
+  ThreadRegions* const regions = own_regions;
+  if (regions == nullptr && detail::is_translated()) [[unlikely]]
+    return enter_translated<Result>(name);
+  return static_cast<Result>(begin_in(regions, name));
 }
 
 }  // namespace
@@ -208,16 +217,16 @@ void configure_regions(std::string_view events, Flags flags) {
 }
 
 const detail::RegionNode* Region::enter(std::string_view name) noexcept {
-  return enter_region(name);
+  return enter_region<const detail::RegionNode*>(name);
 }
 
 void Region::leave(const detail::RegionNode* region) noexcept { end_innermost(region); }
 
-bool begin_region(std::string_view name) noexcept { return enter_region(name) != nullptr; }
+bool begin_region(std::string_view name) noexcept { return enter_region<bool>(name); }
 
 bool end_region(std::string_view name) noexcept { return end_innermost(name); }
 
-bool detail::begin_c_region(const char* name) noexcept { return enter_region(name) != nullptr; }
+bool detail::begin_c_region(const char* name) noexcept { return enter_region<bool>(name); }
 
 bool detail::end_c_region(const char* name) noexcept { return end_innermost(name); }
 
