@@ -167,7 +167,7 @@ template <typename Name>
 
 /// `regions` is null in a thread's first call. That returns by the same instructions as any other,
 /// since they are counted.
-[[gnu::always_inline]] inline const detail::RegionNode* begin_in(ThreadRegions* regions,
+[[gnu::always_inline]] inline const detail::RegionNode* begin_in(ThreadRegions* const& regions,
                                                                  std::string_view name) noexcept {
   try {
     if (const auto* region = (regions != nullptr ? *regions : adopt_thread()).begin(name))
@@ -202,10 +202,9 @@ template <typename Result, typename Name>
 /// leaves the other path no registers to save.
 template <typename Result, typename Name>
 [[gnu::always_inline]] inline Result enter_region(Name name) noexcept {
-  ThreadRegions* const regions = own_regions;
-  if (regions == nullptr && detail::is_translated()) [[unlikely]]
+  if (own_regions == nullptr && detail::is_translated()) [[unlikely]]
     return enter_translated<Result>(name);
-  return static_cast<Result>(begin_in(regions, name));
+  return static_cast<Result>(begin_in(own_regions, name));
 }
 
 }  // namespace
