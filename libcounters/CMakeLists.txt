@@ -27,9 +27,6 @@ target_link_libraries(counters_objects PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(c_api.cpp counting/group.cpp counting/meter.cpp kernel/system.cpp
   kernel/translation.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
-# On arm64, GCC would reach each thread-local variable from a shared base, in one more instruction.
-target_compile_options(counters_objects PRIVATE
-  $<$<AND:$<CXX_COMPILER_ID:GNU>,$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>>:-fno-section-anchors>)
 
 add_library(counters SHARED $<TARGET_OBJECTS:counters_objects>)
 add_library(counters_static STATIC $<TARGET_OBJECTS:counters_objects>)

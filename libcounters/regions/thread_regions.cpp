@@ -16,8 +16,10 @@ RegionNode::RegionNode(std::string_view own_name, RegionNode* outer, const Plan&
     : name(own_name),
       path(outer == nullptr ? name : outer->path + "/" + name),
       parent(outer),
+      depth(outer == nullptr ? 1 : outer->depth + 1),
       is_simulated(simulated_region() != nullptr && path == simulated_region()),
-      totals(plan) {}
+      totals(plan),
+      begin(plan) {}
 
 [[gnu::noinline]] void RarelyContendedLock::wait_and_lock() noexcept {
   // Sleeping is a cancellation point, and a cancellation would unwind through noexcept.
@@ -57,8 +59,7 @@ void ThreadRegions::measure_overhead() {
   RegionNode::Children& children = innermost_ == nullptr ? outermost_ : innermost_->children;
   auto found = children.find(name);
   if (found == children.end()) {
-    if (depth_ == kMaxDepth) return nullptr;
-    if (depth_ == begins_.size()) begins_.emplace_back(meter_.plan());
+    if (innermost_ != nullptr && innermost_->depth == kMaxDepth) return nullptr;
     const std::lock_guard lock(lock_);
     found = children.emplace(name, &nodes_.emplace_back(name, innermost_, meter_.plan())).first;
   }
@@ -75,7 +76,7 @@ void ThreadRegions::measure_overhead() {
   }
   innermost_ = last_begun_ = node;
   node->begun.store(node->begun.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-  meter_.begin(begins_[depth_++]);
+  meter_.begin(node->begin);
   if (node->is_simulated) toggle_simulation();
   return node;
 }
@@ -94,7 +95,7 @@ template <typename IsMeant>
   }
   innermost_ = node->parent;
   const std::lock_guard lock(lock_);
-  meter_.add_span(begins_[--depth_], end_, node->totals);
+  meter_.add_span(node->begin, end_, node->totals);
   return true;
 }
 

@@ -21,8 +21,10 @@ struct RegionNode {
 
   std::string name, path;
   RegionNode* parent;
+  std::size_t depth;  ///< 1 for an outermost region.
   bool is_simulated;
   Totals totals;
+  Snapshot begin;  ///< Of the open call. A call within it has a node of its own.
   std::atomic<std::uint64_t> begun = 0;  ///< Calls, ended or not.
   Children children;
   /// A cache: the region that began next, the last time that this region began. In a loop the same
@@ -79,8 +81,6 @@ class ThreadRegions {
   std::optional<double> clock_hz_;
   std::vector<Value> overhead_;
   Snapshot end_;
-  std::vector<Snapshot> begins_;  ///< For each depth.
-  std::size_t depth_ = 0;
   RegionNode* innermost_ = nullptr;
   RegionNode* last_begun_ = nullptr;
   RegionNode::Children outermost_;
