@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Two instructions a step, with any compiler. */
+/* Two instructions a step, with any compiler. There must be one step at least. */
 static void* spin(void* steps) {
 #if defined(__x86_64__)
   __asm__ __volatile__("1: dec %0; jnz 1b" : "+r"(steps) : : "cc");
@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
     if (strcmp(how, "term") == 0) start_worker(SIGTERM);
     if (strcmp(how, "leave") == 0) start_worker(0);
     if (strcmp(how, "more") == 0) spin((void*)15000);
-    if (strcmp(how, "vary") == 0) spin((void*)(long)(getpid() % 1000 * 1000));
+    if (strcmp(how, "vary") == 0) spin((void*)(long)(1 + getpid() % 1000 * 1000));
     if (strcmp(how, "thread") == 0 && pthread_create(&thread, NULL, spin, (void*)1000000) == 0) {
       pthread_join(thread, NULL);
     }
