@@ -12,6 +12,11 @@
 namespace counters::exchange {
 namespace {
 
+/// The text is in no format that is read, as opposed to being a damaged file of one.
+struct NoResults : Malformed {
+  using Malformed::Malformed;
+};
+
 GoLog read_go_log(std::string_view text) {
   GoLogReader reader;
   Lines lines(text);
@@ -50,7 +55,7 @@ void read_any_format(const FileText& file, const std::string& shown, const RunSi
   if (has_runs) return;
   if (std::optional<v1::Run> run = read_perf_stat(file.text, budget)) return take(std::move(*run));
   if (doubt) throw Malformed(*doubt);
-  throw Malformed(0,
+  throw NoResults(0,
                   "found no benchmark; the formats that are read are Go's benchmark format, Google "
                   "Benchmark JSON, hyperfine JSON, perf stat -x and counterctl export");
 }
@@ -65,6 +70,19 @@ void read_results(const std::string& path, const RunSink& sink) {
     throw Failure(Failure::kInvalid, "{}:{} {}", shown,
                   error.line() > 0 ? fmt::format("{}:", error.line()) : "", error.what());
   }
+}
+
+std::vector<v1::Run> read_printed_results(std::string text, const std::string& shown) {
+  std::vector<v1::Run> runs;
+  try {
+    read_any_format({std::move(text), std::time(nullptr)}, shown,
+                    [&](v1::Run run) { runs.push_back(std::move(run)); });
+  } catch (const NoResults&) {
+    return {};
+  } catch (const Malformed& error) {
+    throw Failure(Failure::kInvalid, "{}, line {}: {}", shown, error.line(), error.what());
+  }
+  return runs;
 }
 
 }  // namespace counters::exchange

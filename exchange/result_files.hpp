@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include <vector>
 #include "exchange/go/go_writer.hpp"
 #include "exchange/json/own_export.hpp"
 
@@ -16,5 +17,9 @@ namespace counters::exchange {
 /// Throws an INVALID Failure, possibly after some runs were delivered. The message starts with
 /// `FILE:LINE:`, or with `FILE:` if no line is to blame.
 void read_results(const std::string& path, const RunSink& sink);
+
+/// The same for what a program printed, which `shown` names in messages. Text that is in no known
+/// format gives no runs, and no error.
+std::vector<v1::Run> read_printed_results(std::string text, const std::string& shown);
 
 }  // namespace counters::exchange
