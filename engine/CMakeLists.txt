@@ -1,7 +1,7 @@
 counters_library(counters_engine EXCEPT "^(launcher|worker)/"
   SOURCES launcher/descendants.cpp
   PUBLIC counters_analysis counters_kernels counters::static Threads::Threads
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+  PRIVATE counters_exchange Boost::headers nlohmann_json::nlohmann_json)
 
 counters_program(counters-worker DIRECTORY libexec/counters
   SOURCES worker/main.cpp LINK counters_engine)
@@ -18,5 +18,6 @@ set_target_properties(counters-launcher PROPERTIES
 include(CheckLinkerFlag)
 check_linker_flag(CXX -static COUNTERS_CAN_LINK_STATICALLY)
 target_link_options(counters-launcher PRIVATE $<$<BOOL:${COUNTERS_CAN_LINK_STATICALLY}>:-static>)
+configure_file(harnesses/counters_pytest.py ${PROJECT_BINARY_DIR}/libexec/counters/ COPYONLY)
 counters_program(counters-reexec DIRECTORY libexec/counters SOURCES launcher/reexec.cpp)
 add_dependencies(counters-worker counters-launcher counters-reexec)

@@ -10,6 +10,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
 # The programs find each other by these two folders, so neither follows GNUInstallDirs.
 install(TARGETS counterctl countersd DESTINATION bin)
 install(TARGETS counters-launcher counters-reexec counters-worker DESTINATION libexec/counters)
+install(FILES ${root}/engine/harnesses/counters_pytest.py DESTINATION libexec/counters)
 if(TARGET counters-translator)
   install(TARGETS counters-translator DESTINATION libexec/counters)
 endif()

@@ -167,7 +167,7 @@ void check_comparison(const v1::Run& run) {
     // A suite keeps the rows of regions for whose cases it had no room.
     require(row.region() || (names.contains(row.base_case()) && names.contains(row.new_case())),
             "a row of the run's comparison names a case that the run does not have");
-    require(!run.spec().has_suite() || std::cmp_less(row.side(), comparison.sides_size()),
+    require(!compares_benchmarks(run) || std::cmp_less(row.side(), comparison.sides_size()),
             "a row of the run's comparison is of none of its sides");
   }
 }
@@ -183,6 +183,7 @@ void check_label(const std::string& label) {
 void check_revision(const v1::Revision& revision) {
   require(revision.commit().size() <= kLongestLabel, "the commit's name is too long");
   check_time(revision.committed());
+  check_time(revision.ordered());
 }
 
 void check_foreign_run(const v1::Run& run) {

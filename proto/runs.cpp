@@ -7,6 +7,7 @@
 #include <charconv>
 #include <set>
 
+#include "base/failure.hpp"
 #include "base/quantities.hpp"
 #include "base/text.hpp"
 
@@ -98,6 +99,18 @@ std::map<std::string, std::string> settings_of(const v1::Case& of) {
     if (name.starts_with(kSettingPrefix)) settings[name.substr(kSettingPrefix.size())] = value;
   }
   return settings;
+}
+
+bool has_harness(const v1::Run& run) {
+  return std::ranges::any_of(run.cases(), &v1::Case::has_benchmark);
+}
+
+v1::Harness parse_harness(std::string_view word) {
+  constexpr std::string_view kWords[] = {"auto", "none", "google", "go", "criterion", "pytest"};
+  const auto* found = std::ranges::find(kWords, word);
+  if (found != std::end(kWords)) return static_cast<v1::Harness>(found - kWords);
+  throw Failure(Failure::kInvalid, "the harness is one of {}, not '{}'", fmt::join(kWords, ", "),
+                word);
 }
 
 // Stored imports have no other mark for it, and a new field would change their ids.

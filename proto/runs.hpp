@@ -40,6 +40,14 @@ std::optional<std::string> region_of(const v1::Case& of);
 inline bool is_region(const v1::Case& of) { return region_of(of).has_value(); }
 /// The index in the spec of the command that the case, or its region, belongs to.
 std::uint32_t side_of(const v1::Case& of);
+/// Whether the run's cases are benchmarks of a harness, or some of them are.
+bool has_harness(const v1::Run& run);
+/// Whether the run's comparison has a row for each of many benchmarks.
+inline bool compares_benchmarks(const v1::Run& run) {
+  return run.has_comparison() && (run.spec().has_suite() || run.comparison().of_harness());
+}
+/// From `auto`, `none`, `google`, `go`, `criterion` or `pytest`. Throws an INVALID Failure.
+v1::Harness parse_harness(std::string_view word);
 /// Whether its failure is only that another tool skipped it.
 bool was_skipped(const v1::Case& of);
 /// Whether the case's figures may stand in a history or for a label.

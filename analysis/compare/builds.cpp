@@ -64,13 +64,6 @@ class BuildJudge {
  private:
   const v1::Case& case_of(const Build& build) const { return run_.cases(int(build.side())); }
 
-  const Comparison::Row* row_of(const Build& build) const {
-    for (const Comparison::Row& row : comparison_.rows()) {
-      if (row.decides() && row.side() == build.side()) return &row;
-    }
-    return nullptr;
-  }
-
   void rank() {
     const std::string& name = comparison_.metric();
     const auto cost = [&](const Build& build) -> double {

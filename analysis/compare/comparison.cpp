@@ -27,6 +27,7 @@ constexpr double kProcessFloorNs = 80'000;
 
 /// Executions that are slow once in 20 are then among the samples 99 times in 100.
 constexpr std::size_t kPairsForNoHarm = 90;
+constexpr std::size_t kBriefPairsForNoHarm = 30;
 
 double alpha_for(std::size_t commands, const v1::CompareSpec& spec) {
   return kComparisonAlpha / static_cast<double>((commands - 1) * std::max(spec.suite_size(), 1U));
@@ -37,7 +38,7 @@ Rule rule_for(const v1::Case& base, const std::string& metric, const v1::Compare
   Rule rule{.alpha = alpha_for(commands, spec),
             .margin = spec.margin(),
             .higher_is_better = is_higher_better(metric, metric_of(base, metric))};
-  if (is_region(base)) return rule;
+  if (is_region(base) || base.has_benchmark()) return rule;
   if (metric_of(base, metric).unit() == "ns") rule.floor = kProcessFloorNs;
   if (metric.starts_with("cycles") || metric.starts_with("cpu-cycles")) {
     rule.floor = kProcessFloorNs * metric_of(base, kFrequency).median() / 1e9;
@@ -117,7 +118,7 @@ Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const st
   if (const std::optional<std::string> mismatch = find_mismatch(base, changed, metric)) {
     row.set_verdict(v1::INCOMPARABLE);
     row.set_reason(*mismatch);
-  } else if (row.source() == v1::SIMULATED) {
+  } else if (row.source() == v1::SIMULATED || !metric_of(base, metric).passes().empty()) {
     judge_passes(metric_of(base, metric), metric_of(changed, metric), rule, row);
   } else if (pairs.empty()) {
     row.set_verdict(v1::INCONCLUSIVE);
@@ -130,17 +131,6 @@ Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const st
       metric_of(base, metric).few_passes() || metric_of(changed, metric).few_passes();
   if (has_few_passes && row.verdict() != v1::INCOMPARABLE) withhold_for_few_passes(row);
   return row;
-}
-
-std::vector<Comparison::Row> rows_of(const v1::Case& base, const v1::Case& changed,
-                                     const v1::CompareSpec& spec, std::size_t commands) {
-  std::vector<Comparison::Row> rows;
-  for (const std::string& metric : base.metric_order()) {
-    rows.push_back(make_row(base, changed, metric, rule_for(base, metric, spec, commands)));
-    rows.back().set_decides(metric == spec.metric() && !is_region(base));
-  }
-  add_causes(busy_row(base, changed), rows);
-  return rows;
 }
 
 /// Such a region has no row, and may be lost behind a wrapper.
@@ -184,8 +174,9 @@ bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& s
   const Rule rule = rule_for(base, spec.metric(), spec, commands.size());
   return std::all_of(commands.begin() + 1, commands.end(), [&](const v1::Case* changed) {
     const Comparison::Row row = make_row(base, *changed, spec.metric(), rule);
-    const bool has_many =
-        row.source() == v1::SIMULATED || std::size_t(changed->samples_size()) >= kPairsForNoHarm;
+    const bool has_many = !metric_of(base, spec.metric()).passes().empty() ||
+                          std::size_t(changed->samples_size()) >=
+                              (spec.brief() ? kBriefPairsForNoHarm : kPairsForNoHarm);
     // Without a sample that was kept, every metric looks unavailable. And two programs that both
     // fail now and then need not have shown it yet.
     if (row.verdict() == v1::INCOMPARABLE) {
@@ -207,10 +198,22 @@ bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& s
     if (!spec.has_fail_above()) {
       return row.verdict() != v1::INCONCLUSIVE || is_under_floor(row, rule.margin);
     }
-    return is_typical_decided(row, rule.margin) &&
+    return (spec.brief() || is_typical_decided(row, rule.margin)) &&
            (gate == Comparison::PASSED ||
             (row.ratio() > 1 && is_under_floor(row, spec.fail_above())));
   });
+}
+
+std::vector<Comparison::Row> compare_metrics(const v1::Case& base, const v1::Case& changed,
+                                             const v1::CompareSpec& spec, std::size_t commands) {
+  std::vector<Comparison::Row> rows;
+  for (const std::string& metric : base.metric_order()) {
+    rows.push_back(make_row(base, changed, metric, rule_for(base, metric, spec, commands)));
+    rows.back().set_decides(metric == spec.metric() && !is_region(base));
+  }
+  for (Comparison::Row& row : rows) row.set_side(side_of(changed));
+  add_causes(busy_row(base, changed), rows);
+  return rows;
 }
 
 v1::Comparison compare_cases(const v1::Run& run) {
@@ -230,10 +233,8 @@ v1::Comparison compare_cases(const v1::Run& run) {
       if (side_of(base) != 0 || side_of(changed) == 0 || region_of(base) != region_of(changed)) {
         continue;
       }
-      for (Comparison::Row& row : rows_of(base, changed, spec, commands)) {
-        row.set_side(side_of(changed));
+      for (Comparison::Row& row : compare_metrics(base, changed, spec, commands))
         *comparison.add_rows() = std::move(row);
-      }
     }
   }
   conclude_pairs(spec, comparison);

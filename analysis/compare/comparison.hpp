@@ -21,6 +21,10 @@ PassCounts passes_needed(std::size_t commands, const v1::CompareSpec& spec);
 /// has its verdict and its answer to the gate, or can never have one. Requires their metrics.
 bool is_decided(const std::vector<v1::Case*>& commands, const v1::CompareSpec& spec);
 
+/// A row for each metric of `base`. `commands` share the error rate.
+std::vector<v1::Comparison::Row> compare_metrics(const v1::Case& base, const v1::Case& changed,
+                                                 const v1::CompareSpec& spec, std::size_t commands);
+
 /// Every metric of every command, and of the regions that it shares with the baseline.
 v1::Comparison compare_cases(const v1::Run& run);
 

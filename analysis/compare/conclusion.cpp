@@ -78,7 +78,8 @@ v1::Verdict overall_verdict(const Comparison& comparison, Pairing pairing) {
     // Times that did not change are INCONCLUSIVE here, so that must not outrank a gain.
     return gravest(verdicts, {v1::WORSE, v1::INCOMPARABLE, v1::BETTER, v1::INCONCLUSIVE, v1::SAME});
   }
-  if (!comparison.unmatched().empty()) verdicts.push_back(v1::INCOMPARABLE);
+  if (std::ranges::any_of(comparison.unmatched(), &Comparison::Unmatched::blocks_gate))
+    verdicts.push_back(v1::INCOMPARABLE);
   return gravest(verdicts, {v1::WORSE, v1::INCOMPARABLE, v1::INCONCLUSIVE, v1::BETTER, v1::SAME});
 }
 

@@ -36,14 +36,6 @@ std::optional<std::string> find_other_ending(const v1::Case& base, const v1::Cas
                      100 * failed_share(changed), 100 * failed_share(base));
 }
 
-double worsening_of(const Comparison::Row& row) {
-  const double ratio = row.means().decide() ? row.means().ratio() : row.ratio();
-  if (ratio > 0) return std::log(ratio) * (row.higher_is_better() ? -1 : 1);
-  constexpr double kBeyondAnyRatio = 1e6;
-  if (row.verdict() == v1::WORSE) return kBeyondAnyRatio;
-  return row.verdict() == v1::BETTER ? -kBeyondAnyRatio : -2 * kBeyondAnyRatio;
-}
-
 }  // namespace
 
 Comparison::Row begin_row(const v1::Case& base, const v1::Case& changed,
@@ -172,6 +164,27 @@ void withhold_for_few_passes(Comparison::Row& row) {
   row.clear_means();
   row.set_verdict(v1::INCONCLUSIVE);
   row.set_reason("too few passes to know whether the count varies; --simulate takes enough");
+}
+
+double worsening_of(const Comparison::Row& row) {
+  const double ratio = row.means().decide() ? row.means().ratio() : row.ratio();
+  if (ratio > 0) return std::log(ratio) * (row.higher_is_better() ? -1 : 1);
+  constexpr double kBeyondAnyRatio = 1e6;
+  if (row.verdict() == v1::WORSE) return kBeyondAnyRatio;
+  return row.verdict() == v1::BETTER ? -kBeyondAnyRatio : -2 * kBeyondAnyRatio;
+}
+
+const Comparison::Row* find_largest_change(const Comparison& comparison) {
+  const auto rank = [](const Comparison::Row& row) {
+    const bool has_changed = row.verdict() == v1::WORSE || row.verdict() == v1::BETTER;
+    return std::tuple(row.verdict() == v1::WORSE, has_changed, row.has_ratio(),
+                      std::abs(worsening_of(row)));
+  };
+  const Comparison::Row* largest = nullptr;
+  for (const Comparison::Row& row : comparison.rows()) {
+    if (row.decides() && (largest == nullptr || rank(row) > rank(*largest))) largest = &row;
+  }
+  return largest;
 }
 
 void sort_by_change(Comparison& comparison) {

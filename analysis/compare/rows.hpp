@@ -34,6 +34,12 @@ void set_verdict(v1::Comparison::Row& row, bool has_changed, double margin);
 void judge_exact(const std::vector<double>& base, const std::vector<double>& changed, double margin,
                  v1::Comparison::Row& row);
 
+/// The logarithm of how much worse the new side is, by the means if those decide. It is negative
+/// for a gain, and beyond any ratio against zero.
+double worsening_of(const v1::Comparison::Row& row);
+/// The deciding row that is worst, or if none is WORSE, has changed most. Null if there is none.
+const v1::Comparison::Row* find_largest_change(const v1::Comparison& comparison);
+
 /// By side, then by metric with the deciding one first, then from the worst change to the best.
 void sort_by_change(v1::Comparison& comparison);
 

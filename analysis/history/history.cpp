@@ -55,13 +55,14 @@ History::Point point_of(const v1::CaseSummary& summary, const v1::Metric& metric
   return point;
 }
 
-/// Sorts by commit time, if every run has one, because old commits are often measured after new
+/// Sorts by ancestry, if every run has a commit, because old commits are often measured after new
 /// ones.
 void order_by_commits(std::vector<const v1::CaseSummary*>& runs) {
   const auto has_time = [](const v1::CaseSummary* of) { return of->revision().has_committed(); };
   if (!std::ranges::all_of(runs, has_time)) return;
   std::ranges::stable_sort(runs, {}, [](const v1::CaseSummary* of) {
-    return to_microseconds(of->revision().committed());
+    const v1::Revision& revision = of->revision();
+    return to_microseconds(revision.has_ordered() ? revision.ordered() : revision.committed());
   });
 }
 

@@ -49,6 +49,7 @@ void add_build_options(CLI::App& app, BuildRequest& request, const char* help_of
   app.get_option("--name")->description("The name under which the program's results are stored");
   app.get_option("--prepare")
       ->description("Run before every execution, unmeasured; may have placeholders");
+  add_harness_options(app, request.command.harness);
   app.option_defaults()->group("Measuring");
   add_measuring_options(app, *request.submit.mutable_spec());
   app.get_option("--budget")->description("Time for sampling (default: at most 3s for each build)");
@@ -110,11 +111,8 @@ int build_and_compare(const CLI::App& app, BuildRequest& request, Arguments argu
   check_label(request.submit.label());
   experiments::Builder builder(make_recipe(app, request, arguments), names);
   if (!request.keep.empty()) make_folder(request.keep);
-  // A build disturbs every core, so the lease is exclusive: no other run is measured meanwhile.
-  v1::RunSpec leased = builder.recipe().spec;
-  leased.mutable_placement()->set_exclusive(true);
   experiments::Candidates candidates;
-  work_under_lease(leased, arguments, link,
+  work_under_lease(exclusively(builder.recipe().spec), arguments, link,
                    [&](auto& cores, const auto& setting, const auto& progress) {
                      candidates = search(builder, {cores, setting, progress});
                    });

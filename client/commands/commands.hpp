@@ -10,8 +10,9 @@ namespace counters::client {
 
 using DefineCommand = Command(CLI::App& app, Arguments& arguments);
 
-DefineCommand define_run, define_compare, define_diff, define_history, define_report, define_matrix,
-    define_flags, define_explain, define_list, define_show, define_wait, define_cancel,
-    define_delete, define_import, define_export, define_status, define_events, define_doctor;
+DefineCommand define_run, define_compare, define_bisect, define_diff, define_history, define_report,
+    define_matrix, define_flags, define_explain, define_list, define_show, define_wait,
+    define_cancel, define_delete, define_import, define_export, define_status, define_events,
+    define_doctor;
 
 }  // namespace counters::client

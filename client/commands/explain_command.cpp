@@ -1,5 +1,6 @@
 #include "base/failure.hpp"
 #include "client/commands/commands.hpp"
+#include "client/commands/revision_builds.hpp"
 #include "client/connection/leased_work.hpp"
 #include "client/options/option_values.hpp"
 #include "client/options/shared_options.hpp"
@@ -14,16 +15,22 @@ namespace {
 struct ExplainRequest {
   v1::SubmitRequest submit;
   CommandOptions commands;
+  RevisionOptions revisions;
   profile::Options options;
 };
 
 /// Also stores in `arguments` the settings that stay with the client: the commands' environment and
 /// --show-output.
-engine::CommandPlan plan_explanation(const CLI::App& app, ExplainRequest request,
-                                     Arguments& arguments) {
+v1::RunSpec describe_explanation(const CLI::App& app, ExplainRequest request,
+                                 Arguments& arguments) {
   std::vector<v1::Command> commands;
   for (const std::string& line : positionals_of(app))
     commands.push_back(command_of_line(line, request.commands.shell));
+  const bool compares_revisions = has_revisions(app, request.revisions);
+  if (compares_revisions && (commands.size() != 1 || request.revisions.names.size() != 2)) {
+    throw Failure(Failure::kInvalid,
+                  "with --revisions, give two of them, and one command in quotes");
+  }
   if (commands.empty() || commands.size() > 2) {
     throw Failure(Failure::kInvalid,
                   "give one command or two, each in quotes; the first is the baseline");
@@ -32,8 +39,8 @@ engine::CommandPlan plan_explanation(const CLI::App& app, ExplainRequest request
   if (spec.simulate())
     refuse_options(app, {"--repeat", "--warmup", "--budget"}, "--simulate, which executes once");
   describe_commands(request.commands, commands, request.submit, arguments);
-  if (commands.size() == 2) spec.mutable_command()->mutable_compare();
-  return engine::CommandPlan(spec);
+  if (commands.size() == 2 || compares_revisions) spec.mutable_command()->mutable_compare();
+  return spec;
 }
 
 int explain_commands(const engine::CommandPlan& plan, const profile::Options& options,
@@ -73,6 +80,7 @@ Command define_explain(CLI::App& app, Arguments&) {
             [&](const std::string& count) { options.limit = parse_count(count, 1); });
   add_value(app, "--function", "TEXT", "Only functions with this in their name, also for --asm",
             [&](const std::string& part) { options.function = as_text(part); });
+  add_revision_options(app, request->revisions);
   app.option_defaults()->group("For commands");
   add_command_options(app, request->commands);
   app.option_defaults()->group("Measuring");
@@ -82,8 +90,10 @@ Command define_explain(CLI::App& app, Arguments&) {
   app.get_option("--budget")->description("Time for sampling (default: 2s for each command)");
   app.get_option("--simulate")->description("Count the instructions exactly, and take no samples");
   return [request, &app](Arguments arguments, Link& link) {
-    const engine::CommandPlan plan = plan_explanation(app, *request, arguments);
-    return explain_commands(plan, request->options, arguments, link);
+    v1::RunSpec spec = describe_explanation(app, *request, arguments);
+    std::optional<RevisionBuilds> trees;
+    if (!request->revisions.names.empty()) trees.emplace(request->revisions, spec, arguments, link);
+    return explain_commands(engine::CommandPlan(spec), request->options, arguments, link);
   };
 }
 

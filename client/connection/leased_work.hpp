@@ -9,6 +9,12 @@ namespace counters::client {
 using LeasedWork = std::function<void(engine::HeldCores&, const engine::CommandSetting&,
                                       const engine::ProgressSink&)>;
 
+/// For work that builds. A build disturbs every core, so no other run may be measured meanwhile.
+inline v1::RunSpec exclusively(v1::RunSpec spec) {
+  spec.mutable_placement()->set_exclusive(true);
+  return spec;
+}
+
 /// Calls `work` under a lease with the placement and timeout of `spec`, shows its progress, and
 /// stops it on Ctrl-C. `work` gets a thread of its own, which it may pin. Any exception from `work`
 /// is rethrown here.

@@ -79,6 +79,7 @@ void describe_surroundings(const CommandOptions& options, v1::CommandSpec& spec,
   }
   if (!options.output.empty()) engine::set_output(options.output, spec);
   spec.set_ignore_failure(options.ignore_failure);
+  if (options.harness.ByteSizeLong() > 0) *spec.mutable_harness() = options.harness;
   arguments.environment = environment_with(options.variables, spec);
   arguments.show_output = options.show_output;
 }
@@ -193,6 +194,11 @@ void describe_suite(const CommandOptions& options, experiments::SuiteOptions sui
   suite.common.MergeFrom(whole);
   suite.common.clear_timeout();
   describe_surroundings(options, *suite.common.mutable_command(), submit.detach(), arguments);
+  if (!command && !options.harness.cases().empty()) {
+    // In a suite's file they select the entries.
+    suite.cases.assign(options.harness.cases().begin(), options.harness.cases().end());
+    suite.common.mutable_command()->mutable_harness()->clear_cases();
+  }
   experiments::Suite loaded = command ? experiments::make_suite(entry_of(*command, options), suite)
                                       : experiments::load_suite(suite);
   *whole.mutable_suite() = std::move(loaded.spec);

@@ -14,6 +14,7 @@ struct CommandOptions {
   std::vector<std::string> names, prepares, cleanups, variables;
   std::string input, output;
   bool shell = false, show_output = false, ignore_failure = false;
+  v1::HarnessSpec harness;
 };
 
 v1::Command command_of_line(const std::string& line, bool shell);

@@ -27,13 +27,9 @@ void add_sum_options(CLI::App& app, v1::SumSpec& sum) {
             [&](const std::string& count) { sum.set_threads(parse_count(count, 1)); });
 }
 
-/// Whether --suite was given. Throws for an option that needs a suite if there is none, and for an
-/// option that conflicts with a suite if there is one.
+/// Whether --suite was given. If so, throws for an option that conflicts with it.
 bool has_suite(const CLI::App& app) {
-  if (app.count("--suite") == 0) {
-    refuse_options(app, {"--case"}, "anything but a --suite");
-    return false;
-  }
+  if (app.count("--suite") == 0) return false;
   refuse_options(app, {"--name", "--prepare", "--cleanup", "--input", "--shell"},
                  "a suite; set it in the suite's file");
   return true;
@@ -45,15 +41,13 @@ void MeasureOptions::add_common(CLI::App& app) {
   app.option_defaults()->group(kForSuites);
   add_value(app, "--suite", "FILE", "Measure the benchmarks of this TOML file",
             [&](const std::string& path) { suite_.file = as_path(path); });
-  add_value(app, "--case", "TEXT", "Only benchmarks with this in their name; may be repeated",
-            [&](const std::string& part) { suite_.cases.push_back(part); })
-      ->take_all();
   app.option_defaults()->group(kForCommands);
   add_value(app, "--set", "NAME=A,B",
             "Values for {NAME}, or a range: level=1..9. May be repeated. Write a comma as \\,",
             [&](const std::string& text) { experiments::add_setting(suite_.settings, text); })
       ->take_all();
   add_command_options(app, command_);
+  add_harness_options(app, command_.harness);
   app.option_defaults()->group("Measuring");
   add_measuring_options(app, *submit_.mutable_spec());
   add_value(app, "--label", "TEXT", "A name to find the run by",
@@ -70,6 +64,7 @@ void MeasureOptions::add_to_run(CLI::App& app) {
   app.option_defaults()->group(kForSum);
   add_sum_options(app, sum_);
   add_common(app);
+  remove_options(app, {"--allow-new"});
   app.get_option("--name")->description("What to call the command");
   app.get_option("--prepare")->description("Run before every execution, unmeasured");
   app.get_option("--cleanup")->description("Run after the last execution");
@@ -79,6 +74,7 @@ void MeasureOptions::add_to_compare(CLI::App& app) {
   // Take the commands as extras: CLI11 would parse a declared positional in brackets as a list.
   app.allow_extras();
   add_verdict_options(app, compare_);
+  add_revision_options(app, revisions_);
   add_common(app);
 }
 
@@ -114,10 +110,32 @@ void MeasureOptions::finish_run(const CLI::App& app, Arguments& arguments) {
   }
 }
 
+void MeasureOptions::describe_for_revisions(const CLI::App& app,
+                                            const std::vector<std::string>& lines,
+                                            Arguments& arguments) {
+  refuse_options(app, {"--detach"}, "--revisions, whose trees go when counterctl ends");
+  if (lines.size() != (has_suite(app) ? 0 : 1)) {
+    throw Failure(Failure::kInvalid, "with --revisions, give one command in quotes, or --suite");
+  }
+  v1::RunSpec& spec = *submit_.mutable_spec();
+  if (has_suite(app) || !suite_.settings.empty()) {
+    std::optional<experiments::CommandTemplate> command;
+    if (!lines.empty()) command.emplace(lines.front(), command_.shell);
+    describe_suite(command_, suite_, command, submit_, arguments);
+    for (v1::RunSpec& benchmark : *spec.mutable_suite()->mutable_benchmarks())
+      *benchmark.mutable_command()->mutable_compare() = compare_;
+  } else {
+    describe_commands(command_, {command_of_line(lines.front(), command_.shell)}, submit_,
+                      arguments);
+    *spec.mutable_command()->mutable_compare() = compare_;
+  }
+}
+
 void MeasureOptions::finish_compare(const CLI::App& app, Arguments& arguments) {
   const auto more = std::exchange(arguments.after_dashes, {});
   std::vector<std::string> lines = positionals_of(app);
   if (more) lines.insert(lines.end(), more->begin(), more->end());
+  if (has_revisions(app, revisions_)) return describe_for_revisions(app, lines, arguments);
   if (has_suite(app) || !suite_.settings.empty()) {
     std::optional<experiments::CommandTemplate> command;
     if (has_suite(app)) {

@@ -3,6 +3,7 @@
 #include "base/failure.hpp"
 #include "base/quantities.hpp"
 #include "client/options/option_values.hpp"
+#include "proto/runs.hpp"
 #include "proto/times.hpp"
 
 namespace counters::client {
@@ -65,6 +66,22 @@ void add_command_options(CLI::App& app, CommandOptions& options) {
   app.add_flag("--ignore-failure", options.ignore_failure, "Accept any exit status or signal");
 }
 
+void add_harness_options(CLI::App& app, v1::HarnessSpec& spec) {
+  add_value(app, "--harness", "KIND",
+            "auto (default), google, go, criterion, pytest, or none to time the process",
+            [&](const std::string& word) { spec.set_kind(parse_harness(word)); });
+  add_value(app, "--case", "TEXT", "Only benchmarks with this in their name; may be repeated",
+            [&](const std::string& part) { spec.add_cases(as_text(part)); })
+      ->take_all();
+  add_value(
+      app, "--slice", "DURATION",
+      "How long a harness times a benchmark at once (default: from 2ms)",
+      [&](const std::string& time) { *spec.mutable_slice() = to_proto(parse_duration(time)); });
+  app.add_flag_callback(
+      "--allow-new", [&] { spec.set_allow_new(true); },
+      "Let a gate pass although the baseline lacks a benchmark");
+}
+
 std::vector<std::string> positionals_of(const CLI::App& app) {
   std::vector<std::string> words = app.remaining();
   for (const std::string& word : words) {
@@ -75,8 +92,8 @@ std::vector<std::string> positionals_of(const CLI::App& app) {
 
 void add_verdict_options(CLI::App& app, v1::CompareSpec& spec) {
   add_value(app, "--metric", "NAME",
-            "What decides: wall-time (default), user-time, system-time, max-rss, ipc, frequency or "
-            "an event",
+            "What decides: wall-time (default), user-time, system-time, max-rss, ipc, frequency, "
+            "an event or a harness's own figure",
             [&](const std::string& name) { spec.set_metric(as_text(name)); });
   add_value(app, "--margin", "PERCENT", "A smaller change does not count (default: 1%)",
             [&](const std::string& share) { spec.set_margin(parse_percent(share)); });

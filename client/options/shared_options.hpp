@@ -8,6 +8,7 @@ namespace counters::client {
 
 void add_measuring_options(CLI::App& app, v1::RunSpec& spec);
 void add_command_options(CLI::App& app, CommandOptions& options);
+void add_harness_options(CLI::App& app, v1::HarnessSpec& spec);
 void add_verdict_options(CLI::App& app, v1::CompareSpec& spec);
 /// Removes options that were added as part of a group but do not apply to this subcommand.
 void remove_options(CLI::App& app, std::initializer_list<const char*> names);

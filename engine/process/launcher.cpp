@@ -9,6 +9,8 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include <sys/syscall.h>
+#include <csignal>
 #include "base/command_line.hpp"
 #include "base/failure.hpp"
 #include "base/quantities.hpp"
@@ -124,6 +126,9 @@ Launch::Launch(const v1::CommandSpec& spec, const v1::Command& side, const v1::C
     throw Failure(Failure::kWorkload, "the output would replace the input {}",
                   quote_argument(input));
   }
+  // Makefiles and scripts take their folder from PWD.
+  if (!side.directory().empty() && find_variable(environment, "PWD"))
+    set_variable(environment, "PWD=" + directory);
   for (const std::string& variable : side.environment()) set_variable(environment, variable);
   set_variable(environment, fmt::format("{}={}", kEnclosingRunVariable, setting.run_id));
   program = find_program(arguments.front(), directory, environment);
@@ -178,7 +183,8 @@ void Launcher::report_loss(const Launch& launch) {
 
 void Launcher::take_written(const Launch& launch, Execution& execution) {
   if (!pipes_) return;
-  const OutputPipes::Written written = pipes_->take();
+  OutputPipes::Written written = pipes_->take();
+  execution.output = std::move(written.output);
   execution.error_tail = redacted_tail(written.error_tail, environment_, launch.chosen_variables);
   execution.wrote_errors = !written.error_tail.empty();
   if (pipes_output_ && launch.output.empty()) execution.wrote_output = written.output_bytes > 0;
@@ -191,6 +197,19 @@ std::optional<std::string> Launcher::take_regions() const {
   const bool is_whole = pread(regions_.get(), lines.data(), lines.size(), 0) == size;
   return ftruncate(regions_.get(), 0) == 0 && is_whole ? std::optional(std::move(lines))
                                                        : std::nullopt;
+}
+
+bool Launcher::await_end(const Launch& launch, const Descriptor& process,
+                         const std::function<Nanoseconds()>& watch) const {
+  const auto began = std::chrono::steady_clock::now();
+  for (pollfd answer{control_.get(), POLLIN}; (watch || launch.patience) && answer.revents == 0;) {
+    if (launch.patience && std::chrono::steady_clock::now() - began > *launch.patience)
+      return syscall(SYS_pidfd_send_signal, process.get(), SIGKILL, nullptr, 0) == 0;
+    const timespec pause{
+        .tv_nsec = (watch ? watch() : Nanoseconds(std::chrono::milliseconds(250))).count()};
+    ppoll(&answer, 1, &pause, nullptr);
+  }
+  return false;
 }
 
 Launcher::Execution Launcher::execute(const Launch& launch,
@@ -212,13 +231,14 @@ Launcher::Execution Launcher::execute(const Launch& launch,
     report_loss(launch);
   }
   if (pid < 0) throw Failure(Failure::kWorkload, "cannot start a process: {}", errno_text(-pid));
+  // Unlike a process id, this never comes to mean another process.
+  const Descriptor process(launch.patience ? static_cast<int>(syscall(SYS_pidfd_open, pid, 0))
+                                           : -1);
+  if (pipes_) pipes_->keep_output(launch.kept_output_bytes);
   before_exec(pid);
   Execution execution;
   if (!launcher::send_whole(control, "", 1)) report_loss(launch);
-  for (pollfd answer{control, POLLIN}; watch && answer.revents == 0;) {
-    const timespec pause{.tv_nsec = watch().count()};
-    ppoll(&answer, 1, &pause, nullptr);
-  }
+  execution.has_hung = await_end(launch, process, watch);
   if (!launcher::receive_whole(control, &execution.outcome, sizeof execution.outcome)) {
     report_loss(launch);
   }

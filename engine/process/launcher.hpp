@@ -29,6 +29,8 @@ struct Launch {
   std::vector<std::string> arguments, environment;
   std::vector<std::string> chosen_variables;  ///< The names that the user set with --env.
   bool keeps_descendants = false;             ///< They then live as long as the launcher.
+  std::size_t kept_output_bytes = 0;          ///< How much of its piped standard output to return.
+  std::optional<Nanoseconds> patience;  ///< After this long it is taken to hang, and is killed.
 };
 
 class Launcher {
@@ -38,6 +40,8 @@ class Launcher {
     std::string error_tail;                          ///< Without the values of the environment.
     std::optional<bool> wrote_output, wrote_errors;  ///< Known for what goes to our pipes.
     std::optional<std::string> regions;  ///< The lines that it wrote; empty if they were too many.
+    std::string output;  ///< The start of its standard output, as far as the Launch asks.
+    bool has_hung = false;
   };
 
   /// Pins the calling thread to the place's first CPU for as long as this lives. Throws Failure if
@@ -59,6 +63,9 @@ class Launcher {
 
  private:
   [[noreturn]] void report_loss(const Launch& launch);
+  /// Returns whether the command had to be killed.
+  bool await_end(const Launch& launch, const Descriptor& process,
+                 const std::function<Nanoseconds()>& watch) const;
   std::optional<std::string> take_regions() const;
 
   void take_written(const Launch& launch, Execution& execution);

@@ -57,11 +57,15 @@ void OutputPipes::keep_draining() {
 std::size_t OutputPipes::drain_once() {
   char buffer[kReadBytes];
   const std::lock_guard lock(mutex_);
+  const bool keeps = written_.output.size() < kept_output_bytes_;
   // Splicing drops the pages without copying them.
-  ssize_t output =
-      splice(output_.reading.get(), nullptr, null_.get(), nullptr, kPipeBytes, SPLICE_F_NONBLOCK);
-  if (output < 0 && errno != EAGAIN) output = read(output_.reading.get(), buffer, sizeof buffer);
+  ssize_t output = keeps ? 0
+                         : splice(output_.reading.get(), nullptr, null_.get(), nullptr, kPipeBytes,
+                                  SPLICE_F_NONBLOCK);
+  if (keeps || (output < 0 && errno != EAGAIN))
+    output = read(output_.reading.get(), buffer, sizeof buffer);
   output = std::max<ssize_t>(output, 0);
+  if (keeps) written_.output.append(buffer, output);
   written_.output_bytes += output;
 
   const ssize_t errors = std::max<ssize_t>(read(errors_.reading.get(), buffer, sizeof buffer), 0);
@@ -70,6 +74,11 @@ std::size_t OutputPipes::drain_once() {
   tail.append(buffer + errors - kept, kept);
   tail.erase(0, tail.size() - std::min(tail.size(), tail_bytes_));
   return output + errors;
+}
+
+void OutputPipes::keep_output(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  kept_output_bytes_ = bytes;
 }
 
 OutputPipes::Written OutputPipes::take() {

@@ -14,7 +14,7 @@ class OutputPipes {
  public:
   struct Written {
     std::uint64_t output_bytes = 0;
-    std::string error_tail;
+    std::string output, error_tail;
   };
 
   /// Starts a thread that drains the pipes, on CPUs outside `leased` if there are any. The thread
@@ -25,6 +25,8 @@ class OutputPipes {
   int output_end() const { return output_.writing.get(); }
   int error_end() const { return errors_.writing.get(); }
 
+  /// From now on, also keeps the first `bytes` of standard output.
+  void keep_output(std::size_t bytes);
   /// What was written since the previous call. The writers must have ended.
   Written take();
 
@@ -45,6 +47,7 @@ class OutputPipes {
   std::pair<Descriptor, Descriptor> wake_ = socket_pair();
   std::mutex mutex_;
   Written written_;
+  std::size_t kept_output_bytes_ = 0;
   std::jthread thread_;
 };
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "base/descriptor.hpp"
 #include "engine/host/system_files.hpp"
 
 namespace counters::engine {
 
-/// A private folder in $TMPDIR. The destructor removes the folder and its contents.
+/// A private folder in $TMPDIR. The destructor removes the folder and its contents. If the
+/// process is killed first, the next TemporaryFolder of the same user does.
 class TemporaryFolder {
  public:
   /// Throws Failure.
@@ -17,6 +19,7 @@ class TemporaryFolder {
 
  private:
   Path path_;
+  Descriptor lock_;  ///< Tells other processes that the folder is in use.
 };
 
 }  // namespace counters::engine

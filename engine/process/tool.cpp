@@ -17,10 +17,10 @@ std::string contents_of(const Descriptor& file) {
 
 }  // namespace
 
-std::optional<ToolAnswer> ask_tool(std::vector<std::string> arguments) {
+std::optional<ToolAnswer> ask_tool(std::vector<std::string> arguments,
+                                   std::vector<std::string> environment) {
   const Descriptor output(memfd_create("output", MFD_CLOEXEC));
   const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
-  std::vector<std::string> environment = own_environment();
   set_variable(environment, "LC_ALL=C");
   const auto [pid, error] = spawn(std::move(arguments), std::move(environment),
                                   {-1, output.get(), errors.get()}, Session::kSame);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/evidence/disturbance.hpp"
+#include "engine/sampling/setting_aside.hpp"
 
 namespace counters::engine {
 
@@ -33,10 +33,6 @@ void Rounds::warm_up() {
     }
   }
   if (schedule_.warmup > 0) executor_.on_warmed_up();
-}
-
-std::uint32_t Rounds::most_repeats(std::uint32_t planned) {
-  return std::max(kFewestRounds, planned / 2);
 }
 
 Measurement Rounds::measure(std::size_t index) {
@@ -87,15 +83,7 @@ void Rounds::take_again(const std::function<bool(std::size_t)>& wanted) {
 
 void Rounds::mark_disturbed() {
   surroundings_.flush();
-  for (v1::Case* judged : cases_) {
-    std::vector<const v1::Evidence*> evidence;
-    for (const v1::Sample& sample : judged->samples()) evidence.push_back(&sample.evidence());
-    const analysis::NoiseLimits limits(evidence);
-    for (v1::Sample& sample : *judged->mutable_samples()) {
-      const std::optional<std::string> cause = limits.disturbance(sample.evidence());
-      cause ? sample.set_set_aside(*cause) : sample.clear_set_aside();
-    }
-  }
+  set_disturbed_aside(cases_);
 }
 
 void Rounds::summarize() {
@@ -103,11 +91,6 @@ void Rounds::summarize() {
     recorders_[index].summarize();
     pace_.outside_budget([&] { executor_.on_summarized(index, *cases_[index]); });
   }
-}
-
-std::uint32_t count_kept(const v1::Case& of) {
-  return static_cast<std::uint32_t>(
-      std::ranges::count(of.samples(), false, &v1::Sample::has_set_aside));
 }
 
 }  // namespace counters::engine

@@ -19,9 +19,6 @@ class Rounds {
   bool are_long() const { return shortest_ >= kLongSample; }
   bool has_planned_left() const { return pace_.share_done(taken_) < 1; }
   bool may_stop_early() const { return pace_.share_done(taken_) >= schedule_.least_share; }
-  /// The rounds that may follow `planned` ones, to repeat disturbed samples.
-  static std::uint32_t most_repeats(std::uint32_t planned);
-
   void take_planned();
   /// A round of the cases that are `wanted`.
   void take_again(const std::function<bool(std::size_t)>& wanted);
@@ -46,9 +43,5 @@ class Rounds {
   std::uint32_t taken_ = 0;
   std::optional<Nanoseconds> shortest_;  ///< Kept only where the schedule spares long samples.
 };
-
-inline constexpr char kSurplus[] = "surplus: it repeats a sample that proved undisturbed";
-
-std::uint32_t count_kept(const v1::Case& of);
 
 }  // namespace counters::engine

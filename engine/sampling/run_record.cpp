@@ -65,4 +65,13 @@ void warn_of_unsteadiness(const std::vector<std::string>& kept_disturbances, v1:
   }
 }
 
+void warn_of_sampling(const SamplingOutcome& outcome, v1::Run& run) {
+  warn_of_unsteadiness(outcome.kept_disturbances, run);
+  if (!outcome.one_sided) return;
+  add_warning(run, "one-sided-evidence",
+              fmt::format("samples of {} seemed disturbed far more often than the other side's, "
+                          "which may be its own doing, so none is set aside",
+                          *outcome.one_sided));
+}
+
 }  // namespace counters::engine

@@ -8,6 +8,7 @@
 #include "counters/v1/run.pb.h"
 #include "engine/host/affinity.hpp"
 #include "engine/host/clock_check.hpp"
+#include "engine/sampling/setting_aside.hpp"
 
 namespace counters::engine {
 
@@ -23,5 +24,8 @@ std::chrono::milliseconds clock_block_for(const v1::Run& run);
 // Under `strict`, a warning from either of these fails the run.
 void warn_of_clock(std::optional<bool> is_steady, v1::Run& run);
 void warn_of_unsteadiness(const std::vector<std::string>& kept_disturbances, v1::Run& run);
+
+/// The latter, and a warning if the evidence singled out one side.
+void warn_of_sampling(const SamplingOutcome& outcome, v1::Run& run);
 
 }  // namespace counters::engine

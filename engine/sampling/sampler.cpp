@@ -8,17 +8,9 @@
 namespace counters::engine {
 namespace {
 
-/// The limits move with the repeats, so more samples may pass than were planned.
-void set_surplus_aside(v1::Case& judged, std::uint32_t planned) {
-  std::uint32_t kept = 0;
-  for (v1::Sample& sample : *judged.mutable_samples()) {
-    if (!sample.has_set_aside() && ++kept > planned) sample.set_set_aside(kSurplus);
-  }
-}
-
 void repeat_disturbed(const std::vector<v1::Case*>& cases, Rounds& rounds, bool may_repeat) {
   const std::uint32_t planned = rounds.taken();
-  const std::uint32_t last_round = planned + (may_repeat ? Rounds::most_repeats(planned) : 0);
+  const std::uint32_t last_round = planned + (may_repeat ? most_repeats(planned) : 0);
   for (;;) {
     rounds.mark_disturbed();
     std::vector<std::uint32_t> lacking;
@@ -31,22 +23,6 @@ void repeat_disturbed(const std::vector<v1::Case*>& cases, Rounds& rounds, bool 
     for (std::uint32_t step = 0; step < batch; ++step) {
       rounds.take_again([&](std::size_t index) { return step < lacking[index]; });
     }
-  }
-}
-
-/// Takes disturbed samples back in until `wanted` are kept: those that lost least time, then the
-/// latest.
-void keep_enough(v1::Case& judged, std::uint32_t wanted, SamplingOutcome& outcome) {
-  std::vector<v1::Sample*> disturbed;
-  for (v1::Sample& sample : *judged.mutable_samples()) {
-    if (sample.has_set_aside()) disturbed.push_back(&sample);
-  }
-  std::ranges::stable_sort(disturbed, std::greater(), [](const v1::Sample* sample) {
-    return sample->evidence().off_cpu_share();
-  });
-  for (std::uint32_t kept = count_kept(judged); kept < wanted; ++kept, disturbed.pop_back()) {
-    outcome.kept_disturbances.push_back(disturbed.back()->set_aside());
-    disturbed.back()->clear_set_aside();
   }
 }
 

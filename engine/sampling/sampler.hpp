@@ -9,18 +9,9 @@
 
 #include "engine/host/surroundings.hpp"
 #include "engine/progress.hpp"
-#include "engine/sampling/executor.hpp"
+#include "engine/sampling/setting_aside.hpp"
 
 namespace counters::engine {
-
-struct SamplingOutcome {
-  std::uint32_t next_round = 0;
-  bool were_long = false;  ///< As Rounds::are_long().
-  /// Why each sample that is in the metrics although it was disturbed would have been set aside.
-  std::vector<std::string> kept_disturbances;
-  /// The command whose samples seemed disturbed far more often than another's. None was set aside.
-  std::optional<std::string> one_sided;
-};
 
 /// Appends samples to `cases` and sets their metrics.
 SamplingOutcome take_samples(const std::vector<v1::Case*>& cases, Executor& executor,

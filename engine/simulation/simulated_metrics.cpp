@@ -47,6 +47,24 @@ const char* why_missing(const Simulation& pass, std::string_view name) {
 
 }  // namespace
 
+v1::Metric metric_of_passes(analysis::Figure kind, const std::vector<double>& counts,
+                            const analysis::PassCounts& needed) {
+  const auto [low, high] = std::ranges::minmax(counts);
+  const double spread = (high - low) / std::max(analysis::median(counts), 1.0);
+  if (spread > kExactSpread) {
+    kind.note =
+        fmt::format("{} passes spread over {:.2g}%, as the program does not always do the same",
+                    counts.size(), 100 * spread);
+  }
+  v1::Metric metric = analysis::make_metric(kind, counts);
+  metric.set_exact(counts.size() >= needed.to_be_exact && spread <= kExactSpread);
+  if (!metric.exact() && counts.size() < needed.to_be_apart) metric.set_few_passes(true);
+  metric.set_low(low);
+  metric.set_high(high);
+  metric.mutable_passes()->Add(counts.begin(), counts.end());
+  return metric;
+}
+
 void SimulatedCounts::add(Simulation pass) {
   if (pass.obstacle) obstacle_ = pass.obstacle;
   if (!pass.obstacle) passes_.push_back(std::move(pass));
@@ -67,20 +85,8 @@ v1::Metric SimulatedCounts::metric(std::string_view name,
       return analysis::single_metric({.unit = kind.unit, .reason = why_missing(pass, name)});
     counts.push_back(static_cast<double>(*count));
   }
-  const auto [low, high] = std::ranges::minmax(counts);
-  const double spread = (high - low) / std::max(analysis::median(counts), 1.0);
-  if (spread > kExactSpread) {
-    kind.note =
-        fmt::format("{} passes spread over {:.2g}%, as the program does not always do the same",
-                    counts.size(), 100 * spread);
-  }
-  v1::Metric metric = analysis::make_metric(kind, counts);
+  v1::Metric metric = metric_of_passes(kind, counts, needed);
   metric.set_tool(passes_.front().tool);
-  metric.set_exact(counts.size() >= needed.to_be_exact && spread <= kExactSpread);
-  if (!metric.exact() && counts.size() < needed.to_be_apart) metric.set_few_passes(true);
-  metric.set_low(low);
-  metric.set_high(high);
-  metric.mutable_passes()->Add(counts.begin(), counts.end());
   return metric;
 }
 

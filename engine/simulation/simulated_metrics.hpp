@@ -2,9 +2,14 @@
 #pragma once
 
 #include "analysis/compare/comparison.hpp"
+#include "analysis/evidence/figure.hpp"
 #include "engine/simulation/simulation_result.hpp"
 
 namespace counters::engine {
+
+/// Of one count from each pass, with the unit, source and scope of `kind`. Requires a count.
+v1::Metric metric_of_passes(analysis::Figure kind, const std::vector<double>& counts,
+                            const analysis::PassCounts& needed);
 
 /// The passes of one case, all by one tool. They are samples, unless enough of them agree.
 class SimulatedCounts {

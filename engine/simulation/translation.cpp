@@ -37,20 +37,10 @@ bool can_translate(const std::vector<std::string>& environment) {
 Simulation simulate_with_translator(Launcher& launcher, const Launch& launch,
                                     const SimulationOptions& options) {
   const LedgerFile ledger(options.by_address);
-  const auto began = std::chrono::steady_clock::now();
-  Descriptor command;  // Unlike a process id, this never comes to mean another process.
-  bool has_hung = false;
-  const auto watch = [&]() -> Nanoseconds {
-    if (options.patience && std::chrono::steady_clock::now() - began > *options.patience)
-      has_hung =
-          syscall(SYS_pidfd_send_signal, command.get(), SIGKILL, nullptr, 0) == 0 || has_hung;
-    return std::chrono::milliseconds(100);
-  };
-  Launcher::Execution execution = launcher.execute(
-      under_translator(launch, ledger),
-      [&](pid_t pid) { command = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))); },
-      watch);
-  if (has_hung)
+  Launch translated = under_translator(launch, ledger);
+  translated.patience = options.patience;
+  Launcher::Execution execution = launcher.execute(translated, [](pid_t) {});
+  if (execution.has_hung)
     return {
         fmt::format("under the translator it had not ended after {}",
                     format_duration(std::chrono::ceil<std::chrono::seconds>(*options.patience)))};

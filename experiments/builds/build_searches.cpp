@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "analysis/compare/rows.hpp"
 #include "analysis/statistics/subsets.hpp"
 #include "engine/workloads/command/command_plan.hpp"
 #include "engine/workloads/command/counting_passes.hpp"
@@ -96,20 +97,21 @@ class FlagSearcher {
   }
 
   static v1::Comparison::Row deciding_row(const v1::Run& run) {
-    const auto& rows = run.comparison().rows();
-    const auto found = std::ranges::find_if(rows, &v1::Comparison::Row::decides);
-    return found != rows.end() ? *found : v1::Comparison::Row();
+    const v1::Comparison::Row* largest = analysis::find_largest_change(run.comparison());
+    return largest != nullptr ? *largest : v1::Comparison::Row();
   }
 
   std::optional<Items> find_minimal() {
     found_.set_effect(v1::SAME);
     if (none_.identity == all_.identity) return std::nullopt;
-    const v1::Comparison::Row whole = deciding_row(compare(none_, all_, std::nullopt));
+    const v1::Run first = compare(none_, all_, std::nullopt);
+    const v1::Comparison::Row whole = deciding_row(first);
     found_.set_effect(whole.verdict());
     if (whole.verdict() == v1::INCOMPARABLE) {
       throw Failure(Failure::kWorkload, "{} cannot decide: {}", whole.metric(), whole.reason());
     }
     if (whole.verdict() != v1::BETTER && whole.verdict() != v1::WORSE) return std::nullopt;
+    if (has_harness(first)) builder_.follow_benchmark(whole.name());
     const double effect = whole.has_ratio() ? std::abs(std::log(whole.ratio())) : 1;
     limit_ =
         std::max(std::expm1(kLostShare * effect), std::min(whole.margin(), std::expm1(effect / 4)));

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "base/command_line.hpp"
+#include "engine/harnesses/recognition.hpp"
 #include "engine/process/launcher.hpp"
 #include "engine/process/redaction.hpp"
 #include "engine/process/tool.hpp"
@@ -70,6 +71,21 @@ std::string end_of(const engine::Path& file, const engine::Launch& writer) {
 
 }  // namespace
 
+Nanoseconds execute_build(v1::Command build, const v1::CommandSpec& spec,
+                          const engine::Path& folder, const engine::Path& log,
+                          const engine::CommandSetting& setting) {
+  build = with_display(std::move(build));
+  build.set_directory(folder);
+  v1::CommandSpec where;
+  *where.mutable_variables() = spec.variables();
+  Capturing capturing(log, {engine::thread_cpus()}, setting);
+  const engine::Launch launch(where, build, build, setting);
+  engine::Launcher::Execution execution = capturing.launcher().execute(launch, [](pid_t) {});
+  if (execution.error_tail.empty()) execution.error_tail = end_of(log, launch);
+  if (execution.outcome.status != 0) engine::report_bad_end("the build", execution, "");
+  return Nanoseconds(execution.outcome.wall_ns);
+}
+
 Builder::Builder(Recipe recipe, const std::set<std::string>& settings)
     : recipe_(std::move(recipe)) {
   std::set<std::string> used = recipe_.build.placeholders();
@@ -117,23 +133,16 @@ Product Builder::build(const std::string& name, const Values& values, const Work
   all[kOut] = made.file;
   const auto make = [&] {
     create_directory(made.file.parent_path());
-    const v1::Command command = with_display(recipe_.build.expand(all));
-    v1::CommandSpec where;
-    where.set_directory(recipe_.spec.command().directory());
-    *where.mutable_variables() = recipe_.spec.command().variables();
-    Capturing capturing(folder_.path() / "output", {engine::thread_cpus()}, workshop.setting);
-    const engine::Launch launch(where, command, command, workshop.setting);
-    engine::Launcher::Execution execution = capturing.launcher().execute(launch, [](pid_t) {});
-    if (execution.error_tail.empty())
-      execution.error_tail = end_of(folder_.path() / "output", launch);
-    if (execution.outcome.status != 0) engine::report_bad_end("the build", execution, "");
+    const Nanoseconds took = execute_build(recipe_.build.expand(all), recipe_.spec.command(),
+                                           recipe_.spec.command().directory(),
+                                           folder_.path() / "output", workshop.setting);
     if (!exists(made.file))
       throw Failure(Failure::kWorkload, "the build succeeded, but made no {{out}}");
     made.library_path =
         engine::find_variable(workshop.setting.environment, "LD_LIBRARY_PATH").value_or("");
     const MachineCode code = read_machine_code(made.file, made.library_path);
     made.identity = made.digest = code.digest;
-    made.build.set_build_ns(static_cast<double>(execution.outcome.wall_ns));
+    made.build.set_build_ns(static_cast<double>(took.count()));
     made.build.set_file_bytes(code.file_bytes);
     if (code.code_bytes) made.build.set_code_bytes(*code.code_bytes);
   };
@@ -179,6 +188,12 @@ std::size_t Builder::try_out(const Product& product, const Workshop& workshop) c
   return hash;
 }
 
+bool Builder::is_harness(const Product& product, const Workshop& workshop) const {
+  v1::CommandSpec spec = recipe_.spec.command();
+  *spec.add_commands() = product.command;
+  return engine::may_be_harness(spec, workshop.setting);
+}
+
 v1::RunSpec Builder::plan_run(std::vector<Product>& products, const Workshop& workshop) const {
   v1::RunSpec spec = recipe_.spec;
   v1::CommandSpec& workload = *spec.mutable_command();
@@ -193,6 +208,8 @@ v1::RunSpec Builder::plan_run(std::vector<Product>& products, const Workshop& wo
     if (build.has_failure()) continue;
     workshop.progress("trying out " + build.name(), 1);
     const bool has_run = attempt(build, [&] {
+      // A harness would take long, and never prints the same twice.
+      if (is_harness(product, workshop)) return;
       const std::size_t hash = try_out(product, workshop);
       if (outputs.empty()) builds.set_output_varies(try_out(product, workshop) != hash);
       build.set_output(outputs.emplace(hash, outputs.size()).first->second);

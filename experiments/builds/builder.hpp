@@ -25,6 +25,12 @@ struct Workshop {
   const engine::ProgressSink& progress;
 };
 
+/// Executes `build` in `folder`, on all CPUs of the calling thread, with its standard output in the
+/// file `log`. Returns how long it took. Throws a WORKLOAD Failure that quotes its errors.
+Nanoseconds execute_build(v1::Command build, const v1::CommandSpec& spec,
+                          const engine::Path& folder, const engine::Path& log,
+                          const engine::CommandSetting& setting);
+
 struct Product {
   v1::Build build;
   engine::Path file;
@@ -41,6 +47,10 @@ class Builder {
   Builder(Recipe recipe, const std::set<std::string>& settings);
 
   const Recipe& recipe() const { return recipe_; }
+  /// From now on, only this benchmark of the harness is measured.
+  void follow_benchmark(const std::string& name) {
+    recipe_.spec.mutable_command()->mutable_harness()->set_only(name);
+  }
 
   /// A build that fails gives a product with a `failure`. Throws if the lease ends.
   Product build(const std::string& name, const Values& values, const Workshop& workshop);
@@ -51,6 +61,7 @@ class Builder {
   v1::RunSpec plan_run(std::vector<Product>& products, const Workshop& workshop) const;
 
  private:
+  bool is_harness(const Product& product, const Workshop& workshop) const;
   std::size_t try_out(const Product& product, const Workshop& workshop) const;
 
   Recipe recipe_;

@@ -8,6 +8,8 @@
 #include <set>
 #include <sstream>
 
+#include <fmt/ranges.h>
+#include <boost/algorithm/string/erase.hpp>
 #include "base/descriptor.hpp"
 #include "base/failure.hpp"
 #include "proto/foreign_runs.hpp"
@@ -38,8 +40,10 @@ void read_dynamic(Elf* elf, Elf_Scn* section, std::size_t strings, LoadedSection
   }
 }
 
-/// Empty unless `file` is an ELF program or shared library with executable sections.
-std::optional<LoadedSections> read_sections(const std::filesystem::path& file) {
+/// Empty unless `file` is an ELF program or shared library with executable sections. The digest
+/// leaves out each occurrence of `ignored`.
+std::optional<LoadedSections> read_sections(const std::filesystem::path& file,
+                                            const std::string& ignored = "") {
   elf_version(EV_CURRENT);
   const Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   const std::unique_ptr<Elf, decltype(&elf_end)> elf(
@@ -57,7 +61,9 @@ std::optional<LoadedSections> read_sections(const std::filesystem::path& file) {
     loaded.digest += fmt::format(" {} {} ", about.sh_addr, about.sh_size);
     const Elf_Data* data = elf_rawdata(section, nullptr);
     if (data != nullptr && data->d_buf != nullptr) {
-      loaded.digest += id_from({static_cast<const char*>(data->d_buf), data->d_size});
+      std::string bytes(static_cast<const char*>(data->d_buf), data->d_size);
+      if (!ignored.empty()) boost::erase_all(bytes, ignored);
+      loaded.digest += id_from(bytes);
     }
   }
   return loaded.code_bytes > 0 ? std::optional(loaded) : std::nullopt;
@@ -78,13 +84,27 @@ std::string digest_of_libraries(const LoadedSections& program, const std::string
   return digests;
 }
 
+}  // namespace
+
 std::string digest_of_bytes(const std::filesystem::path& file) {
   std::ostringstream bytes;
   bytes << std::ifstream(file, std::ios::binary).rdbuf();
   return id_from(bytes.str());
 }
 
-}  // namespace
+std::optional<std::string> digest_of_tree_code(const std::filesystem::path& program,
+                                               const std::filesystem::path& tree) {
+  const std::optional<LoadedSections> own = read_sections(program, tree);
+  if (!own) return std::nullopt;
+  std::set<std::string> digests{own->digest};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(tree)) {
+    const bool is_library = entry.is_regular_file() &&
+                            entry.path().filename().string().find(".so") != std::string::npos;
+    if (const auto loaded = is_library ? read_sections(entry.path(), tree) : std::nullopt)
+      digests.insert(loaded->digest);
+  }
+  return id_from(fmt::format("{}", fmt::join(digests, " ")));
+}
 
 MachineCode read_machine_code(const std::filesystem::path& product,
                               const std::string& library_path) {

@@ -22,4 +22,11 @@ struct MachineCode {
 MachineCode read_machine_code(const std::filesystem::path& product,
                               const std::string& library_path);
 
+/// The same digest for a program that was built in the folder `tree`, and for all shared libraries
+/// there. The tree's own path does not count. Empty if the program is not ELF.
+std::optional<std::string> digest_of_tree_code(const std::filesystem::path& program,
+                                               const std::filesystem::path& tree);
+
+std::string digest_of_bytes(const std::filesystem::path& file);
+
 }  // namespace counters::experiments

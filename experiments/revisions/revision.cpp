@@ -3,24 +3,41 @@
 #include <future>
 #include <sstream>
 
+#include <functional>
+#include <map>
 #include "base/failure.hpp"
-#include "engine/process/tool.hpp"
+#include "experiments/revisions/git.hpp"
 
 namespace counters::experiments {
 namespace {
 
-std::optional<engine::ToolAnswer> ask_git(const std::string& folder,
-                                          const std::vector<std::string>& question) {
-  // These options keep git from writing to the repository and from starting a file system monitor.
-  std::vector<std::string> arguments{"git", "--no-optional-locks", "-C", folder,
-                                     "-c",  "core.fsmonitor=false"};
-  arguments.insert(arguments.end(), question.begin(), question.end());
-  return engine::ask_tool(std::move(arguments));
+/// Commit times tie after a rebase, and run backwards after a wrong clock. This raises each to a
+/// second after its parents', as git's own commit graph does. `lines` are those of `rev-list
+/// --timestamp --parents`, for the commit and its nearest ancestors.
+std::int64_t ordered_seconds(const std::vector<std::string>& lines) {
+  std::map<std::string, std::vector<std::string>> fields;
+  for (const std::string& line : lines) {
+    const std::vector<std::string> own = parts_of(line, ' ');
+    fields[own.at(1)] = own;
+  }
+  std::map<std::string, std::int64_t> known;
+  const std::function<std::int64_t(const std::string&)> raised =
+      [&](const std::string& commit) -> std::int64_t {
+    if (!fields.contains(commit) || known.contains(commit)) return known[commit];
+    const std::vector<std::string>& own = fields[commit];
+    std::int64_t seconds = std::stoll(own[0]);
+    for (auto parent = own.begin() + 2; parent != own.end(); ++parent)
+      seconds = std::max(seconds, raised(*parent) + 1);
+    return known[commit] = seconds;
+  };
+  return raised(parts_of(lines.front(), ' ')[1]);
 }
 
+}  // namespace
+
 FoundRevision read_commit(const std::string& folder, const std::string& name) {
-  const auto answer = ask_git(
-      folder, {"rev-list", "--timestamp", "-1", "--end-of-options", name + "^{commit}", "--"});
+  const auto answer = try_git(folder, {"rev-list", "--timestamp", "--parents", "-300",
+                                       "--end-of-options", name + "^{commit}", "--"});
   if (!answer) return {};
   std::int64_t seconds = 0;
   std::string commit;
@@ -28,6 +45,7 @@ FoundRevision read_commit(const std::string& folder, const std::string& name) {
     v1::Revision revision;
     revision.set_commit(printable(commit));
     revision.mutable_committed()->set_seconds(seconds);
+    revision.mutable_ordered()->set_seconds(ordered_seconds(parts_of(answer->output, '\n')));
     return {revision};
   }
   for (const char* usual : {"not a git repository", "bad revision", "cannot change to"}) {
@@ -36,11 +54,9 @@ FoundRevision read_commit(const std::string& folder, const std::string& name) {
   return {.problem = answer->errors.substr(0, answer->errors.find('\n'))};
 }
 
-}  // namespace
-
 FoundRevision read_revision(const std::string& folder) {
   std::future<std::optional<engine::ToolAnswer>> status = std::async([&] {
-    return ask_git(folder, {"status", "--porcelain", "--untracked-files=no"});
+    return try_git(folder, {"status", "--porcelain", "--untracked-files=no"});
   });
   FoundRevision found = read_commit(folder, "HEAD");
   const std::optional<engine::ToolAnswer> changes = status.get();

@@ -18,6 +18,9 @@ struct FoundRevision {
 /// commit yet.
 FoundRevision read_revision(const std::string& folder);
 
+/// The same for any name of a commit. It does not say whether the work tree has changes.
+FoundRevision read_commit(const std::string& folder, const std::string& name);
+
 /// Resolves `name` with git in the current folder. If git does not know the name, the name itself
 /// is used as the commit. Throws an INVALID Failure instead if the unknown name starts with HEAD or
 /// @.

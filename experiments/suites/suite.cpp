@@ -72,6 +72,25 @@ void refuse_shared_product(const v1::CommandSpec& spec) {
   }
 }
 
+/// Whether one of `cases` is part of the entry's name, or is `ENTRY/TEXT` for the benchmarks of its
+/// harness. Those that select it are taken from `unmet`.
+bool select_cases(const std::vector<std::string>& cases, SuiteEntry& entry,
+                  std::set<std::string>& unmet) {
+  bool is_whole = cases.empty();
+  std::vector<std::string> within;
+  for (const std::string& part : cases) {
+    const bool names_entry = boost::icontains(entry.name, part);
+    const bool names_benchmark = boost::istarts_with(part, entry.name + "/");
+    if (names_benchmark) within.push_back(part.substr(entry.name.size() + 1));
+    if (names_entry || names_benchmark) unmet.erase(part);
+    is_whole = is_whole || names_entry;
+  }
+  if (is_whole || within.empty()) return is_whole;
+  entry.settings.mutable_command()->mutable_harness()->mutable_cases()->Add(within.begin(),
+                                                                            within.end());
+  return true;
+}
+
 class SuiteBuilder {
  public:
   SuiteBuilder(const SuiteOptions& options, Settings settings, const fs::path& folder)
@@ -149,11 +168,10 @@ Suite load_suite(const SuiteOptions& options) {
       has_folder ? canonical(fs::absolute(options.file).parent_path()) : fs::current_path());
   std::set<std::string> unmet(options.cases.begin(), options.cases.end());
   for (const SuiteEntry& entry : file.entries) {
-    const auto fits = [&](const std::string& part) { return boost::icontains(entry.name, part); };
-    if (!options.cases.empty() && std::ranges::none_of(options.cases, fits)) continue;
-    std::erase_if(unmet, fits);
+    SuiteEntry selected = entry;
+    if (!select_cases(options.cases, selected, unmet)) continue;
     try {
-      builder.add(entry);
+      builder.add(selected);
     } catch (const Failure& failure) {
       throw Failure(failure.code(), "{}: benchmark {}: {}", entry.place, entry.name,
                     failure.what());

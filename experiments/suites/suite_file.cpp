@@ -13,6 +13,7 @@
 #include "base/quantities.hpp"
 #include "engine/workloads/command/command_plan.hpp"
 #include "engine/workloads/spec_checks.hpp"
+#include "proto/runs.hpp"
 #include "proto/times.hpp"
 
 namespace counters::experiments {
@@ -22,8 +23,9 @@ constexpr std::streamsize kLargestSuiteBytes = 512 << 10;
 
 constexpr std::string_view kTopKeys[] = {"benchmark", "defaults", "set"};
 constexpr std::string_view kEntryKeys[] = {
-    "name",  "command", "folder", "setup",  "prepare", "cleanup", "output",  "events",
-    "input", "env",     "shell",  "repeat", "warmup",  "budget",  "timeout", "ignore_failure"};
+    "name",    "command",        "folder", "setup", "prepare", "cleanup", "output",
+    "events",  "input",          "env",    "shell", "repeat",  "warmup",  "budget",
+    "timeout", "ignore_failure", "harness"};
 
 std::string text_of(const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
@@ -152,6 +154,9 @@ class SuiteReader {
          [&](Node node) { *spec.mutable_timeout() = to_proto(parse_duration(text_of(node))); });
     take("ignore_failure",
          [&](Node node) { spec.mutable_command()->set_ignore_failure(flag_of(node)); });
+    take("harness", [&](Node node) {
+      spec.mutable_command()->mutable_harness()->set_kind(parse_harness(text_of(node)));
+    });
     for (const toml::table* table : {&defaults, &own}) {
       if (const toml::node* variables = table->get("env")) {
         within("env", *variables, [&](Node node) { add_variables(node, entry.environment); });

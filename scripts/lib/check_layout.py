@@ -16,7 +16,7 @@ USES = {
     "views": "base proto",
     "exchange": "base proto analysis",
     "translator": "libcounters",
-    "engine": "base proto analysis kernels translator",
+    "engine": "base proto analysis exchange kernels translator",
     "daemon": "base proto engine",
     "profile": "base proto analysis engine",
     "experiments": "base proto analysis engine exchange",

@@ -24,8 +24,13 @@ struct Grid {
   std::vector<std::vector<std::string>> rows;
 };
 
+/// For the reader to copy, so it is never wrapped.
+struct CommandLine {
+  std::string text;
+};
+
 /// A string is a paragraph; an empty one leaves a blank line.
-using Block = std::variant<std::string, Grid>;
+using Block = std::variant<std::string, Grid, CommandLine>;
 using Document = std::vector<Block>;
 
 /// The first column always stays.

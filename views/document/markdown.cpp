@@ -40,6 +40,10 @@ std::string to_markdown(const Document& document) {
     const auto* paragraph = std::get_if<std::string>(&block);
     if (paragraph != nullptr && paragraph->empty()) continue;
     if (!markdown.empty()) markdown += '\n';
+    if (const auto* command = std::get_if<CommandLine>(&block)) {
+      markdown += "    " + printable(command->text) + '\n';
+      continue;
+    }
     markdown += paragraph != nullptr ? markdown_text(*paragraph) + '\n'
                                      : markdown_table(std::get<Grid>(block));
   }

@@ -111,6 +111,8 @@ std::string to_text(const Document& document) {
   for (const Block& block : document) {
     if (const auto* grid = std::get_if<Grid>(&block)) {
       text += GridLayout(*grid).text();
+    } else if (const auto* command = std::get_if<CommandLine>(&block)) {
+      text += "  " + printable(command->text) + '\n';
     } else {
       text += wrap(printable(std::get<std::string>(block)), 0) + '\n';
     }

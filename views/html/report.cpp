@@ -60,8 +60,8 @@ std::string run_page(const v1::Run& run) {
     page.gate = gate_conclusion(run.comparison());
     CasesByName cases;
     index_cases(run, cases);
-    page.overview = run.spec().has_suite() ? benchmark_ratio_section(run.comparison())
-                                           : metric_ratio_section(run.comparison());
+    page.overview = compares_benchmarks(run) ? benchmark_ratio_section(run.comparison())
+                                             : metric_ratio_section(run.comparison());
     page.details.push_back(distribution_section(
         run.comparison(),
         [&](std::uint32_t, const std::string& name) { return find_case(cases, name); }));

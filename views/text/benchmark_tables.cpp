@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/ranges.h>
 #include "base/text.hpp"
 #include "proto/runs.hpp"
 #include "views/document/numbers.hpp"
@@ -28,10 +29,17 @@ std::string samples_text(const ComparisonRow& row) {
              : fmt::format("{}+{}", row.base_samples(), row.new_samples());
 }
 
-std::string counts_line(const v1::Comparison::Total& total) {
+/// A harness's benchmark drops out once it has passed the gate, often before it has a verdict.
+bool is_only_within_limit(const v1::Comparison& comparison, const ComparisonRow& row) {
+  return comparison.of_harness() && row.verdict() == v1::INCONCLUSIVE &&
+         row.gate() == v1::Comparison::PASSED;
+}
+
+std::string counts_line(const v1::Comparison::Total& total, std::uint32_t within_limit) {
   std::string line = fmt::format("{} better, {} worse", total.better(), total.worse());
   for (const auto& [count, word] : {std::pair{total.same(), "the same"},
-                                    {total.inconclusive(), "inconclusive"},
+                                    {within_limit, "within the limit"},
+                                    {total.inconclusive() - within_limit, "inconclusive"},
                                     {total.incomparable(), "incomparable"}}) {
     if (count > 0) line += fmt::format(", {} {}", count, word);
   }
@@ -58,6 +66,7 @@ class BenchmarkTables {
   void add() {
     for (int side = 1; side < comparison_.sides_size(); ++side) {
       add_deciding(side);
+      add_same_instructions(side);
       add_others(side);
     }
     add_unmatched();
@@ -84,6 +93,7 @@ class BenchmarkTables {
   }
 
   std::string verdict_with_reason(const ComparisonRow& row) {
+    if (is_only_within_limit(comparison_, row)) return "within the limit";
     std::string word = row.optimised_away() ? "optimised away" : verdict_cell(row);
     if (!row.has_reason()) return word;
     const auto [number, is_new] = reason_numbers_.try_emplace(row.reason(), reasons_.size() + 1);
@@ -117,10 +127,12 @@ class BenchmarkTables {
     Grid grid = empty_grid();
     ComparisonRow kind;
     Document of_means;
+    std::uint32_t within_limit = 0;
     for (const ComparisonRow* row : rows_[side]) {
       if (row->metric() != comparison_.metric()) continue;
       grid.rows.push_back(cells_of(*row));
       if (row->has_ratio()) kind = *row;
+      within_limit += is_only_within_limit(comparison_, *row) ? 1 : 0;
       const auto means =
           row->means().decide() || row->means().has_tail() ? means_line(*row) : std::nullopt;
       if (means)
@@ -147,9 +159,21 @@ class BenchmarkTables {
              percent_change(total.ratio()), "", "", "", ""});
       }
       document_.emplace_back(without_empty_columns(grid));
-      if (sums_up) document_.emplace_back(counts_line(total));
+      if (sums_up) document_.emplace_back(counts_line(total, within_limit));
       document_.insert(document_.end(), of_means.begin(), of_means.end());
     }
+  }
+
+  void add_same_instructions(int side) {
+    std::vector<std::string> names;
+    for (const ComparisonRow* row : rows_[side]) {
+      if (row->same_instructions()) names.push_back(shortened(row->name(), kLongestShownName));
+    }
+    if (names.empty()) return;
+    document_.emplace_back(
+        fmt::format("The time changed but the instructions did not, as happens when code or data "
+                    "only moves in memory: {}.",
+                    fmt::join(names, ", ")));
   }
 
   /// Adds tables for the other metrics that changed or that the user named. When wall time decides,

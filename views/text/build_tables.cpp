@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include <cmath>
 #include "base/command_line.hpp"
 #include "base/text.hpp"
 #include "proto/runs.hpp"
@@ -38,6 +39,15 @@ std::string judged_change(const ComparisonRow& row) {
   return percent_change(row.ratio()) + (row.verdict() == v1::INCONCLUSIVE ? "?" : "");
 }
 
+/// For a harness it is that of the geometric means. The verdicts are its benchmarks'.
+std::string build_change(const v1::Run& run, const v1::Build& build) {
+  if (!has_harness(run)) return judged_change(row_of(run.comparison(), build));
+  const std::string& metric = run.comparison().metric();
+  const double ratio =
+      metric_of(case_of(run, build), metric).median() / metric_of(run.cases(0), metric).median();
+  return std::isnormal(ratio) ? percent_change(ratio) : "n/a";
+}
+
 Grid ranking_grid(const v1::Run& run, MetricCells& cells) {
   const v1::Comparison& comparison = run.comparison();
   std::vector<std::string> metrics{comparison.metric()};
@@ -60,8 +70,7 @@ Grid ranking_grid(const v1::Run& run, MetricCells& cells) {
       row.push_back(
           build.has_same_code_as() ? "\"" : cells.cell(name, metric_of(case_of(run, build), name)));
     }
-    const std::string change =
-        build.side() == 0 ? "baseline" : judged_change(row_of(comparison, build));
+    const std::string change = build.side() == 0 ? "baseline" : build_change(run, build);
     row.insert(row.begin() + 2, build.has_same_code_as() ? "\"" : change);
     row.insert(row.end(),
                {quantity(build.build_ns(), "ns"), quantity(double(build.file_bytes()), "bytes"),
@@ -73,7 +82,10 @@ Grid ranking_grid(const v1::Run& run, MetricCells& cells) {
 void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
   const Grid grid = ranking_grid(run, cells);
   document.insert(document.end(),
-                  {"", "Builds, from the best " + heading_of(run.comparison().metric()), grid});
+                  {"",
+                   "Builds, from the best " + heading_of(run.comparison().metric()) +
+                       (has_harness(run) ? ", as geometric means of their benchmarks" : ""),
+                   grid});
   const auto has_mark = [&](char mark) {
     return std::ranges::any_of(grid.rows, [&](const auto& row) { return row[2].ends_with(mark); });
   };
@@ -83,7 +95,7 @@ void add_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
   if (has_mark('?')) {
     const auto& builds = run.comparison().builds();
     const auto first = std::ranges::find_if(builds, [&](const v1::Build& each) {
-      return each.has_side() && judged_change(row_of(run.comparison(), each)).ends_with('?');
+      return each.has_side() && build_change(run, each).ends_with('?');
     });
     document.emplace_back("? is inconclusive; for the first such build, " +
                           row_of(run.comparison(), *first).reason());
@@ -166,7 +178,7 @@ void add_flag_finding(const v1::Comparison& comparison, Document& document) {
 
 }  // namespace
 
-void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document) {
+void add_build_ranking(const v1::Run& run, MetricCells& cells, Document& document) {
   const v1::Comparison& comparison = run.comparison();
   add_ranking(run, cells, document);
   // With only one setting, its values are the builds themselves, and the table of effects would
@@ -175,6 +187,11 @@ void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document
   const auto is_another = [&](const auto& each) { return each.setting() != effects[0].setting(); };
   if (std::ranges::any_of(effects, is_another)) add_effects(comparison, document);
   if (comparison.has_flags()) add_flag_finding(comparison, document);
+}
+
+void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document) {
+  const v1::Comparison& comparison = run.comparison();
+  add_build_ranking(run, cells, document);
   for (const ComparisonRow& row : comparison.rows()) {
     if (!row.decides() || !row.means().decide()) continue;
     document.emplace_back(

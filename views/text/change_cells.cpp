@@ -98,6 +98,9 @@ Column interval_column(const v1::Comparison& comparison) {
 std::string overall_line(const v1::Comparison& comparison) {
   const bool is_good = comparison.verdict() == v1::SAME || comparison.verdict() == v1::BETTER;
   const bool is_blocked = comparison.has_gate() && comparison.gate() != v1::Comparison::PASSED;
+  if (comparison.of_harness() && comparison.gate() == v1::Comparison::PASSED &&
+      comparison.verdict() == v1::INCONCLUSIVE)
+    return "Overall: within the limit.";
   return fmt::format(
       "Overall: {}.",
       v1::Verdict_Name(is_good && is_blocked ? v1::INCONCLUSIVE : comparison.verdict()));
@@ -156,9 +159,8 @@ std::optional<std::string> missed_line(const v1::Comparison& comparison) {
   }
   if (missed <= kRareEnough) return std::nullopt;
   return fmt::format(
-      "With so few executions, a slowdown that occurs in less than {:.0f}% of them could "
-      "have been missed.",
-      std::ceil(100 * missed));
+      "With so few {}, a slowdown that occurs in less than {:.0f}% of them could have been missed.",
+      comparison.of_harness() ? "slices" : "executions", std::ceil(100 * missed));
 }
 
 }  // namespace counters::views

@@ -29,6 +29,8 @@ void add_case_table(Cases measured, MetricCells& cells, Document& document);
 void add_benchmark_tables(const v1::Comparison& comparison, MetricCells& cells, Document& document);
 void add_comparison(const v1::Run& run, MetricCells& cells, Document& document);
 Grid comparison_records(const v1::Run& run);
+/// Without the verdicts' sentences, which a harness's benchmark tables have.
+void add_build_ranking(const v1::Run& run, MetricCells& cells, Document& document);
 void add_build_tables(const v1::Run& run, MetricCells& cells, Document& document);
 Grid build_records(const v1::Run& run);
 

@@ -39,6 +39,15 @@ void add_header(const v1::Run& run, Document& document) {
       run.host().virtual_machine() ? ", virtual" : "", lacks_pmu(run) ? ", no PMU" : ""));
 }
 
+void add_harness_line(const v1::Run& run, Document& document) {
+  const auto first = std::ranges::find_if(run.cases(), &v1::Case::has_harness);
+  if (first == run.cases().end()) return;
+  document.emplace_back(
+      first->harness() == v1::PRINTED_RESULTS
+          ? "The figures are those that the command prints; --harness none times the process."
+          : "The figures are the harness's own, per iteration; --harness none times the process.");
+}
+
 std::string next_steps(const v1::Run& run) {
   std::vector<const char*> steps;
   const v1::Verdict verdict = run.comparison().verdict();
@@ -47,7 +56,7 @@ std::string next_steps(const v1::Run& run) {
   }
   const auto& metrics = run.cases(0).metrics();
   const auto instructions = metrics.find(kInstructions);
-  if (instructions != metrics.end() && !instructions->second.has_median() &&
+  if (instructions != metrics.end() && !has_harness(run) && !instructions->second.has_median() &&
       !instructions->second.has_tool() && !run.spec().simulate() && !run.spec().no_simulate()) {
     steps.push_back("--simulate counts instructions");
   }
@@ -147,19 +156,21 @@ std::string describe_samples(Cases cases) {
 Document describe(const v1::Run& run, Detail detail) {
   Document document;
   add_header(run, document);
+  add_harness_line(run, document);
   std::vector<const v1::Case*> measured;
   for (const v1::Case& each : run.cases()) {
     if (!each.metrics().empty()) measured.push_back(&each);
   }
   if (measured.empty()) document.emplace_back("No figures for " + summarize_run(run).workload());
   MetricCells cells(run, detail == Detail::kBrief && !run.spec().has_imported());
-  if (run.has_comparison() && run.spec().has_suite()) {
+  if (compares_benchmarks(run)) {
     add_benchmark_tables(run.comparison(), cells, document);
+    if (!run.comparison().builds().empty()) add_build_ranking(run, cells, document);
   } else if (!run.comparison().builds().empty() && !measured.empty()) {
     add_build_tables(run, cells, document);
   } else if (run.has_comparison()) {
     add_comparison(run, cells, document);
-  } else if (run.spec().has_command()) {
+  } else if (run.spec().has_command() && !has_harness(run)) {
     add_command_tables(measured, cells, document);
   } else if (run.spec().has_sum()) {
     add_sum_tables(run, measured, cells, document);
@@ -187,7 +198,7 @@ Document describe_troubles(const v1::Run& run) {
 }
 
 Grid records(const v1::Run& run) {
-  if (!run.comparison().builds().empty()) return build_records(run);
+  if (!run.comparison().builds().empty() && !has_harness(run)) return build_records(run);
   if (run.has_comparison() || run.spec().command().has_compare()) return comparison_records(run);
   Grid grid = case_columns();
   add_case_records(run, grid);

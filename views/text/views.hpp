@@ -2,6 +2,7 @@
 // makes a Grid for spreadsheets.
 #pragma once
 
+#include "counters/v1/bisection.pb.h"
 #include "counters/v1/profile.pb.h"
 #include "counters/v1/service.pb.h"
 #include "views/document/document.hpp"
@@ -17,6 +18,7 @@ Document describe(const v1::Run& run, Detail detail = Detail::kFull);
 Document describe_troubles(const v1::Run& run);
 /// A comparison of separately measured results, without its warnings.
 Document describe(const v1::Comparison& comparison);
+Document describe(const v1::Bisection& result);
 Document describe(const v1::History& history);
 Document describe(const v1::Profile& profile);
 Document describe(const v1::RunSummary& summary);
@@ -31,6 +33,7 @@ Grid records(const v1::Run& run);
 /// A row for each metric of each case, even for a run that has a comparison.
 Grid records(const v1::RunSet& set);
 Grid records(const v1::Comparison& comparison);
+Grid records(const v1::Bisection& result);
 Grid records(const v1::History& history);
 Grid records(const v1::Profile& profile);
 Grid records(const v1::RunSummary& summary);

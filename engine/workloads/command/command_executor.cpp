@@ -2,21 +2,14 @@
 
 #include <sys/wait.h>
 
-#include "counters/machine.hpp"
 #include "engine/metrics/command_evidence.hpp"
-#include "engine/process/tool.hpp"
-#include "engine/workloads/command/fingerprint.hpp"
 #include "engine/workloads/spec_checks.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::engine {
 namespace {
 
-double process_cpu_ns() {
-  timespec time{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) * 1e9 + static_cast<double>(time.tv_nsec);
-}
+constexpr std::size_t kFirstOutputBytes = 4 << 20;
 
 /// The kernel splits CPU time by ticks, so the part from before the exec may be larger than the
 /// whole on one side of the split. Their sum is exact.
@@ -39,10 +32,12 @@ std::vector<analysis::Figure> usage_figures(const launcher::Outcome& outcome) {
 
 CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
                                  const CommandSetting& setting, CoreChoice& choice,
-                                 const ProgressSink& progress)
+                                 const ProgressSink& progress, CheckOutputs check_outputs)
     : plan_(plan),
       setting_(setting),
       choice_(choice),
+      check_outputs_(std::move(check_outputs)),
+      first_outputs_(plan.spec.command().commands_size()),
       commands_(plan, place, setting,
                 {fmt::format("COUNTERS_REGIONS_FD={}", launcher::regions_in_command()),
                  "COUNTERS_REGIONS_EVENTS=" + plan.events}),
@@ -60,32 +55,15 @@ void CommandExecutor::adopt(std::vector<CountedExecution> trials) {
 CountedExecution CommandExecutor::execute_counted(std::size_t index, std::size_t pass) {
   Side& side = sides_[index];
   const auto began = std::chrono::steady_clock::now();
-  const Launch& launch = commands_.prepare(index);
-  const std::optional<double> before_hz = probe_clock_speed();
-  double own_cpu_ns = 0;
-  Launcher::Execution execution =
-      choice_.execute(commands_.launcher(), index, launch, [&](pid_t pid) {
-        counter_.attach(pid, pass);
-        own_cpu_ns = -process_cpu_ns();
-      });
-  own_cpu_ns += process_cpu_ns();
-  const std::optional<double> after_hz = probe_clock_speed();
-  const launcher::Outcome& outcome = execution.outcome;
-  const launcher::Usage& usage = outcome.usage;
-  const Reading reading = counter_.detach(
-      {Nanoseconds(outcome.wall_ns), Nanoseconds(static_cast<std::int64_t>(cpu_ns_of(outcome))),
-       static_cast<std::uint64_t>(usage.minor_faults),
-       static_cast<std::uint64_t>(usage.major_faults),
-       static_cast<std::uint64_t>(usage.waits + usage.preemptions),
-       static_cast<std::uint64_t>(outcome.max_rss_bytes)});
-  commands_.check(index, execution);
+  Launch launch = commands_.prepare(index);
+  if (!side.first && !has_adopted_) launch.kept_output_bytes = kFirstOutputBytes;
+  CountedExecution counted = count_execution(counter_, pass, [&](const auto& before_exec) {
+    return choice_.execute(commands_.launcher(), index, launch, before_exec);
+  });
+  commands_.check(index, counted.execution);
   side.lost_counters += counter_.lost_counters() ? 1 : 0;
-  return {std::move(execution),
-          reading,
-          before_hz,
-          after_hz,
-          own_cpu_ns,
-          std::chrono::steady_clock::now() - began};
+  counted.whole = std::chrono::steady_clock::now() - began;
+  return counted;
 }
 
 CountedExecution CommandExecutor::execute(std::size_t index, std::size_t pass) {
@@ -101,7 +79,12 @@ CountedExecution CommandExecutor::execute(std::size_t index, std::size_t pass) {
     conditions.set_wrote_errors(conditions.wrote_errors() || *execution.wrote_errors);
   if (has_adopted_) return counted;
   has_repeated_ = has_repeated_ || side.first;
-  if (!side.first) side.first = counted;
+  if (!side.first) {
+    first_outputs_[index] = std::exchange(counted.execution.output, {});
+    side.first = counted;
+    if (std::ranges::all_of(sides_, [](const Side& each) { return each.first.has_value(); }))
+      check_outputs_(std::exchange(first_outputs_, {}));
+  }
   if (!choice_.needs_more_cores()) return counted;
   NeedsMoreCores needs;
   if (!has_repeated_ && !choice_.was_confined()) {
@@ -127,6 +110,7 @@ Measurement CommandExecutor::sample(std::size_t index) {
   Side& side = sides_[index];
   CountedExecution first = execute(index, 0);
   passes_.note_execution(index, first.execution, first.whole);
+  Measurement measurement{.evidence = evidence_of(first, choice_.has_server())};
   side.latest = std::move(first.execution);
   const launcher::Outcome& outcome = side.latest.outcome;
   const std::vector<analysis::Figure> usage = usage_figures(outcome);
@@ -140,18 +124,9 @@ Measurement CommandExecutor::sample(std::size_t index) {
   add_other_passes(index, span, roles);
   if (side.roles.empty()) side.roles = std::move(roles);
 
-  Measurement measurement;
-  v1::Evidence& evidence = measurement.evidence;
-  if (first.before_hz && first.after_hz) {
-    evidence.set_clock_before_hz(*first.before_hz);
-    evidence.set_clock_after_hz(*first.after_hz);
-    span.probed_hz = (*first.before_hz + *first.after_hz) / 2;
-  }
+  if (first.before_hz && first.after_hz) span.probed_hz = (*first.before_hz + *first.after_hz) / 2;
   measurement.figures = span_figures(span, side.roles, {});
   measurement.figures.insert(measurement.figures.begin() + 1, usage.begin(), usage.end());
-  add_scheduling_evidence(outcome, {first.reading.value(kTaskClock), first.own_cpu_ns}, evidence);
-  if (choice_.has_server()) evidence.clear_off_cpu_share();  // It may have waited for its server.
-  add_coverage(first.reading, evidence);
   return measurement;
 }
 
@@ -177,30 +152,14 @@ void CommandExecutor::on_summarized(std::size_t index, v1::Case& summarized) {
   passes_.add_deciding_ipc(index, summarized);
 }
 
-void CommandExecutor::add_conditions(std::size_t index, v1::Case& measured) {
-  const Side& side = sides_[index];
-  const v1::CommandSpec& spec = plan_.spec.command();
-  v1::Conditions& conditions = *measured.mutable_conditions() = side.conditions;
-  conditions.set_output(std::max(spec.output(), setting_.output < 0 ? v1::TO_PIPE : v1::TO_CLIENT));
-  conditions.set_automatic_cores(plan_.spec.placement().automatic());
-  conditions.set_parallel(choice_.is_parallel(index));
-  const Fingerprint fingerprint =
-      fingerprint_of(commands_.launch(index), spec.commands(int(index)));
-  conditions.set_fingerprint(fingerprint.digest);
-  conditions.set_own_executable(fingerprint.is_own_executable);
-  for (const std::string& name : spec.variables()) {
-    const std::optional<std::string> value = find_variable(setting_.environment, name);
-    if (!value) continue;
-    measured.mutable_parameters()->insert(
-        {std::string(kVariablePrefix) + name, digest_of_variable(*value)});
-  }
-}
-
 void CommandExecutor::finish(v1::Run& run) {
   for (int index = 0; index < std::ssize(sides_); ++index) {
     Side& side = sides_[index];
     const std::string name = run.cases(index).name();
-    add_conditions(index, *run.mutable_cases(index));
+    v1::Case& measured = *run.mutable_cases(index);
+    *measured.mutable_conditions() = side.conditions;
+    measured.mutable_conditions()->set_parallel(choice_.is_parallel(index));
+    commands_.add_conditions(index, measured);
     for (const v1::Warning& warning : commands_.warnings(index, name))
       *run.add_warnings() = warning;
     if (side.lost_counters > 0) {

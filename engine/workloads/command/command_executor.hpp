@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "base/failure.hpp"
-#include "counters/process.hpp"
+#include "engine/metrics/counted_execution.hpp"
 #include "engine/metrics/span_figures.hpp"
 #include "engine/sampling/sampler.hpp"
 #include "engine/workloads/command/command_plan.hpp"
@@ -15,26 +15,21 @@
 
 namespace counters::engine {
 
-/// One execution, as it was counted.
-struct CountedExecution {
-  Launcher::Execution execution;
-  Reading reading;
-  std::optional<double> before_hz, after_hz;
-  double own_cpu_ns = 0;  ///< What this process used meanwhile, as for emptying the pipes.
-  Nanoseconds whole{};    ///< With its --prepare.
-};
-
 /// Thrown by a sample once the commands have turned out to use several cores.
 struct NeedsMoreCores {
   /// Of each side, if they are all that was executed and had every core. Otherwise none.
   std::vector<CountedExecution> trials;
 };
 
+/// Gets the start of what each side printed, once all have been executed. It may throw, to end the
+/// sampling.
+using CheckOutputs = std::function<void(const std::vector<std::string>&)>;
+
 class CommandExecutor : public Executor {
  public:
   /// Pins the calling thread. Throws Failure. All arguments but `place` must outlive the executor.
   CommandExecutor(const CommandPlan& plan, const Place& place, const CommandSetting& setting,
-                  CoreChoice& choice, const ProgressSink& progress);
+                  CoreChoice& choice, const ProgressSink& progress, CheckOutputs check_outputs);
 
   /// The first samples are made from these, in place of executing anything.
   void adopt(std::vector<CountedExecution> trials);
@@ -67,12 +62,13 @@ class CommandExecutor : public Executor {
   CountedExecution execute_counted(std::size_t index, std::size_t pass);
   CountedExecution execute(std::size_t index, std::size_t pass);
   void add_other_passes(std::size_t index, SpanTotals& span, std::vector<EventRole>& roles);
-  void add_conditions(std::size_t index, v1::Case& measured);
   bool lacks_instructions() const;
 
   const CommandPlan& plan_;
   const CommandSetting& setting_;
   CoreChoice& choice_;
+  CheckOutputs check_outputs_;
+  std::vector<std::string> first_outputs_;
   std::deque<Side> sides_;
   bool has_adopted_ = false, has_repeated_ = false;
   Commands commands_;

@@ -70,6 +70,13 @@ void check_output(const v1::CommandSpec& workload) {
                 "the output goes to a pipe, to null, or to a file that is named");
 }
 
+void check_harness(const v1::HarnessSpec& harness) {
+  if (!v1::Harness_IsValid(harness.kind()))
+    throw Failure(Failure::kInvalid, "the harness is not known");
+  if (harness.has_slice() && from_proto(harness.slice()).count() <= 0)
+    throw Failure(Failure::kInvalid, "a slice must be longer than zero");
+}
+
 void complete_cores(v1::Placement& placement) {
   placement.set_automatic(placement.cpus().empty() &&
                           (placement.cores() == 0 || placement.automatic()));
@@ -83,7 +90,7 @@ const std::string& input_of(const v1::CommandSpec& workload, const v1::Command& 
 /// What was set for the command, besides its arguments.
 void add_parameters(const v1::CommandSpec& workload, const v1::Command& command, v1::Case& named) {
   auto& parameters = *named.mutable_parameters();
-  parameters["command"] = command.display();
+  parameters["command"] = command.has_shown_as() ? command.shown_as() : command.display();
   for (const auto& [placeholder, value] : command.settings())
     parameters[std::string(kSettingPrefix) + placeholder] = value;
   const std::string& input = input_of(workload, command);
@@ -103,8 +110,9 @@ void check_share(const char* what, double share) {
   throw Failure(Failure::kInvalid, "{} must be 0 or more", what);
 }
 
-/// Returns `events` with what the deciding metric needs.
-std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
+/// Returns `events` with what the deciding metric needs. Sets `unknown` if it is no metric of ours.
+std::string complete_comparison(v1::CompareSpec& compare, std::string events,
+                                std::optional<std::string>& unknown) {
   if (compare.metric().empty()) compare.set_metric(kWallTime);
   compare.set_margin(margin_of(compare));
   check_share("the margin", compare.margin());
@@ -125,8 +133,9 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events) {
       if (each.origin != MetricTraits::kEvent && each.origin != MetricTraits::kSomeRuns)
         own.push_back(each.name);
     }
-    throw Failure(Failure::kInvalid, "the metric is none of {} or an event: {}",
-                  fmt::join(own, ", "), error.what());
+    unknown =
+        fmt::format("the metric is none of {} or an event: {}", fmt::join(own, ", "), error.what());
+    return events;
   }
   if (!is_quotient(compare.metric()) && needed != std::vector{compare.metric()}) {
     throw Failure(Failure::kInvalid, "one metric decides, not '{}'", compare.metric());
@@ -147,8 +156,8 @@ void set_output(const std::string& choice, v1::CommandSpec& workload) {
   check_output(workload);
 }
 
-CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size)
-    : Workload(std::move(request)) {
+CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t benchmarks)
+    : Workload(std::move(request)), suite_size(benchmarks) {
   v1::CommandSpec& workload = *spec.mutable_command();
   const int count = workload.commands_size();
   if (workload.has_compare() ? count < (workload.has_builds() ? 1 : 2) || count > kMaxCommands
@@ -167,9 +176,11 @@ CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size)
   complete_cores(*spec.mutable_placement());
   events = complete_events(spec);
   if (workload.has_compare()) {
-    events = complete_comparison(*workload.mutable_compare(), events);
+    events = complete_comparison(*workload.mutable_compare(), events, unknown_metric);
     workload.mutable_compare()->set_suite_size(suite_size);
   }
+  check_harness(workload.harness());
+  if (workload.harness().kind() == v1::NO_HARNESS) refuse_harness_options();
   if (spec.no_simulate() && (spec.simulate() || traits_of(workload.compare().metric()).origin ==
                                                     MetricTraits::kTranslated)) {
     throw Failure(Failure::kInvalid, "--no-simulate does not go with {}",
@@ -179,6 +190,14 @@ CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t suite_size)
   }
   check_repetitions(spec, events, std::size_t{suite_size} * count);
   most_rounds = most_samples(events) / suite_size / count;
+}
+
+void CommandPlan::refuse_harness_options() const {
+  if (unknown_metric) throw Failure(Failure::kInvalid, "{}", *unknown_metric);
+  const v1::HarnessSpec& harness = spec.command().harness();
+  if (harness.cases().empty() && !harness.has_only()) return;
+  throw Failure(Failure::kInvalid,
+                "--case does not apply, as the command is no harness and there is no --suite");
 }
 
 Schedule CommandPlan::schedule() const {

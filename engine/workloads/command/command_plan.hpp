@@ -17,8 +17,8 @@ inline constexpr std::chrono::seconds kCommandBudget{2};
 void set_output(const std::string& choice, v1::CommandSpec& workload);
 
 struct CommandPlan final : Workload {
-  /// Throws an INVALID Failure that says what is wrong. It is one of `suite_size` in its run.
-  explicit CommandPlan(v1::RunSpec request, std::uint32_t suite_size = 1);
+  /// Throws an INVALID Failure that says what is wrong. It is one of `benchmarks` in its run.
+  explicit CommandPlan(v1::RunSpec request, std::uint32_t benchmarks = 1);
 
   /// One for each command.
   std::vector<v1::Case> cases() const override;
@@ -27,9 +27,14 @@ struct CommandPlan final : Workload {
   v1::Run measure(HeldCores& cores, const CommandSetting& setting,
                   const ProgressSink& progress) const override;
 
+  /// For commands that are no harness. Throws an INVALID Failure if the request needs one.
+  void refuse_harness_options() const;
   /// The warm-up and the samples to take, with a new seed each time.
   Schedule schedule() const;
 
+  std::uint32_t suite_size;
+  /// The complaint about a deciding metric that only a harness could report.
+  std::optional<std::string> unknown_metric;
   std::string events;  ///< It always has task-clock, and the event that decides a comparison.
   std::uint32_t most_rounds = 0;  ///< So that the run's result stays a bounded size.
 };

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "engine/process/tool.hpp"
+#include "engine/workloads/command/fingerprint.hpp"
+#include "proto/runs.hpp"
 
 namespace counters::engine {
 
@@ -10,6 +12,7 @@ Commands::Commands(const CommandPlan& plan, const Place& place, const CommandSet
                    std::vector<std::string> variables)
     : spec_(plan.spec.command()),
       setting_(setting),
+      has_automatic_cores_(plan.spec.placement().automatic()),
       variables_(std::move(variables)),
       launcher_(place, setting) {
   for (const v1::Command& command : spec_.commands()) {
@@ -43,6 +46,22 @@ void Commands::check(std::size_t side, const Launcher::Execution& execution) {
 void Commands::keep(std::size_t side, const Launcher::Execution& execution) {
   sides_[side].failures += execution.outcome.status != 0 ? 1 : 0;
   sides_[side].stragglers += execution.outcome.stragglers;
+}
+
+void Commands::add_conditions(std::size_t side, v1::Case& measured) {
+  v1::Conditions& conditions = *measured.mutable_conditions();
+  conditions.set_output(
+      std::max(spec_.output(), setting_.output < 0 ? v1::TO_PIPE : v1::TO_CLIENT));
+  conditions.set_automatic_cores(has_automatic_cores_);
+  const Fingerprint fingerprint = fingerprint_of(launch(side), spec_.commands(int(side)));
+  conditions.set_fingerprint(fingerprint.digest);
+  conditions.set_own_executable(fingerprint.is_own_executable);
+  for (const std::string& name : spec_.variables()) {
+    const std::optional<std::string> value = find_variable(setting_.environment, name);
+    if (!value) continue;
+    measured.mutable_parameters()->insert(
+        {std::string(kVariablePrefix) + name, digest_of_variable(*value)});
+  }
 }
 
 std::vector<v1::Warning> Commands::warnings(std::size_t side, const std::string& name) const {

@@ -30,6 +30,8 @@ class Commands {
   void check(std::size_t side, const Launcher::Execution& execution);
   /// Records for warnings() that the execution is part of the result.
   void keep(std::size_t side, const Launcher::Execution& execution);
+  /// Records how the side is executed, and what identifies its program and variables.
+  void add_conditions(std::size_t side, v1::Case& measured);
   /// About failures that were accepted, and processes that were left running.
   std::vector<v1::Warning> warnings(std::size_t side, const std::string& name) const;
 
@@ -41,6 +43,7 @@ class Commands {
 
   const v1::CommandSpec& spec_;
   const CommandSetting& setting_;
+  bool has_automatic_cores_;
   std::vector<std::string> variables_;
   std::deque<Side> sides_;
   Launcher launcher_;

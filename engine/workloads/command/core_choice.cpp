@@ -143,9 +143,13 @@ Launcher::Execution CoreChoice::execute(Launcher& launcher, std::size_t side, co
   return execution;
 }
 
+Launcher::Execution CoreChoice::execute_freely(Launcher& launcher, const Launch& launch) {
+  return is_open_ ? try_out(launcher, launch, [](pid_t) {}).execution
+                  : launcher.execute(launch, [](pid_t) {});
+}
+
 Launcher::Execution CoreChoice::execute_setup(Launcher& launcher, const Launch& setup) {
-  Launcher::Execution execution = is_open_ ? try_out(launcher, setup, [](pid_t) {}).execution
-                                           : launcher.execute(setup, [](pid_t) {});
+  Launcher::Execution execution = execute_freely(launcher, setup);
   has_server_ = execution.outcome.stragglers > 0;
   if (has_server_ && is_open_) std::ranges::fill(sides_, Side{true, true});
   return execution;

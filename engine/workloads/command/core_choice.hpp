@@ -16,6 +16,8 @@ class CoreChoice {
   Launcher::Execution execute(Launcher& launcher, std::size_t side, const Launch& launch,
                               const std::function<void(pid_t)>& before_exec);
 
+  /// Executes on all cores if there is a choice, and draws no conclusion from that.
+  Launcher::Execution execute_freely(Launcher& launcher, const Launch& launch);
   /// A set-up sees all cores too, as a server that it starts may size itself to them. A command
   /// that works with such a server counts as parallel.
   Launcher::Execution execute_setup(Launcher& launcher, const Launch& setup);
@@ -26,6 +28,8 @@ class CoreChoice {
   /// Where the commands are to run, by what is known so far. It may wait for more cores.
   const Place& take_place();
 
+  /// Whether the commands are on one core, and could have several.
+  bool is_open() const { return is_open_; }
   bool is_parallel(std::size_t side) const { return sides_[side].is_parallel; }
   /// Whether a set-up has left a process running.
   bool has_server() const { return has_server_; }

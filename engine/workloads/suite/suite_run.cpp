@@ -25,13 +25,15 @@ class SuiteRecord {
       warnings_[warning.code()].push_back(benchmark + ": " + warning.message());
     }
     for (v1::Comparison::Row& row : *part.mutable_comparison()->mutable_rows()) {
-      if (!row.region()) row.set_name(benchmark);
+      if (!row.region() && !part.comparison().of_harness()) row.set_name(benchmark);
       *comparison_.add_rows() = std::move(row);
     }
+    comparison_.mutable_unmatched()->MergeFrom(part.comparison().unmatched());
+    if (part.comparison().of_harness()) comparison_.set_of_harness(true);
     if (part.has_error()) add_failure(benchmark, part);
     if (on_part_) on_part_(part);
-    comparison_.set_cores(std::max<std::uint32_t>(comparison_.cores(), part.cases(0).cpus_size()));
     for (v1::Case& each : *part.mutable_cases()) {
+      comparison_.set_cores(std::max<std::uint32_t>(comparison_.cores(), each.cpus_size()));
       if (is_region(each) && run_.cases_size() >= kMostImportedCases - kMaxSuiteCommands) {
         warnings_["regions-incomplete"] = {"the suite has more regions than a run can keep"};
         continue;
@@ -67,11 +69,14 @@ class SuiteRecord {
   void add_failure(const std::string& benchmark, v1::Run& part) {
     const std::string& message = part.error().message();
     const std::string& reason = cause_of(part.error());
-    for (v1::Case& each : *part.mutable_cases()) each.set_failure(reason);
-    v1::Comparison::Unmatched& unmatched = *comparison_.add_unmatched();
-    unmatched.set_name(benchmark);
-    unmatched.set_failure(reason);
-    unmatched.set_blocks_gate(true);
+    // A harness has listed its failed benchmarks itself, and the others keep their figures.
+    if (!has_harness(part)) {
+      for (v1::Case& each : *part.mutable_cases()) each.set_failure(reason);
+      v1::Comparison::Unmatched& unmatched = *comparison_.add_unmatched();
+      unmatched.set_name(benchmark);
+      unmatched.set_failure(reason);
+      unmatched.set_blocks_gate(true);
+    }
     run_.set_state(v1::FAILED);
     if (++failures_ > 1 && part.error().code() == v1::Error::WORKLOAD) return;
     *run_.mutable_error() = part.error();

@@ -22,7 +22,7 @@ std::size_t round_up(std::size_t amount, std::size_t unit) {
 
 }  // namespace
 
-std::vector<Slice> split_input(std::uint64_t bytes, std::size_t element, std::size_t threads) {
+std::vector<Portion> split_input(std::uint64_t bytes, std::size_t element, std::size_t threads) {
   constexpr std::size_t kCacheLine = 64;
   constexpr std::size_t kPagesForBalance = 16;
   const std::size_t page = getpagesize();
@@ -31,11 +31,11 @@ std::vector<Slice> split_input(std::uint64_t bytes, std::size_t element, std::si
   const auto boundary = [&](std::size_t thread) {
     return std::min<std::size_t>((units * thread + threads - 1) / threads * unit, bytes) / element;
   };
-  std::vector<Slice> slices;
+  std::vector<Portion> portions;
   for (std::size_t thread = 0; thread < threads; ++thread) {
-    slices.push_back({boundary(thread), boundary(thread + 1) - boundary(thread)});
+    portions.push_back({boundary(thread), boundary(thread + 1) - boundary(thread)});
   }
-  return slices;
+  return portions;
 }
 
 SumExecutor::SumExecutor(const SumPlan& plan, std::uint64_t bytes,
@@ -48,15 +48,15 @@ SumExecutor::SumExecutor(const SumPlan& plan, std::uint64_t bytes,
       reference_(kernels::reference(plan.type, plan.fill, bytes / element_)),
       calls_(plan.variants.size(), 1),
       results_(plan.variants.size()) {
-  for (const Slice& slice : split_input(bytes, element_, team.size())) {
-    parts_.push_back({.slice = slice});
+  for (const Portion& portion : split_input(bytes, element_, team.size())) {
+    parts_.push_back({.portion = portion});
   }
   allocate();
 }
 
 void SumExecutor::allocate() {
   const bool is_untouched = plan_.fill == kernels::Fill::kZero;
-  // Each thread fills its own slice, which puts the pages near its core.
+  // Each thread fills its own portion, which puts the pages near its core.
   std::exception_ptr failure;
   SpanTotals totals =
       team_
@@ -72,8 +72,8 @@ void SumExecutor::allocate() {
                 team_.meet();
                 if (failure || is_untouched) return;
                 Part& part = parts_[member];
-                std::byte* const data = filled_.data() + part.slice.first * element_;
-                kernels::fill(plan_.type, plan_.fill, part.slice.first, part.slice.count, data);
+                std::byte* const data = filled_.data() + part.portion.first * element_;
+                kernels::fill(plan_.type, plan_.fill, part.portion.first, part.portion.count, data);
                 part.data = data;
               })
           .totals;
@@ -85,7 +85,7 @@ void SumExecutor::allocate() {
 }
 
 void SumExecutor::map_untouched(Part& part, std::uint32_t calls) const {
-  part.stride = round_up(std::max<std::size_t>(part.slice.count * element_, 1), getpagesize());
+  part.stride = round_up(std::max<std::size_t>(part.portion.count * element_, 1), getpagesize());
   part.fresh = Mapping::untouched(part.stride * calls);
   part.data = part.fresh.data();
 }
@@ -121,12 +121,12 @@ Measurement SumExecutor::sample(std::size_t index) {
         // Reload the caches with the code and data that the work between samples evicted.
         Part& part = parts_[member];
         const bool sums = !is_untouched && calls > 1;
-        function(part.data, sums ? part.slice.count : 0, &part.sum);
+        function(part.data, sums ? part.portion.count : 0, &part.sum);
       },
       [&](std::size_t member) {
         Part& part = parts_[member];
         const std::byte* data = part.data;
-        const std::size_t count = part.slice.count;
+        const std::size_t count = part.portion.count;
         const std::size_t stride = part.stride;
         for (std::uint32_t left = calls; left > 0; --left, data += stride) {
           function(data, count, &part.sum);

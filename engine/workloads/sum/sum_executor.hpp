@@ -11,13 +11,13 @@
 namespace counters::engine {
 
 /// One thread's part of the input, in elements.
-struct Slice {
+struct Portion {
   std::size_t first = 0, count = 0;
 };
 
-/// Splits the input into one equal slice for each thread. Slices start on page boundaries or, for
-/// small sizes, on cache lines. Some may be empty.
-std::vector<Slice> split_input(std::uint64_t bytes, std::size_t element, std::size_t threads);
+/// Splits the input into one equal portion for each thread. Portions start on page boundaries or,
+/// for small sizes, on cache lines. Some may be empty.
+std::vector<Portion> split_input(std::uint64_t bytes, std::size_t element, std::size_t threads);
 
 class SumExecutor : public Executor {
  public:
@@ -25,7 +25,8 @@ class SumExecutor : public Executor {
   SumExecutor(const SumPlan& plan, std::uint64_t bytes, std::vector<analysis::Figure> traced,
               Team& team);
 
-  /// Whether each thread's slice is larger than any cache, so that warming up would change nothing.
+  /// Whether each thread's portion is larger than any cache, so that warming up would change
+  /// nothing.
   bool is_large() const;
   /// Finds for each variant how many calls take `length`.
   void calibrate(Nanoseconds length);
@@ -36,7 +37,7 @@ class SumExecutor : public Executor {
 
  private:
   struct alignas(128) Part {
-    Slice slice;
+    Portion portion;
     const std::byte* data = nullptr;
     std::size_t stride = 0;  ///< Bytes from one call's input to the next call's.
     Mapping fresh;

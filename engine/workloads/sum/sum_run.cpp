@@ -35,14 +35,14 @@ TracedCounts trace_plan(const SumPlan& plan) {
   if (!needs_tracing(plan)) return counts;
   std::optional<Tracer> tracer;
   for (int size = 0; size < sum.sizes_size(); ++size) {
-    const std::vector<Slice> slices =
+    const std::vector<Portion> portions =
         split_input(sum.sizes(size), kernels::element_bytes(plan.type), sum.threads());
     for (std::size_t variant = 0; variant < plan.variants.size(); ++variant) {
       try {
         if (!tracer) tracer.emplace();
         std::uint64_t total = 0;
-        for (const Slice& slice : slices) {
-          total += tracer->instructions(plan.variants[variant], slice.count);
+        for (const Portion& portion : portions) {
+          total += tracer->instructions(plan.variants[variant], portion.count);
         }
         counts[size][variant].value = static_cast<double>(total);
       } catch (const Failure& failure) {

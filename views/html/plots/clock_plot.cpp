@@ -38,7 +38,7 @@ std::vector<Stage> stages_of(const v1::Run& run) {
     if (is_region(each) || each.samples().empty()) continue;
     std::string name = benchmarks.try_emplace(each.name(), each.name()).first->second;
     if (run.spec().has_sum()) name = each.name().substr(each.name().rfind('/') + 1);
-    if (run.spec().has_command()) name.clear();
+    if (run.spec().has_command() && !has_harness(run)) name.clear();
     if (stages.empty() || stages.back().name != name) stages.push_back({name, {}});
     for (const v1::Sample& sample : each.samples())
       stages.back().samples.push_back({&each, &sample});

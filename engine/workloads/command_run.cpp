@@ -1,9 +1,12 @@
 // Measures one command or compares several, from their set-up to their clean-up.
 #include "analysis/compare/parts.hpp"
 #include "analysis/evidence/plausibility.hpp"
+#include "engine/harnesses/kinds.hpp"
+#include "engine/harnesses/recognition.hpp"
 #include "engine/sampling/run_record.hpp"
 #include "engine/workloads/command/command_executor.hpp"
 #include "engine/workloads/command/fixture.hpp"
+#include "engine/workloads/harness/harness_run.hpp"
 #include "engine/workloads/spec_checks.hpp"
 #include "proto/errors.hpp"
 #include "proto/runs.hpp"
@@ -22,6 +25,11 @@ void warn_of_isolation(const Place& place, v1::Run& run) {
               "one of its cores unless it pins its threads");
 }
 
+/// Ends the timing of commands that have turned out to report benchmarks of their own.
+struct PrintedResults {
+  std::vector<std::string> outputs;  ///< Of each side.
+};
+
 /// One run of one plan, which starts again if its commands turn out to need more cores.
 class CommandRun {
  public:
@@ -39,8 +47,7 @@ class CommandRun {
     std::optional<v1::Error> error;
     try {
       fixture_.set_up(place_, choice_, progress_);
-      while (!try_to_measure())
-        schedule_.warmup -= std::min(schedule_.warmup, 1U);  // The first attempt was one.
+      measure_as_they_are();
     } catch (const Failure& failure) {
       error = to_error(failure);
     }
@@ -50,9 +57,12 @@ class CommandRun {
       run_.set_state(v1::FAILED);
       *run_.mutable_error() = *error;
     }
+    if (run_.has_comparison()) *run_.mutable_warnings() = run_.comparison().warnings();
     fixture_.clean_up(place_, time_left(), run_);
-    if (plan_.spec.command().has_compare() && run_.state() == v1::DONE) {
+    if (run_.has_comparison()) *run_.mutable_comparison()->mutable_warnings() = run_.warnings();
+    if (plan_.spec.command().has_compare() && run_.state() == v1::DONE && !run_.has_comparison())
       *run_.mutable_comparison() = analysis::compare_run(run_);
+    if (run_.has_comparison()) {
       run_.mutable_comparison()->set_id(setting_.run_id);
       *run_.mutable_warnings() = run_.comparison().warnings();
     }
@@ -71,6 +81,44 @@ class CommandRun {
     run_ = begin_run(plan_.spec, std::move(cases), place_);
   }
 
+  CommandSetting setting_now() const {
+    CommandSetting setting = setting_;
+    setting.lease_duration = time_left();
+    return setting;
+  }
+
+  /// Measures the commands as harnesses if `list` finds their benchmarks.
+  bool try_harnesses(const std::function<bool(HarnessRun&)>& list) {
+    HarnessRun harnesses(plan_, cores_, choice_, setting_now(), progress_);
+    if (!list(harnesses)) return false;
+    run_ = std::move(harnesses).measure();
+    return true;
+  }
+
+  /// A harness picks its own number of iterations, so the time of its process would mean nothing.
+  void measure_as_they_are() {
+    if (may_be_harness(plan_.spec.command(), setting_) &&
+        try_harnesses(&HarnessRun::list_by_program))
+      return;
+    try {
+      while (!try_to_measure())
+        schedule_.warmup -= std::min(schedule_.warmup, 1U);  // The first attempt was one.
+    } catch (const PrintedResults& printed) {
+      if (try_harnesses([&](HarnessRun& run) { return run.list_by_output(printed.outputs); }))
+        return;
+      throw Failure(Failure::kWorkload,
+                    "the command prints a harness's table, but no results that can be read; name "
+                    "the harness with --harness, or time the process with --harness none");
+    }
+  }
+
+  void check_outputs(const std::vector<std::string>& outputs) const {
+    const bool may_print = plan_.spec.command().harness().kind() != v1::NO_HARNESS;
+    if (may_print && std::ranges::any_of(outputs, has_printed_results))
+      throw PrintedResults{outputs};
+    plan_.refuse_harness_options();
+  }
+
   /// Whether the trial is worth keeping as a sample, since it took long.
   bool is_long(const std::vector<CountedExecution>& trials) const {
     return schedule_.spares_long_samples && schedule_.is_warmup_optional && !trials.empty() &&
@@ -83,9 +131,9 @@ class CommandRun {
     place_ = choice_.take_place();
     fixture_.move_to(place_);
     begin();
-    CommandSetting setting = setting_;
-    setting.lease_duration = time_left();
-    CommandExecutor executor(plan_, place_, setting, choice_, progress_);
+    const CommandSetting setting = setting_now();
+    CommandExecutor executor(plan_, place_, setting, choice_, progress_,
+                             [this](const auto& outputs) { check_outputs(outputs); });
     executor.adopt(std::exchange(trials_, {}));
     if (setting_.checks_clock) {
       progress_("waiting for a steady clock", 0);
@@ -135,18 +183,13 @@ class CommandRun {
     const SamplingOutcome outcome =
         cases.size() > 1 ? take_pairs(cases, executor, surroundings, schedule, timing, progress_)
                          : take_samples(cases, executor, surroundings, schedule, progress_);
-    warn_of_unsteadiness(outcome.kept_disturbances, run_);
+    warn_of_sampling(outcome, run_);
     if (outcome.were_long && schedule.is_warmup_optional && outcome.next_round > 1) {
       add_warning(run_, "long-command",
                   fmt::format("it takes long, so its {} samples had no warm-up; for more "
                               "executions, give -r or --warmup",
                               outcome.next_round));
     }
-    if (!outcome.one_sided) return;
-    add_warning(run_, "one-sided-evidence",
-                fmt::format("samples of {} seemed disturbed far more often than the other side's, "
-                            "which may be its own doing, so none is set aside",
-                            *outcome.one_sided));
   }
 
   const CommandPlan& plan_;

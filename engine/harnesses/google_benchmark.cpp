@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <regex>
+
+#include "base/text.hpp"
+#include "engine/harnesses/arguments.hpp"
+#include "engine/harnesses/kinds.hpp"
+#include "engine/harnesses/slice_results.hpp"
+#include "exchange/importing/unique_names.hpp"
+
+namespace counters::engine {
+namespace {
+
+bool has_matched_nothing(const Launcher::Execution& execution) {
+  return execution.error_tail.find("Failed to match any benchmarks") != std::string::npos;
+}
+
+// Of an option that is given twice, the last counts.
+class GoogleBenchmark final : public Harness {
+ public:
+  GoogleBenchmark(Launch command, HarnessTools tools)
+      : command_(std::move(command)), tools_(std::move(tools)) {}
+
+  v1::Harness kind() const override { return v1::GOOGLE_BENCHMARK; }
+
+  std::vector<Benchmark> list() override {
+    const Launch listing =
+        with_arguments(command_, {"--benchmark_list_tests=true", "--benchmark_format=console"});
+    Launcher::Execution listed = tools_.ask(with_arguments(listing, {"--benchmark_min_time=1x"}));
+    fixes_iterations_ =
+        listed.outcome.status == 0 && listed.error_tail.find("min_time") == std::string::npos;
+    if (!fixes_iterations_ && !listed.has_hung) listed = tools_.ask(listing);
+    // A main() that passes no arguments on executes the benchmarks, and only its output can serve.
+    if (listed.has_hung || is_google_table(listed.output)) return {};
+    if (listed.outcome.status != 0)
+      report_bad_end("listing the benchmarks of " + command_.display, listed,
+                     " (--harness none times the process)");
+    matches_nothing_ = has_matched_nothing(listed);
+    std::vector<Benchmark> benchmarks;
+    exchange::UniqueNames names;
+    for (const std::string& line : lines_of(listed.output)) {
+      const std::string name = names.claim(printable(line));
+      benchmarks.push_back({.name = name,
+                            .reported_name = name,
+                            .selection = {"--benchmark_filter=" + exact_pattern(line)}});
+    }
+    return benchmarks;
+  }
+
+  bool expects_benchmarks() const override { return matches_nothing_; }
+  const char* why_not_fixed() const override {
+    return fixes_iterations_
+               ? nullptr
+               : "Google Benchmark takes a number of iterations only from version 1.8 on";
+  }
+  std::optional<std::uint64_t> users_iterations() const override {
+    return iterations_in(option_value(command_.arguments, "--benchmark_min_time"));
+  }
+
+  Launch slice(Benchmarks benchmarks, const SliceLength& length) const override {
+    const std::string least = length.iterations
+                                  ? fmt::format("{}x", *length.iterations)
+                                  : seconds_text(length.time) + (fixes_iterations_ ? "s" : "");
+    // The file is free of what the benchmark prints, and of any reporter of the program's own.
+    return with_arguments(command_,
+                          {benchmarks.front()->selection.front(), "--benchmark_min_time=" + least,
+                           "--benchmark_repetitions=1", "--benchmark_out_format=json",
+                           "--benchmark_out=" + file().string()});
+  }
+
+  std::vector<SliceResult> read(Benchmarks benchmarks,
+                                const Launcher::Execution& execution) const override {
+    const Reported reported = take_reported(file());
+    if (has_matched_nothing(execution)) return {{SliceResult::kUnknown}};
+    const v1::Case* own = reported.cases.size() == 1
+                              ? &reported.cases.front()
+                              : find_reported(reported, benchmarks.front()->reported_name);
+    return {result_of(own, reported, execution)};
+  }
+
+  std::vector<std::string> alone(const Benchmark& benchmark,
+                                 std::uint64_t iterations) const override {
+    if (!fixes_iterations_) return benchmark.selection;
+    return {benchmark.selection.front(), fmt::format("--benchmark_min_time={}x", iterations)};
+  }
+
+ private:
+  Path file() const { return tools_.folder / "results.json"; }
+
+  Launch command_;
+  HarnessTools tools_;
+  bool fixes_iterations_ = false, matches_nothing_ = false;
+};
+
+}  // namespace
+
+bool is_google_table(const std::string& output) {
+  static const std::regex heading("\nBenchmark +Time +CPU +Iterations.*");
+  constexpr std::size_t kLongestHeading = 2000;
+  const std::size_t at = output.find("-\nBenchmark ");
+  if (at == std::string::npos) return false;
+  const std::string rest = output.substr(at + 1, kLongestHeading);
+  return std::regex_match(rest.substr(0, rest.find('\n', 1)), heading);
+}
+
+std::unique_ptr<Harness> make_google_benchmark(const Launch& command, const HarnessTools& tools) {
+  return std::make_unique<GoogleBenchmark>(command, tools);
+}
+
+}  // namespace counters::engine

@@ -1,0 +1,139 @@
+#include "engine/workloads/harness/track_list.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
+#include <set>
+
+#include "base/failure.hpp"
+#include "engine/metrics/command_evidence.hpp"
+#include "proto/times.hpp"
+
+namespace counters::engine {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMostBenchmarks = 2000;
+
+void keep_selected(const v1::HarnessSpec& spec, std::vector<std::vector<Benchmark>>& listed) {
+  std::set<std::string> unmet(spec.cases().begin(), spec.cases().end());
+  std::size_t kept = 0;
+  for (std::vector<Benchmark>& side : listed) {
+    std::erase_if(side, [&](const Benchmark& each) {
+      const auto fits = [&](const std::string& part) { return boost::icontains(each.name, part); };
+      std::erase_if(unmet, fits);
+      if (spec.has_only()) return each.name != spec.only();
+      return !spec.cases().empty() && std::ranges::none_of(spec.cases(), fits);
+    });
+    kept += side.size();
+  }
+  if (!unmet.empty())
+    throw Failure(Failure::kInvalid, "no benchmark has '{}' in its name", *unmet.begin());
+  if (kept == 0) throw Failure(Failure::kWorkload, "there is no benchmark {}", spec.only());
+  if (kept <= kMostBenchmarks) return;
+  throw Failure(Failure::kInvalid,
+                "{} benchmarks, over all sides, are past the limit of {}; choose some with --case "
+                "or the harness's own filter",
+                kept, kMostBenchmarks);
+}
+
+/// Short slices make many pairs, whose two sides meet the same machine. But where starting the
+/// harness is slow, they would leave little of the time for measuring.
+Nanoseconds slice_time(const v1::HarnessSpec& spec, const Slices& slices, std::size_t benchmarks) {
+  if (spec.has_slice()) return from_proto(spec.slice());
+  const auto sharing = static_cast<std::int64_t>(slices.harness(0).is_batched() ? benchmarks : 1);
+  return std::clamp<Nanoseconds>(slices.starting_time() / 2 / sharing, 2ms, 100ms);
+}
+
+double time_per_iteration(const SliceResult& result) {
+  const auto time = std::ranges::find(result.figures, kWallTime, &analysis::Figure::name);
+  return time == result.figures.end() ? 0 : time->value.value_or(0);
+}
+
+/// By the CPU time that it used beyond one core, against the time for which it was timed.
+bool has_used_several_cores(const Lane& lane, const SliceResult& result,
+                            const launcher::Outcome& outcome) {
+  constexpr double kShareOfTimed = 0.3;
+  constexpr double kStartingNs = 500e3;
+  const std::size_t threads = lane.benchmark.name.rfind("/threads:");
+  if (threads != std::string::npos) return !lane.benchmark.name.ends_with("/threads:1");
+  return cpu_ns_of(outcome) - static_cast<double>(outcome.wall_ns) >
+         kStartingNs + kShareOfTimed * result.iterations * time_per_iteration(result);
+}
+
+void try_out_side(Tracks& tracks, std::size_t side, Nanoseconds time, Slices& slices,
+                  const ProgressSink& progress) {
+  const Harness& harness = slices.harness(side);
+  std::vector<std::vector<Lane*>> groups;
+  std::map<const Lane*, Track*> track_of;
+  for (Track& track : tracks) {
+    const auto lane = std::ranges::find(track.lanes, side, &Lane::side);
+    if (lane == track.lanes.end() || lane->benchmark.failure) continue;
+    // A longer one shows better whether it uses several cores.
+    lane->length = {std::max<Nanoseconds>(time, 4ms), harness.users_iterations()};
+    if (groups.empty() || !harness.is_batched()) groups.emplace_back();
+    groups.back().push_back(&*lane);
+    track_of[&*lane] = &track;
+  }
+  for (const std::vector<Lane*>& group : groups) {
+    progress("trying out " + group.front()->benchmark.name, 0);
+    execute_lanes(
+        group, false, [&](const Slice& slice) { return slices.try_out(slice); },
+        [&](Lane& lane, const SliceResult& result, const SliceOutcome& outcome) {
+          lane.trial = result;
+          if (has_used_several_cores(lane, result, outcome.process))
+            track_of[&lane]->is_parallel = true;
+        });
+  }
+}
+
+/// The cost of an iteration may depend on their number, so sides of similar speed get the same.
+void size_slices(Track& track, Nanoseconds time, const Slices& slices) {
+  constexpr double kSimilar = 4;
+  constexpr double kMostIterations = 1e9;
+  const std::vector<Lane*> lanes = track.live_lanes();
+  double slowest_ns = 0;
+  bool can_fix = true;
+  for (const Lane* lane : lanes) {
+    slowest_ns = std::max(slowest_ns, time_per_iteration(lane->trial));
+    can_fix = can_fix && slices.harness(lane->side).why_not_fixed() == nullptr;
+  }
+  for (Lane* lane : lanes) {
+    lane->length.time = time;
+    if (lane->length.iterations || !can_fix) continue;
+    const double own_ns = time_per_iteration(lane->trial);
+    const double each_ns = own_ns * kSimilar >= slowest_ns ? slowest_ns : own_ns;
+    const double wanted =
+        each_ns > 0 ? static_cast<double>(time.count()) / each_ns : lane->trial.iterations;
+    lane->length.iterations =
+        static_cast<std::uint64_t>(std::clamp(std::round(wanted), 1.0, kMostIterations));
+  }
+}
+
+}  // namespace
+
+Tracks make_tracks(std::vector<std::vector<Benchmark>> listed, const v1::HarnessSpec& spec,
+                   Slices& slices, const ProgressSink& progress) {
+  keep_selected(spec, listed);
+  Tracks tracks;
+  std::map<std::string, Track*> by_name;
+  for (std::size_t side = 0; side < listed.size(); ++side) {
+    for (Benchmark& each : listed[side]) {
+      Track*& track = by_name[each.name];
+      if (track == nullptr) {
+        track = &tracks.emplace_back();
+        track->name = each.name;
+        track->is_compared = listed.size() > 1;
+      }
+      track->lanes.emplace_back(side, std::move(each));
+    }
+  }
+  const Nanoseconds time = slice_time(spec, slices, tracks.size());
+  for (std::size_t side = 0; side < listed.size(); ++side)
+    try_out_side(tracks, side, time, slices, progress);
+  for (Track& track : tracks) size_slices(track, time, slices);
+  return tracks;
+}
+
+}  // namespace counters::engine

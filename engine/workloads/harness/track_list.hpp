@@ -1,0 +1,13 @@
+// Finds the benchmarks to measure, pairs them across the sides, and sizes their slices.
+#pragma once
+
+#include "engine/workloads/harness/track.hpp"
+
+namespace counters::engine {
+
+/// `listed` has each side's benchmarks. Executes each that the request selects once, which is also
+/// its warm-up. Throws an INVALID Failure if a --case matches nothing.
+Tracks make_tracks(std::vector<std::vector<Benchmark>> listed, const v1::HarnessSpec& spec,
+                   Slices& slices, const ProgressSink& progress);
+
+}  // namespace counters::engine

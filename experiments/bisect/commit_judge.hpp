@@ -1,0 +1,44 @@
+// Builds commits and compares them, and keeps a journal of both, so that a search that was
+// interrupted gets the same answers again without the work.
+#pragma once
+
+#include "counters/worker/journal.pb.h"
+#include "experiments/bisect/search.hpp"
+#include "experiments/revisions/revision_builder.hpp"
+
+namespace counters::experiments {
+
+class CommitJudge final : public Judge {
+ public:
+  /// `spec` has one command, and how to compare it. Reads `journal` if that file exists.
+  CommitJudge(RevisionBuilder& builder, v1::RunSpec spec, const Workshop& workshop,
+              engine::Path journal);
+
+  bool works(const std::string& commit) override;
+  std::optional<v1::Comparison::Row> compare(const Question& question) override;
+
+  /// Compares all of a harness's benchmarks. From then on, only the one that changed most is
+  /// measured. Throws a WORKLOAD Failure if an end does not build or run.
+  v1::Comparison compare_ends(const std::string& good, const std::string& bad);
+
+  const worker::Journal& journal() const { return journal_; }
+  bool has_resumed() const { return has_resumed_; }
+
+ private:
+  const BuiltRevision& build(const std::string& commit);
+  /// Throws a WORKLOAD Failure if it gives no row.
+  const v1::Comparison& measure(const Question& question);
+  void save() const;
+
+  RevisionBuilder& builder_;
+  v1::RunSpec spec_;
+  const Workshop& workshop_;
+  engine::Path journal_file_;
+  worker::Journal journal_;
+  bool has_resumed_ = false;
+  std::map<std::string, BuiltRevision> built_;
+  std::set<std::string> proven_;  ///< The commits that have run.
+  bool trusts_identity_ = false;
+};
+
+}  // namespace counters::experiments
