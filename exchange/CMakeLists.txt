@@ -1,3 +1,3 @@
 counters_library(counters_exchange
   PUBLIC counters_proto
-  PRIVATE counters_analysis nlohmann_json::nlohmann_json)
+  PRIVATE counters_analysis Boost::headers nlohmann_json::nlohmann_json)

@@ -192,8 +192,12 @@ v1::RunSet find_results(const std::string& name, const Ask& ask) {
       return !found.runs().empty();
     };
     if (by_id_or_label(name, by_id, by_label)) return found;
-    throw Failure(Failure::kNotFound,
-                  "'{}' names no file, and is not the id or label of a finished run", name);
+    // A folder is tried last, since a label such as `main` or `release` is often a folder's name
+    // too.
+    if (!is_directory(file)) {
+      throw Failure(Failure::kNotFound,
+                    "'{}' names no file, and is not the id or label of a finished run", name);
+    }
   }
   try {
     exchange::read_results(name, [&](v1::Run run) { *found.add_runs() = std::move(run); });

@@ -26,8 +26,10 @@ using v1::Comparison;
 bool lacks_direction(const Benchmark& of, const std::string& name) {
   const std::string& tool = of.run->spec().imported().tool();
   const v1::Metric& metric = metric_of(*of.measured, name);
-  return (tool == "go" || tool == "google-benchmark") && !metric.has_higher_is_better() &&
-         metric.unit().empty() && !name.ends_with("/op");
+  const bool has_own_counters = tool == "go" || tool == "google-benchmark" || tool == "jmh" ||
+                                tool == "bencher" || tool == "github-action-benchmark";
+  return has_own_counters && !metric.has_higher_is_better() && metric.unit().empty() &&
+         !name.ends_with("/op");
 }
 
 class Differ {
@@ -83,7 +85,7 @@ class Differ {
   }
 
   /// Marks a listed benchmark as one that no gate may pass without: it may have crashed.
-  void note_loss(const Benchmark& lost, std::uint32_t side) {
+  void note_loss(const Benchmark& lost, std::optional<std::uint32_t> side) {
     result_.mutable_unmatched(listed_.at({lost.measured->name(), side}))->set_blocks_gate(true);
   }
 
@@ -214,6 +216,8 @@ class Differ {
           !match.changed.measured->metrics().contains(metric)) {
         if (is_region(*match.base.measured)) continue;
         list_unmatched(match.changed.measured->name(), std::nullopt, "it has no " + metric);
+        // Unless the user chose the metric, nobody decided to leave this benchmark out of the gate.
+        if (options_.verdicts.metric().empty()) note_loss(match.changed, std::nullopt);
       } else if (lacks_direction(match.base, metric)) {
         warn(
             "direction-assumed",

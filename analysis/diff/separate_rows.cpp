@@ -204,7 +204,9 @@ void judge_varying(Candidate& of, double margin, std::size_t rows) {
                         std::max(row.ratio(), 1 / row.ratio()) > kGrossRatio;
   if (!is_gross && (fewest < 3 || least_rank_p(of.base.size(), of.changed.size()) > kDiffAlpha)) {
     row.set_verdict(v1::INCONCLUSIVE);
-    return row.set_reason("the samples are too few; 4 on each side are enough for a verdict");
+    return row.set_reason(fmt::format(
+        "{}; 4 on each side are enough for a verdict",
+        fewest > 1 ? "the samples are too few" : "one sample is too few to show a side's noise"));
   }
   const bool is_significant = row.corrected_p() <= kDiffAlpha || is_apart;
   const bool drifts = of.nature == Nature::kDrifting;

@@ -30,7 +30,7 @@ void add_diff_options(CLI::App& app, DiffRequest& request) {
 
 Command define_diff(CLI::App& app, Arguments&) {
   const auto request = std::make_shared<DiffRequest>();
-  add_operands(app, "RESULT", "Two or more, each a FILE, a run's id or a label",
+  add_operands(app, "RESULT", "Two or more, each a FILE, criterion's folder, a run's id or a label",
                request->sides.names);
   add_diff_options(app, *request);
   return [request](const Arguments& arguments, Link& link) {

@@ -158,7 +158,7 @@ int export_runs(const ExportRequest& request, Format format, Link& link) {
 
 Command define_import(CLI::App& app, Arguments&) {
   const auto request = std::make_shared<ImportRequest>();
-  add_operands(app, "FILE", "From go test, Google Benchmark, hyperfine, perf stat -x or export",
+  add_operands(app, "FILE", "From a benchmark tool, perf stat or export; or criterion's folder",
                request->files)
       ->required();
   const auto add_text = [&](const char* option, const char* type, const char* help,

@@ -191,10 +191,40 @@ v1::Run make_go_run(const GoRun& group, const GoLog& log, ValueBudget& budget) {
   return run.finish([&](v1::Case& each) { apply_go_units(log, go_units, each); });
 }
 
+/// Whether a line has a benchmark's name, and after it a tab or a number.
+bool has_go_result_line(std::string_view text) {
+  for (Lines lines(text); const std::optional<Line> line = lines.next();) {
+    const std::optional<GoName> named = find_go_name(line->text);
+    if (!named) continue;
+    const std::string_view rest = trimmed(named->rest);
+    if (named->is_padded || (!rest.empty() && is_digit(rest.front()))) return true;
+  }
+  return false;
+}
+
+std::optional<GoLog> read_go_lines(std::string_view text) {
+  try {
+    GoLogReader reader;
+    for (Lines lines(text); const std::optional<Line> line = lines.next();) reader.read(*line);
+    return reader.finish();
+  } catch (const Malformed& error) {
+    // Other programs also print words that start with Benchmark, and JMH even prints ns/op.
+    if (contains(text, "goos: ")) throw;
+    if (!has_go_result_line(text)) return std::nullopt;
+    if (contains(text, "/op")) throw;
+    throw Doubt(error);
+  }
+}
+
 }  // namespace
 
 void read_go(const GoLog& log, ValueBudget& budget, const RunSink& sink) {
   for (const GoRun& group : group_go_records(log.records)) sink(make_go_run(group, log, budget));
+}
+
+void read_go_text(std::string_view text, ValueBudget& budget, const RunSink& sink) {
+  if (!contains(text, kGoPrefix)) return;
+  if (const std::optional<GoLog> log = read_go_lines(text)) read_go(*log, budget, sink);
 }
 
 }  // namespace counters::exchange

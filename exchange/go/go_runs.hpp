@@ -10,4 +10,7 @@ namespace counters::exchange {
 
 void read_go(const GoLog& log, ValueBudget& budget, const RunSink& sink);
 
+/// Reads the runs in plain text. Throws a Doubt for text that only resembles Go's.
+void read_go_text(std::string_view text, ValueBudget& budget, const RunSink& sink);
+
 }  // namespace counters::exchange

@@ -48,8 +48,12 @@ FileText read_file_text(const std::string& path) {
   if (read.text.starts_with("\xff\xfe") || read.text.starts_with("\xfe\xff")) {
     throw Malformed(1, "the file is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
   }
-  if (read.text.starts_with("\xef\xbb\xbf")) read.text.erase(0, 3);
+  remove_byte_order_mark(read.text);
   return read;
+}
+
+void remove_byte_order_mark(std::string& text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
 }
 
 }  // namespace counters::exchange

@@ -14,4 +14,6 @@ struct FileText {
 /// larger than kLargestFileBytes.
 FileText read_file_text(const std::string& path);
 
+void remove_byte_order_mark(std::string& text);
+
 }  // namespace counters::exchange

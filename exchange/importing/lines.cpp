@@ -7,6 +7,10 @@
 
 namespace counters::exchange {
 
+std::string Malformed::located_in(std::string_view file) const {
+  return fmt::format("{}:{} {}", file, line_ > 0 ? fmt::format("{}:", line_) : "", what());
+}
+
 std::optional<Line> Lines::next() {
   if (rest_.empty()) return std::nullopt;
   const auto end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
@@ -44,6 +48,23 @@ std::optional<double> to_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+std::string without_escapes(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  while (!text.empty()) {
+    const std::size_t escape = std::min(text.find('\x1b'), text.size());
+    plain += text.substr(0, escape);
+    text.remove_prefix(std::min(escape + 1, text.size()));
+    // ECMA-48: an optional bracket, then parameters, then one final character.
+    if (text.starts_with('[')) text.remove_prefix(1);
+    while (!text.empty() && text.front() >= ' ' && text.front() <= '?') text.remove_prefix(1);
+    if (!text.empty() && text.front() >= '@' && text.front() <= '~') text.remove_prefix(1);
+  }
+  // Under TERM=screen and TERM=linux, the end of a colour includes the character "shift in".
+  std::erase(plain, '\x0f');
+  return plain;
 }
 
 std::string excerpt(std::string_view text, std::size_t bytes) {

@@ -19,9 +19,19 @@ class Malformed : public std::runtime_error {
       : runtime_error(fmt::format(format, std::forward<Args>(args)...)), line_(line) {}
 
   std::size_t line() const { return line_; }
+  /// The message after `FILE:LINE:`, or after `FILE:` if no line is to blame.
+  std::string located_in(std::string_view file) const;
 
  private:
   std::size_t line_;
+};
+
+/// Text that cannot be read, and that may never have been meant as results. That is an error in a
+/// file that has no other results, but not in what a program printed.
+class Doubt : public Malformed {
+ public:
+  using Malformed::Malformed;
+  explicit Doubt(const Malformed& error) : Malformed(error) {}
 };
 
 struct Line {
@@ -57,6 +67,8 @@ std::string_view trimmed(std::string_view text);
 std::string_view take_word(std::string_view& text);
 /// Empty unless all of `text` is a number that fits in a double. NaN and Inf count as numbers.
 std::optional<double> to_number(std::string_view text);
+/// Removes a terminal's escape sequences, such as those for colours.
+std::string without_escapes(std::string_view text);
 /// Any `text`, made printable and shortened to `bytes`, for use in a message or a parameter.
 std::string excerpt(std::string_view text, std::size_t bytes = 80);
 

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "exchange/importing/lines.hpp"
+#include "exchange/importing/units.hpp"
 #include "exchange/json/readers.hpp"
 #include "proto/runs.hpp"
 
@@ -35,12 +36,9 @@ void read_google_context(const JsonObject& context, ImportedRun& run) {
   }
 }
 
-double nanoseconds_in(const JsonValue& unit) {
+double google_time_scale(const JsonValue& unit) {
   const std::string name = unit.text();
-  if (name == "ns") return 1;
-  if (name == "us") return 1e3;
-  if (name == "ms") return 1e6;
-  if (name == "s") return 1e9;
+  if (const std::optional<double> scale = nanoseconds_in(name)) return *scale;
   throw Malformed(unit.line, "\"time_unit\" must be ns, us, ms or s, not \"{}\"", excerpt(name));
 }
 
@@ -52,7 +50,7 @@ std::vector<Figure> google_figures(const JsonObject& row) {
       "threads",      "iterations",
       "real_time",    "cpu_time"};
   const JsonValue& real_time = row.at("real_time");
-  const double scale = nanoseconds_in(row.at("time_unit"));
+  const double scale = google_time_scale(row.at("time_unit"));
   std::vector<Figure> figures;
   figures.reserve(row.fields().size());
   figures.push_back(imported_figure(kWallTime, "ns", real_time.amount(scale)));

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "exchange/importing/lines.hpp"
+#include "exchange/json/parameters.hpp"
 #include "exchange/json/readers.hpp"
 #include "proto/runs.hpp"
 
@@ -72,27 +73,12 @@ void add_mean_time(const JsonValue* seconds, const char* name, v1::Scope scope, 
   to.add_summary(figure, seconds->line);
 }
 
-std::map<std::string, std::string> hyperfine_parameters(const JsonObject& result) {
-  const JsonValue* parameters = result.find("parameters");
-  if (parameters == nullptr) return {};
-  std::map<std::string, std::string> values;
-  const JsonObject named(*parameters);
-  for (const JsonValue& each : named.fields()) {
-    values[std::string(each.name)] = each.is_number() ? std::string(each.json) : each.text();
-  }
-  return values;
-}
-
 void read_hyperfine_result(const JsonObject& result, bool shares_name, ImportedRun& run) {
   const JsonValue& command = result.at("command");
   // An empty command measures the shell.
   std::string name = command.text().empty() ? "''" : command.text();
-  const std::map<std::string, std::string> parameters = hyperfine_parameters(result);
-  if (shares_name && !parameters.empty()) {
-    std::string settings;
-    for (const auto& [key, value] : parameters) settings += fmt::format(" {}={}", key, value);
-    name += " [" + settings.substr(1) + "]";
-  }
+  const std::map<std::string, std::string> parameters = parameters_in(result.find("parameters"));
+  if (shares_name) name = with_parameters(name, parameters);
   ImportedCase& added = run.add_case(name, name, command.line);
   for (const auto& [key, value] : parameters) added.set_parameter(key, value);
   add_executions(result, added);

@@ -96,6 +96,7 @@ JsonDocument scan_json(std::string_view input, std::size_t line) {
   JsonDocument document;
   int depth = 0;
   std::string_view section;
+  bool is_google = false;
   std::size_t copied = 0;  // Input that needs no change is copied in long stretches.
   const auto copy_up_to_token = [&] {
     document.text += input.substr(copied, document.length - copied);
@@ -108,11 +109,12 @@ JsonDocument scan_json(std::string_view input, std::size_t line) {
       copy_up_to_token();
       copied = document.length + token.size();
     };
-    if (depth == 2 && section == "\"benchmarks\"" && !contains(" \t\r\n,{}]", token)) {
+    if (is_google && depth == 2 && section == "\"benchmarks\"" && !contains(" \t\r\n,{}]", token)) {
       token = rest.substr(0, rest.find('\n'));
       leave_out_token();
     } else if (first == '"') {
       if (depth == 1) section = token;
+      is_google = is_google || token == "\"num_cpus\"" || token == "\"cpu_time\"";
       if (!is_valid_text(token)) {
         leave_out_token();
         append_escaped(token, document.text);

@@ -1,12 +1,13 @@
 #include "exchange/json/json_results.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "exchange/go/go_log.hpp"
 #include "exchange/go/go_runs.hpp"
+#include "exchange/json/criterion_samples.hpp"
 #include "exchange/json/json_document.hpp"
+#include "exchange/json/json_formats.hpp"
 #include "exchange/json/readers.hpp"
 
 namespace counters::exchange {
@@ -22,41 +23,18 @@ bool starts_json(std::string_view text) {
   return text.starts_with('{');
 }
 
-/// Whether `text` has the field names of a known format. If such text cannot be read, it is a
-/// damaged document and must not be skipped.
-bool has_result_fields(std::string_view text) {
-  if (contains(text, "\"results\"") && contains(text, "\"command\"")) return true;
-  return std::ranges::any_of(std::array{"\"counters_export\"", "\"benchmarks\"", "\"real_time\"",
-                                        "\"exit_codes\"", "\"metric_order\"", "\"Action\":"},
-                             [&](const char* field) { return contains(text, field); });
-}
-
-bool is_hyperfine(const JsonObject& document) {
-  const JsonValue* results = document.find("results");
-  return results != nullptr && results->is_list() &&
-         (contains(results->json, "\"command\"") || contains(results->json, "\"times\""));
-}
-
 class DocumentReader {
  public:
   DocumentReader(ValueBudget& budget, const RunSink& sink) : budget_(&budget), sink_(&sink) {}
 
-  void read(const JsonValue& value) {
-    if (!value.is_object()) return;
-    const JsonObject document(value);
-    if (document.find("counters_export")) {
-      read_export(document, *sink_);
-    } else if (document.find("benchmarks")) {
-      add(read_google_benchmark(document, *budget_));
-    } else if (is_hyperfine(document)) {
-      add(read_hyperfine(document, *budget_));
-    } else if (document.find("Action")) {
-      read_go_event(document);
-    } else if (document.find("id") && (document.find("cases") || document.find("spec"))) {
-      (*sink_)(read_own_run(value));
-    } else {
-      refuse(document, value.json);
+  void read(const JsonValue& document) {
+    if (!document.is_list()) return read_object(document);
+    const JsonFormat format = format_of_list(document);
+    if (format == JsonFormat::kJmh) return add(read_jmh(document, *budget_));
+    if (format == JsonFormat::kActionEntries) {
+      return doubting_errors([&] { read_action_entries(document, pooled(kBenchmarkAction)); });
     }
+    for (JsonElements list(document); const JsonValue* each = list.next();) read_object(*each);
   }
 
   void doubt(const Malformed& why) {
@@ -70,10 +48,54 @@ class DocumentReader {
     GoLog log = go_.finish();
     log.date = go_date_;
     read_go(log, *budget_, *sink_);
+    for (auto& [tool, run] : pooled_) add(run.finish());
     return doubt_;
   }
 
  private:
+  void read_object(const JsonValue& value) {
+    if (!value.is_object()) return;
+    const JsonObject document(value);
+    switch (format_of_object(document)) {
+      case JsonFormat::kOwnExport:
+        return read_export(document, *sink_);
+      case JsonFormat::kOwnRun:
+        return (*sink_)(read_own_run(value));
+      case JsonFormat::kOwnComparison:
+        return lacks_samples("a comparison", value.line);
+      case JsonFormat::kOwnRunList:
+        return lacks_samples("a list of runs", value.line);
+      case JsonFormat::kGoEvent:
+        return read_go_event(document);
+      case JsonFormat::kGoogleBenchmark:
+        return add(read_google_benchmark(document, *budget_));
+      case JsonFormat::kHyperfine:
+        return add(read_hyperfine(document, *budget_));
+      case JsonFormat::kPytestBenchmark:
+        return add(read_pytest_benchmark(document, *budget_));
+      case JsonFormat::kCriterionMessage:
+        return read_criterion_message(document, pooled(kCriterion));
+      case JsonFormat::kBencherMetrics:
+        return doubting_errors([&] { read_bencher(document, pooled(kBencher)); });
+      default:
+        if (!has_result_fields(value.json)) return;
+        throw Doubt(value.line, "these results are not where their tool writes them");
+    }
+  }
+
+  /// For the formats that are so plain that other JSON may start the same way by chance.
+  static void doubting_errors(const std::function<void()>& read) {
+    try {
+      read();
+    } catch (const Malformed& error) {
+      throw Doubt(error);
+    }
+  }
+
+  PooledRun& pooled(const std::string& tool) {
+    return pooled_.try_emplace(tool, tool, *budget_).first->second;
+  }
+
   void add(v1::Run run) {
     if (run.cases_size() > 0) (*sink_)(std::move(run));
   }
@@ -92,20 +114,14 @@ class DocumentReader {
     unended.erase(0, ended);
   }
 
-  void refuse(const JsonObject& document, std::string_view json) {
-    const auto lacks_samples = [&](std::string_view what) {
-      doubt({document.line(), "{} has no samples; counterctl export RUN writes them", what});
-    };
-    if (document.find("rows") || document.find("verdict")) return lacks_samples("a comparison");
-    if (document.find("runs")) return lacks_samples("a list of runs");
-    if (has_result_fields(json)) {
-      throw Malformed(document.line(), "these results are not where their tool writes them");
-    }
+  void lacks_samples(std::string_view what, std::size_t line) {
+    doubt({line, "{} has no samples; counterctl export RUN writes them", what});
   }
 
   ValueBudget* budget_;
   const RunSink* sink_;
   std::optional<Malformed> doubt_;
+  std::map<std::string, PooledRun> pooled_;  ///< By tool.
   GoLogReader go_;
   std::string go_date_;
   std::map<std::string, std::string> unended_;  ///< By package.
@@ -133,9 +149,8 @@ std::optional<Malformed> read_json_results(std::string_view text, ValueBudget& b
     const JsonValue whole{"the document", document.text, line};
     if (document.defect) {
       if (has_result_fields(document.text)) throw Malformed(*document.defect);
-      reader.doubt(*document.defect);
-    } else if (whole.is_list()) {
-      for (JsonElements list(whole); const JsonValue* each = list.next();) reader.read(*each);
+      // Braces without a field's name in them are just somebody's text.
+      if (contains(document.text, "\":")) reader.doubt(*document.defect);
     } else {
       reader.read(whole);
     }

@@ -58,7 +58,7 @@ bool JsonValue::is_number() const {
 }
 
 std::string JsonValue::text() const {
-  if (!json.starts_with('"')) throw mistyped(*this, "text");
+  if (!is_text()) throw mistyped(*this, "text");
   return unquoted(json);
 }
 

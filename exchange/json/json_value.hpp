@@ -14,6 +14,7 @@ struct JsonValue {
 
   bool is_object() const { return json.starts_with('{'); }
   bool is_list() const { return json.starts_with('['); }
+  bool is_text() const { return json.starts_with('"'); }
   bool is_null() const { return json == "null"; }
   /// True for NaN as well.
   bool is_number() const;

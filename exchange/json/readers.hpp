@@ -3,7 +3,7 @@
 #pragma once
 
 #include "counters/v1/run.pb.h"
-#include "exchange/importing/imported_run.hpp"
+#include "exchange/importing/pooled_run.hpp"
 #include "exchange/json/json_value.hpp"
 #include "exchange/run_streams.hpp"
 
@@ -11,6 +11,16 @@ namespace counters::exchange {
 
 v1::Run read_google_benchmark(const JsonObject& document, ValueBudget& budget);
 v1::Run read_hyperfine(const JsonObject& document, ValueBudget& budget);
+v1::Run read_pytest_benchmark(const JsonObject& document, ValueBudget& budget);
+v1::Run read_jmh(const JsonValue& results, ValueBudget& budget);
+
+/// These three add to a run that all of a file's documents of that format share.
+void read_criterion_message(const JsonObject& message, PooledRun& run);
+void read_bencher(const JsonObject& document, PooledRun& run);
+void read_action_entries(const JsonValue& entries, PooledRun& run);
+
+inline constexpr char kBencher[] = "bencher";
+inline constexpr char kBenchmarkAction[] = "github-action-benchmark";
 
 /// These two give runs that are complete and checked.
 void read_export(const JsonObject& document, const RunSink& sink);

@@ -75,10 +75,6 @@ std::string_view take_perf_field(std::string_view& text, std::string_view separa
   return field;
 }
 
-bool is_perf_absence(std::string_view field) {
-  return field == "<not supported>" || field == "<not counted>";
-}
-
 std::string find_perf_defect(const PerfLine& line, const PerfTail& tail) {
   if (tail.point == '.' && tail.separator == ".") {
     return "decimal points cannot be told from the separator; run perf with -x ';'";
@@ -88,8 +84,7 @@ std::string find_perf_defect(const PerfLine& line, const PerfTail& tail) {
   }
   if (is_perf_absence(line.unit) || perf_number(line.unit, '.') || perf_number(line.unit, ',') ||
       (line.value && line.unit.find_first_of(kDigits) != line.unit.npos)) {
-    return "counts by interval, CPU, core or thread are not read; run perf stat without -I, -A "
-           "and --per-*";
+    return std::string(kSplitCounts);
   }
   if (!line.value && !is_perf_absence(line.count)) {
     return fmt::format("\"{}\" is not a count; perf stat -o FILE keeps other output apart",
@@ -100,6 +95,10 @@ std::string find_perf_defect(const PerfLine& line, const PerfTail& tail) {
 }
 
 }  // namespace
+
+bool is_perf_absence(std::string_view field) {
+  return field == "<not supported>" || field == "<not counted>";
+}
 
 std::optional<PerfLine> parse_perf_line(std::string_view text) {
   if (text.size() > kLongestPerfLine) return std::nullopt;

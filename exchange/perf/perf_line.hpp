@@ -10,6 +10,11 @@
 
 namespace counters::exchange {
 
+inline constexpr std::string_view kSplitCounts =
+    "counts by interval, CPU, core or thread are not read; run perf stat without -I, -A and "
+    "--per-*";
+
+/// One count. The readers of perf's other formats give theirs in this form too.
 struct PerfLine {
   std::string_view separator;
   std::string defect;      ///< Why the line cannot be used, if it cannot.
@@ -20,6 +25,9 @@ struct PerfLine {
   bool is_mean = false;
   double percent_counted = 100;
 };
+
+/// Whether perf wrote `field` in place of a count that it does not have.
+bool is_perf_absence(std::string_view field);
 
 /// Empty if the line does not end like a line of `perf stat -x`.
 std::optional<PerfLine> parse_perf_line(std::string_view text);

@@ -1,4 +1,4 @@
-// Makes a run from the output of `perf stat -x`. Throws Malformed. read_results adds the file's
+// Makes a run from the output of `perf stat`. Throws Malformed. read_results adds the file's
 // name, and the date if it is missing.
 #pragma once
 
@@ -9,7 +9,9 @@
 
 namespace counters::exchange {
 
-/// Empty if no line is from perf.
-std::optional<v1::Run> read_perf_stat(std::string_view text, ValueBudget& budget);
+// Each is empty if no line is in its format: that of `-x`, of `-j`, or of neither.
+std::optional<v1::Run> read_perf_csv(std::string_view text, ValueBudget& budget);
+std::optional<v1::Run> read_perf_json(std::string_view text, ValueBudget& budget);
+std::optional<v1::Run> read_perf_text(std::string_view text, ValueBudget& budget);
 
 }  // namespace counters::exchange

@@ -94,7 +94,8 @@ TEST(ResultFiles, RefusesWhatIsTooLarge) {
 TEST(ResultFiles, SaysWhyAFileIsOfNoUse) {
   EXPECT_EQ(refusal_of([] { runs_at("/no/such"); }),
             "/no/such: cannot read it: No such file or directory");
-  EXPECT_EQ(refusal_of([] { runs_at("/"); }), "/: cannot read it: Is a directory");
+  const Scratch empty;
+  EXPECT_THAT(refusal_of([&] { runs_at(empty.path()); }), HasSubstr("no benchmark in this folder"));
   for (const char* text : {"", "PASS\n", "{}", "[]", "{\"benchmarks\": []}", "{\"results\": []}"}) {
     EXPECT_THAT(refusal_for(text),
                 AllOf(StartsWith(" found no benchmark"), HasSubstr("hyperfine")));

@@ -112,7 +112,7 @@ TEST(GoogleBenchmark, AWrongFieldNamesItsLine) {
     EXPECT_THAT(with("2", time), StartsWith("3: \"real_time\" must be")) << time;
   }
   EXPECT_EQ(with("real_time", "time"), "2: the object that starts here has no \"real_time\"");
-  EXPECT_THAT(with("ms", "min"), StartsWith("2: \"time_unit\" must be"));
+  EXPECT_THAT(with("ms", "weeks"), StartsWith("2: \"time_unit\" must be"));
   EXPECT_THAT(with("\"A\"", "\"\""), StartsWith("2: a benchmark has no name"));
   EXPECT_THAT(with(": 3,", ": 3,,"), StartsWith("2: this is not JSON"));
   EXPECT_THAT(refusal_for(std::string("log\n{\"benchmarks\": [\n") + kGoogleRow + "\n"),

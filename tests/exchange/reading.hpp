@@ -76,11 +76,25 @@ inline std::vector<std::string> names_in(const v1::Run& run) {
   return names;
 }
 
+inline std::vector<double> times_in(const v1::Run& run, const std::string& name) {
+  return kept_values(case_named(run, name), kWallTime);
+}
+
 inline std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (std::size_t at = text.find(from); at != text.npos; at = text.find(from, at + to.size())) {
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+/// Reads `text` as a file, and expects the same of it as printed output and as users save it.
+inline v1::Run run_in_any_form(const std::string& text) {
+  v1::Run run = run_in(text);
+  const std::string saved =
+      "\xef\xbb\xbf" + replaced("[INFO] starting\n" + text + "\ndone\n", "\n", "\r\n");
+  EXPECT_EQ(run_in(saved).id(), run.id());
+  EXPECT_EQ(read_printed_results(saved, "output").at(0).id(), run.id());
+  return run;
 }
 
 }  // namespace counters::exchange

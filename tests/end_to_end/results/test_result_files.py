@@ -129,3 +129,38 @@ def test_very_many_samples_are_stored_compared_and_exported(either):
     row, = either.json("diff", "stored", "new")["rows"]
     assert (row["verdict"], row["base_samples"], row["ratio"]) == ("WORSE", 300_000, 3)
     assert either.ctl("export", "--format", "go").stdout.count("BenchmarkA\t") == 300_000
+
+
+def write_libtest(site, name, times):
+    (site.folder / name).write_text(
+        "".join(f"test sum ... bench: {time} ns/iter (+/- 1)\n" for time in times))
+
+
+def test_one_value_passes_no_gate_but_appended_runs_do(site):
+    write_libtest(site, "old", [200])
+    write_libtest(site, "new", [100])
+    result = site.ctl("diff", "old", "new", "--fail-above", "5%", status=4)
+    assert "one sample is too few" in result.stdout and "append the output" in result.stderr
+    write_libtest(site, "old", [200, 201, 202, 203])
+    write_libtest(site, "new", [100, 101, 102, 103])
+    assert site.json("diff", "old", "new", "--fail-above", "5%")["verdict"] == "BETTER"
+
+
+def test_no_gate_passes_over_a_benchmark_of_another_metric(site):
+    for name, time in (("old", 200), ("new", 100)):
+        (site.folder / name).write_text("".join(json.dumps([
+            {"name": "sum", "unit": "ns", "value": time + run},
+            {"name": "serve", "unit": "req/s", "value": time + run}]) + "\n" for run in range(4)))
+    site.ctl("diff", "old", "new", "--fail-above", "5%", status=4)
+    site.ctl("diff", "old", "new", "--fail-above", "5%", "--metric", "wall-time")
+
+
+def test_a_folder_of_criterion_is_a_side_unless_a_label_has_its_name(site):
+    for name, time in (("old", 100), ("new", 400)):
+        folder = site.folder / name / "criterion/sum/new"
+        folder.mkdir(parents=True)
+        (folder / "benchmark.json").write_text('{"full_id": "sum", "directory_name": "sum"}')
+        (folder / "sample.json").write_text(json.dumps({"iters": [1] * 4, "times": [time] * 4}))
+    assert site.json("diff", "old", "new")["verdict"] == "WORSE"
+    site.ctl("import", "old", "--label", "new")
+    assert site.json("diff", "old", "new")["geomean"] == 1
