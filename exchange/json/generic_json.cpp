@@ -1,5 +1,6 @@
 // The formats that Bencher and github-action-benchmark define for any benchmark to write.
 #include <boost/algorithm/string/case_conv.hpp>
+#include <cmath>
 
 #include "exchange/importing/lines.hpp"
 #include "exchange/importing/units.hpp"
@@ -43,8 +44,10 @@ void read_action_entries(const JsonValue& entries, PooledRun& run) {
   std::map<std::string, UniqueNames> names_by_metric;
   for (JsonElements list(entries); const JsonValue* each = list.next();) {
     const JsonObject entry(*each);
-    analysis::Figure figure = figure_by_unit(entry.at("value").number(), entry.at("unit").text());
-    if (figure.name == kWallTime && figure.value < 0) {
+    const JsonValue& value = entry.at("value");
+    analysis::Figure figure =
+        figure_by_unit(value.is_null() ? NAN : value.number(), entry.at("unit").text());
+    if (figure.name == kWallTime && figure.value.value_or(0) < 0) {
       throw Malformed(entry.line(), "a time must be 0 or more");
     }
     const std::string name = names_by_metric[figure.name].claim(entry.at("name").text());

@@ -84,7 +84,7 @@ bool is_criterion_message(const JsonObject& document) {
 bool is_bencher(const JsonObject& document) {
   if (document.fields().empty()) return false;
   const auto metric = first_field(object_in(&document.fields().front()));
-  return metric && metric->find("value") && metric->at("value").is_number() &&
+  return metric && std::ranges::any_of(metric->fields(), &JsonValue::is_number) &&
          has_only(*metric, {"value", "lower_value", "upper_value"}) &&
          std::ranges::all_of(document.fields(), &JsonValue::is_object);
 }
@@ -115,15 +115,18 @@ JsonFormat format_of_list(const JsonValue& list) {
       has_all(*row, {"benchmark", "mode"})) {
     return JsonFormat::kJmh;
   }
-  const bool is_entry = has_all(*row, {"name", "unit", "value"}) &&
+  const bool is_entry = has_all(*row, {"name", "unit"}) &&
+                        std::ranges::count(row->fields(), "value", &JsonValue::name) > 0 &&
                         has_only(*row, {"name", "unit", "value", "range", "extra"});
   return is_entry ? JsonFormat::kActionEntries : JsonFormat::kUnknown;
 }
 
 bool has_result_fields(std::string_view text) {
   const auto has = [&](FieldNames names) {
-    return std::ranges::all_of(
-        names, [&](auto name) { return contains(text, fmt::format("\"{}\"", name)); });
+    // The bare name is far quicker to rule out, since JSON is full of quotes.
+    return std::ranges::all_of(names, [&](auto name) {
+      return contains(text, name) && contains(text, fmt::format("\"{}\"", name));
+    });
   };
   return has({"counters_export"}) || has({"metric_order"}) || has({"mhz_per_cpu", "num_cpus"}) ||
          has({"real_time", "cpu_time", "iterations"}) || has({"results", "command", "times"}) ||

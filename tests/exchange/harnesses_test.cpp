@@ -135,6 +135,14 @@ TEST(GenericJson, TheActionsUnitsNameTheMetrics) {
   EXPECT_THAT(refusal_for(R"([{"name": "a", "unit": "ms", "value": -2}])"), HasSubstr("0 or more"));
 }
 
+TEST(GenericJson, AValueThatIsNoNumberIsAbsent) {
+  for (const char* value : {"null", "NaN"}) {
+    const v1::Run run =
+        run_in(fmt::format(R"([{{"name": "a", "unit": "ms", "value": {}}}])", value));
+    EXPECT_EQ(metric_of(run.cases(0), kWallTime).source(), v1::UNAVAILABLE);
+  }
+}
+
 TEST(GenericJson, ALogLineOfThatShapeHidesNoOtherResults) {
   const std::string line = "{\"pool\": {\"latency\": {\"value\": 4}}}\n";
   EXPECT_EQ(run_in(line + fixture("go.txt")).id(), run_in(fixture("go.txt")).id());
