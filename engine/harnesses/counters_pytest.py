@@ -27,6 +27,15 @@ def measures(config: Any) -> bool:
             and (is_set("enable") or not is_set("disable")))
 
 
+def pytest_configure(config: Any) -> None:
+    """Keeps pytest-benchmark from saving or comparing each slice."""
+    if hasattr(config.option, "benchmark_storage"):
+        config.option.benchmark_storage = str(FOLDER / "storage")
+        for name in ("json", "save", "autosave", "histogram", "compare_fail"):
+            setattr(config.option, "benchmark_" + name, None)
+        config.option.benchmark_compare = []
+
+
 def pytest_collection_finish(session: Any) -> None:
     if (FOLDER / "wanted.json").exists():
         wanted = set(json.loads((FOLDER / "wanted.json").read_text(encoding="utf-8")))

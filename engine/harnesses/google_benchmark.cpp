@@ -36,6 +36,7 @@ class GoogleBenchmark final : public Harness {
       report_bad_end("listing the benchmarks of " + command_.display, listed,
                      " (--harness none times the process)");
     matches_nothing_ = has_matched_nothing(listed);
+    if (matches_nothing_) return {};
     std::vector<Benchmark> benchmarks;
     exchange::UniqueNames names;
     for (const std::string& line : lines_of(listed.output)) {

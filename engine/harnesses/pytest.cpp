@@ -53,10 +53,8 @@ class Pytest final : public Harness {
     nlohmann::json wanted = nlohmann::json::array();
     for (const Benchmark* each : benchmarks) wanted.push_back(each->reported_name);
     std::ofstream(tools_.folder / "wanted.json") << wanted;
-    return with_arguments(command_,
-                          {"-q", "--maxfail=0", "--benchmark-min-rounds=1",
-                           "--benchmark-max-time=" + seconds_text(length.time),
-                           "--benchmark-storage=" + (tools_.folder / "storage").string()});
+    return with_arguments(command_, {"-q", "--maxfail=0", "--benchmark-min-rounds=1",
+                                     "--benchmark-max-time=" + seconds_text(length.time)});
   }
 
   std::vector<SliceResult> read(Benchmarks benchmarks,

@@ -88,7 +88,9 @@ SliceResult result_of(const v1::Case& reported) {
 
 SliceResult result_of(const v1::Case* own, const Reported& reported,
                       const Launcher::Execution& execution) {
-  if (own != nullptr && own->has_failure() && !execution.has_hung) return result_of(*own);
+  // A benchmark that crashed before its result was printed looks skipped.
+  if (own != nullptr && own->has_failure() && !was_skipped(*own) && !execution.has_hung)
+    return result_of(*own);
   if (const auto failure = failure_of(execution)) return {.failure = failure};
   if (own != nullptr) return result_of(*own);
   return {.failure =

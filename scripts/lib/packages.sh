@@ -10,9 +10,10 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(
-  ccache chromium chromium-driver chromium-sandbox dpkg-dev file fonts-dejavu-core gccgo git
+  cargo ccache chromium chromium-driver chromium-sandbox dpkg-dev file fonts-dejavu-core gccgo git
   golang-go groff-base hyperfine libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev
-  linux-perf make python3-protobuf python3-pytest python3-selenium rustc valgrind
+  librust-criterion-dev linux-perf make python3-protobuf python3-pytest python3-pytest-benchmark
+  python3-selenium rustc valgrind
 )
 
 # Runs a command line as root, asking for a password only where someone can type it.

@@ -8,4 +8,11 @@ target_compile_options(family PRIVATE -O1 -Wall -Wextra -Werror)
 target_link_libraries(family PRIVATE Threads::Threads)
 set_target_properties(family PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 
+find_package(benchmark REQUIRED)
+add_executable(google-benchmarks programs/google_benchmarks.cpp)
+target_compile_options(google-benchmarks PRIVATE -O1 -Wall -Wextra -Werror)
+target_link_libraries(google-benchmarks PRIVATE benchmark::benchmark)
+set_target_properties(google-benchmarks PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+
 counters_pytest_suites(end_to_end */test_*.py)

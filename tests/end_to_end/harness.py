@@ -127,6 +127,16 @@ def finish(process, status=0):
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 
+def deciding(comparison):
+    """The rows that decide, by their names."""
+    return {row["name"]: row for row in comparison["rows"] if row["decides"]}
+
+
+def unmatched(comparison):
+    return {(each["name"], each.get("side")): each.get("failure")
+            for each in comparison["unmatched"]}
+
+
 def kept(case):
     return [sample for sample in case["samples"] if "set_aside" not in sample]
 

@@ -60,18 +60,18 @@ TEST(SumPlan, OnlyResidentMemoryHasToFit) {
   }
 }
 
-TEST(SplitInput, CoversTheInputInAlignedAndEvenSlices) {
+TEST(SplitInput, CoversTheInputInAlignedAndEvenPortions) {
   std::mt19937_64 random(5);
   for (int trial = 0; trial < 2000; ++trial) {
     const std::size_t element = std::size_t{1} << random() % 4;
     const std::size_t count = 1 + (random() >> (30 + random() % 34));
     const std::size_t threads = 1 + random() % 70;
     std::size_t next = 0;
-    for (const Slice& slice : split_input(count * element, element, threads)) {
-      ASSERT_EQ(slice.first, next);
-      ASSERT_TRUE(slice.count == 0 || slice.first * element % 64 == 0);
-      ASSERT_LE(slice.count, count / threads * 17 / 16 + 128);
-      next += slice.count;
+    for (const Portion& portion : split_input(count * element, element, threads)) {
+      ASSERT_EQ(portion.first, next);
+      ASSERT_TRUE(portion.count == 0 || portion.first * element % 64 == 0);
+      ASSERT_LE(portion.count, count / threads * 17 / 16 + 128);
+      next += portion.count;
     }
     ASSERT_EQ(next, count);
   }

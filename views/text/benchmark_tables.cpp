@@ -95,7 +95,8 @@ class BenchmarkTables {
   std::string verdict_with_reason(const ComparisonRow& row) {
     if (is_only_within_limit(comparison_, row)) return "within the limit";
     std::string word = row.optimised_away() ? "optimised away" : verdict_cell(row);
-    if (!row.has_reason()) return word;
+    // For a harness's many benchmarks, the interval says as much as a note on each resolution.
+    if (!row.has_reason() || (comparison_.of_harness() && row.has_resolution())) return word;
     const auto [number, is_new] = reason_numbers_.try_emplace(row.reason(), reasons_.size() + 1);
     if (is_new) reasons_.push_back(row.reason());
     return fmt::format("{} [{}]", word, number->second);
@@ -107,7 +108,7 @@ class BenchmarkTables {
             figure(row, row.has_new_(), row.new_(), row.new_source(), row.new_tool()),
             row.has_ratio() ? percent_change(row.ratio()) : "",
             change_interval(row),
-            p_text(row),
+            comparison_.of_harness() ? "" : p_text(row),
             samples_text(row),
             verdict_with_reason(row)};
   }

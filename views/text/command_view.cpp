@@ -144,6 +144,10 @@ void add_case_table(Cases measured, MetricCells& cells, Document& document) {
   document.insert(document.end(), {"", "For each, " + describe_samples(measured),
                                    case_grid(measured, "benchmark", {}, left_out, cells)});
   for (const v1::Case* each : measured) {
+    // A slice is a mean already, and the few that differ are mostly the machine's doing.
+    constexpr double kMuchSlower = 1.2;
+    const v1::Metric& time = metric_of(*each, kWallTime);
+    if (each->has_benchmark() && time.mean() < kMuchSlower * time.median()) continue;
     add_mean_time(*each, "The mean time of " + shortened(each->name(), 70), document);
   }
 }

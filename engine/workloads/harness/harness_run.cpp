@@ -9,6 +9,7 @@
 #include "engine/sampling/run_record.hpp"
 #include "engine/workloads/harness/iteration_counts.hpp"
 #include "engine/workloads/harness/slice_sampler.hpp"
+#include "engine/workloads/harness/slice_sizes.hpp"
 #include "engine/workloads/harness/track_cases.hpp"
 #include "engine/workloads/harness/track_list.hpp"
 #include "engine/workloads/spec_checks.hpp"
@@ -85,12 +86,14 @@ void HarnessRun::sample(Tracks& tracks, const v1::CompareSpec& verdicts, v1::Run
   const SamplingOutcome outcome = sample_slices(tracks, slices_, schedule, progress_);
   const Nanoseconds sampled = std::chrono::steady_clock::now() - began;
   Nanoseconds allowed = std::max<Nanoseconds>(std::chrono::seconds(3),
-                                              slices_.sides() > 1 ? sampled / 10 : 2 * sampled);
+                                              slices_.sides() > 1 ? sampled / 20 : 2 * sampled);
   if (are_counts_deciding)
     allowed = spec.has_budget() ? from_proto(spec.budget())
                                 : std::chrono::seconds(std::max(10U, benchmarks));
   add_iteration_counts(tracks, slices_, plan_, setting_, verdicts, allowed, progress_);
   add_track_cases(tracks, slices_, plan_, run);
+  if (run.cases().empty())
+    throw Failure(Failure::kWorkload, "the harness has none of the benchmarks that it listed");
   warn_of_sampling(outcome, run);
 }
 
@@ -101,6 +104,10 @@ v1::Run HarnessRun::measure() && {
     progress_("waiting for more cores, as a benchmark uses several", 0);
     const Place& wide = cores_.wide();
     slices_.move_to(cores_.narrow(), wide, cores_.waited());
+  }
+  for (Track& track : tracks) {
+    progress_("sizing the slices of " + track.name, 0);
+    size_slices(track, slices_, !plan_.spec.command().harness().has_slice());
   }
   v1::Run run = begin_run(plan_.spec, {}, slices_.place(false));
   v1::CompareSpec verdicts = plan_.spec.command().compare();

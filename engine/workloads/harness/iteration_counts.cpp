@@ -41,8 +41,8 @@ v1::Metric metric_over(const Passes& passes, const analysis::Figure& kind,
 }
 
 /// From the harness's own time, which is right only if all of an iteration is timed, on one core.
-void estimate_iteration_ipc(const Passes& passes, bool is_parallel, Lane& lane) {
-  constexpr double kMuchLonger = 3;
+void estimate_iteration_ipc(const Passes& passes, Lane& lane) {
+  constexpr double kMuchLonger = 1.8;
   const v1::Metric instructions = metric_of(lane.recorded, kInstructions);
   analysis::Figure ipc{.name = kIpc,
                        .source = v1::ESTIMATED,
@@ -59,7 +59,7 @@ void estimate_iteration_ipc(const Passes& passes, bool is_parallel, Lane& lane) 
     values.erase(kIpc);
     const double cycles = (values.contains(time_name) ? values.at(time_name) : 0) *
                           sample.evidence().frequency_hz() / 1e9;
-    if (instructions.has_median() && is_all_timed && !is_parallel && cycles > 0)
+    if (instructions.has_median() && is_all_timed && cycles > 0)
       values[kIpc] = instructions.median() / cycles;
   }
   v1::Metric metric = analysis::make_metric(ipc, kept_values(lane.recorded, kIpc));
@@ -94,8 +94,7 @@ class IterationCounter {
       for (const analysis::Figure& kind : passes.front().figures)
         set_counted(*lane, kind.name, metric_over(passes, kind, needed_));
       const bool is_simulated = metric_of(lane->recorded, kInstructions).source() == v1::SIMULATED;
-      if (is_simulated && !is_reported(*lane, kIpc))
-        estimate_iteration_ipc(passes, track.is_parallel, *lane);
+      if (is_simulated && !is_reported(*lane, kIpc)) estimate_iteration_ipc(passes, *lane);
     }
   }
 
@@ -124,13 +123,16 @@ class IterationCounter {
   std::map<const Lane*, Passes> passes_;
 };
 
-void explain_no_counts(Track& track, const std::string& deciding, const char* reason) {
+void explain_missing(Track& track, const std::string& metric, const char* reason) {
   for (Lane* lane : track.live_lanes()) {
-    for (const std::string& name : {std::string(kInstructions), deciding}) {
-      if (!name.empty() && !lane->recorded.metrics().contains(name))
-        set_counted(*lane, name, analysis::single_metric({.reason = reason}));
-    }
+    if (!metric.empty() && !lane->recorded.metrics().contains(metric))
+      set_simulated(metric, analysis::single_metric({.reason = reason}), lane->recorded);
   }
+}
+
+void explain_no_counts(Track& track, const std::string& deciding, const char* reason) {
+  explain_missing(track, kInstructions, reason);
+  explain_missing(track, deciding, reason);
 }
 
 /// How far the time of any side is from the baseline's.
@@ -166,6 +168,7 @@ void add_iteration_counts(Tracks& tracks, Slices& slices, const CommandPlan& pla
   const std::string deciding = decides ? verdicts.metric() : "";
   std::vector<Track*> countable;
   for (Track& track : tracks) {
+    if (!decides) explain_missing(track, verdicts.metric(), "the harness does not report it");
     const char* obstacle = nullptr;
     for (const Lane* lane : track.live_lanes()) {
       if (const char* own = slices.harness(lane->side).why_not_fixed()) obstacle = own;

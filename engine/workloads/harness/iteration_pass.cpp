@@ -53,8 +53,8 @@ const char* add_simulated(const Slice& slice, Slices& slices, std::vector<Figure
 }
 
 Figure per_iteration(const Figure& fewer, Figure more, double iterations) {
-  // The page faults of starting a process vary by about this share, whatever the iterations do.
-  constexpr double kFaultResolution = 0.03;
+  // The page faults of starting a process vary by up to this share, whatever the iterations do.
+  constexpr double kFaultResolution = 0.1;
   if (!fewer.value || !more.value) return fewer.value ? more : fewer;
   const double least = more.name.ends_with("faults") ? kFaultResolution * *fewer.value : 0;
   const double difference = *more.value - *fewer.value;

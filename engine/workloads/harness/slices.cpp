@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <sched.h>
 #include "base/command_line.hpp"
 #include "base/text.hpp"
 #include "engine/metrics/span_figures.hpp"
@@ -13,6 +14,13 @@ namespace counters::engine {
 namespace {
 
 constexpr std::size_t kHarnessOutputBytes = 64 << 20;
+
+/// In its first milliseconds, Go's monitor thread wakes every 20 us. Where the kernel puts it on
+/// the benchmark's CPU, a slice takes a fifth longer, which a run of a second would never show.
+void forbid_preempting_wake_ups(pid_t process) {
+  const sched_param none{};
+  if (sched_getscheduler(process) == SCHED_OTHER) sched_setscheduler(process, SCHED_BATCH, &none);
+}
 
 /// The harness's output has to be read, so it goes to our pipes, and is shown afterwards.
 CommandSetting with_pipes(CommandSetting setting) {
@@ -114,6 +122,8 @@ SliceOutcome Slices::count(const Slice& slice, ProcessCounter& counter, std::siz
       return commands_->launcher().execute(ready, [&](pid_t process) {
         before_exec(process);
         if (slice.is_parallel) allow_cpus(process, wide_.cpus);
+        if (slice.is_parallel && !harness(slice.side).is_batched())
+          forbid_preempting_wake_ups(process);
       });
     });
   });

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <cmath>
 #include <set>
 
 #include "base/failure.hpp"
@@ -46,20 +45,11 @@ Nanoseconds slice_time(const v1::HarnessSpec& spec, const Slices& slices, std::s
   return std::clamp<Nanoseconds>(slices.starting_time() / 2 / sharing, 2ms, 100ms);
 }
 
-double time_per_iteration(const SliceResult& result) {
-  const auto time = std::ranges::find(result.figures, kWallTime, &analysis::Figure::name);
-  return time == result.figures.end() ? 0 : time->value.value_or(0);
-}
-
-/// By the CPU time that it used beyond one core, against the time for which it was timed.
-bool has_used_several_cores(const Lane& lane, const SliceResult& result,
-                            const launcher::Outcome& outcome) {
-  constexpr double kShareOfTimed = 0.3;
-  constexpr double kStartingNs = 500e3;
-  const std::size_t threads = lane.benchmark.name.rfind("/threads:");
-  if (threads != std::string::npos) return !lane.benchmark.name.ends_with("/threads:1");
-  return cpu_ns_of(outcome) - static_cast<double>(outcome.wall_ns) >
-         kStartingNs + kShareOfTimed * result.iterations * time_per_iteration(result);
+/// As for any command, a second thread is enough.
+bool has_used_several_cores(const launcher::Outcome& outcome) {
+  constexpr double kBusyCores = 1.25, kStartingNs = 500e3;
+  return outcome.had_threads ||
+         cpu_ns_of(outcome) > kStartingNs + kBusyCores * static_cast<double>(outcome.wall_ns);
 }
 
 void try_out_side(Tracks& tracks, std::size_t side, Nanoseconds time, Slices& slices,
@@ -70,8 +60,7 @@ void try_out_side(Tracks& tracks, std::size_t side, Nanoseconds time, Slices& sl
   for (Track& track : tracks) {
     const auto lane = std::ranges::find(track.lanes, side, &Lane::side);
     if (lane == track.lanes.end() || lane->benchmark.failure) continue;
-    // A longer one shows better whether it uses several cores.
-    lane->length = {std::max<Nanoseconds>(time, 4ms), harness.users_iterations()};
+    lane->length = {time, harness.users_iterations()};
     if (groups.empty() || !harness.is_batched()) groups.emplace_back();
     groups.back().push_back(&*lane);
     track_of[&*lane] = &track;
@@ -82,32 +71,8 @@ void try_out_side(Tracks& tracks, std::size_t side, Nanoseconds time, Slices& sl
         group, false, [&](const Slice& slice) { return slices.try_out(slice); },
         [&](Lane& lane, const SliceResult& result, const SliceOutcome& outcome) {
           lane.trial = result;
-          if (has_used_several_cores(lane, result, outcome.process))
-            track_of[&lane]->is_parallel = true;
+          if (has_used_several_cores(outcome.process)) track_of[&lane]->is_parallel = true;
         });
-  }
-}
-
-/// The cost of an iteration may depend on their number, so sides of similar speed get the same.
-void size_slices(Track& track, Nanoseconds time, const Slices& slices) {
-  constexpr double kSimilar = 4;
-  constexpr double kMostIterations = 1e9;
-  const std::vector<Lane*> lanes = track.live_lanes();
-  double slowest_ns = 0;
-  bool can_fix = true;
-  for (const Lane* lane : lanes) {
-    slowest_ns = std::max(slowest_ns, time_per_iteration(lane->trial));
-    can_fix = can_fix && slices.harness(lane->side).why_not_fixed() == nullptr;
-  }
-  for (Lane* lane : lanes) {
-    lane->length.time = time;
-    if (lane->length.iterations || !can_fix) continue;
-    const double own_ns = time_per_iteration(lane->trial);
-    const double each_ns = own_ns * kSimilar >= slowest_ns ? slowest_ns : own_ns;
-    const double wanted =
-        each_ns > 0 ? static_cast<double>(time.count()) / each_ns : lane->trial.iterations;
-    lane->length.iterations =
-        static_cast<std::uint64_t>(std::clamp(std::round(wanted), 1.0, kMostIterations));
   }
 }
 
@@ -132,7 +97,6 @@ Tracks make_tracks(std::vector<std::vector<Benchmark>> listed, const v1::Harness
   const Nanoseconds time = slice_time(spec, slices, tracks.size());
   for (std::size_t side = 0; side < listed.size(); ++side)
     try_out_side(tracks, side, time, slices, progress);
-  for (Track& track : tracks) size_slices(track, time, slices);
   return tracks;
 }
 

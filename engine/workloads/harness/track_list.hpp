@@ -1,4 +1,4 @@
-// Finds the benchmarks to measure, pairs them across the sides, and sizes their slices.
+// Finds the benchmarks to measure, and pairs them across the sides.
 #pragma once
 
 #include "engine/workloads/harness/track.hpp"
