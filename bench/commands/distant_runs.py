@@ -13,8 +13,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from bursts import bursts_on_every_cpu
 from drift import counterctl
-from error_rate import bursts_on_every_cpu, command, steps_for_a_program
+from error_rate import command, steps_for_a_program
 
 
 def measure(store: Path, steps: float) -> Any:

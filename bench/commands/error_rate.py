@@ -5,21 +5,18 @@ Needs hyperfine and python3-scipy. Exits with 1 if a target is missed.
 """
 import argparse
 import collections
-import contextlib
 import dataclasses
 import json
-import multiprocessing
-import os
-import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Iterator
 
 from scipy import stats
+
+from bursts import bursts_on_every_cpu
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PROGRAM_SECONDS = 0.007
@@ -60,30 +57,6 @@ def ask_counterctl(folder: str, base: str, new: str, options: list[str]) -> tupl
     if result.returncode not in (0, 3, 4):
         sys.exit(result.stderr)
     return json.loads(result.stdout)["verdict"], result.returncode
-
-
-def load_in_bursts(cpu: int) -> None:
-    """Busy for about a third of the time, in bursts of 20 to 300 ms."""
-    os.sched_setaffinity(0, {cpu})
-    seeded = random.Random(cpu)
-    while True:
-        end = time.monotonic() + seeded.uniform(0.02, 0.3)
-        while time.monotonic() < end:
-            pass
-        time.sleep(seeded.uniform(0.04, 0.6))
-
-
-@contextlib.contextmanager
-def bursts_on_every_cpu() -> Iterator[None]:
-    loads = [multiprocessing.Process(target=load_in_bursts, args=(cpu,))
-             for cpu in os.sched_getaffinity(0)]
-    for load in loads:
-        load.start()
-    try:
-        yield
-    finally:
-        for load in loads:
-            load.kill()
 
 
 @dataclasses.dataclass

@@ -70,5 +70,5 @@ def pytest_runtest_logreport(report: Any) -> None:
         message = crash.message if crash else report.longreprtext
         tell(report.nodeid, failure="failed: " + message.strip().partition("\n")[0])
     elif report.skipped:
-        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "it fails as expected"
+        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "expected to fail"
         tell(report.nodeid, failure="skipped: " + reason.replace("Skipped: ", "", 1))
