@@ -8,7 +8,6 @@
 #include "client/output/output.hpp"
 #include "daemon/transport/locations.hpp"
 #include "experiments/bisect/bisection.hpp"
-#include "experiments/revisions/git.hpp"
 #include "proto/metrics.hpp"
 
 namespace counters::client {
@@ -58,7 +57,7 @@ int bisect(const CLI::App& app, BisectOptions& options, Arguments arguments, Lin
                   "give the older commit, the newer one, and one command in quotes");
   describe_commands(options.command, {command_of_line(words[2], options.command.shell)},
                     options.submit, arguments);
-  experiments::leave_repository(arguments.environment);
+  experiments::keep_trees_apart(arguments.environment);
   v1::RunSpec spec = exclusively(options.submit.spec());
   *spec.mutable_command()->mutable_compare() = options.verdicts;
   experiments::Bisector bisector({words[0], words[1], options.revisions.build, spec,

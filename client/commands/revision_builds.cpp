@@ -5,7 +5,6 @@
 #include "client/connection/leased_work.hpp"
 #include "client/output/output.hpp"
 #include "engine/plan_workload.hpp"
-#include "experiments/revisions/git.hpp"
 
 namespace counters::client {
 
@@ -17,7 +16,7 @@ RevisionBuilds::RevisionBuilds(const RevisionOptions& options, v1::RunSpec& spec
   for (const std::string& name : options.names)
     built.push_back({name, builder_.repository().resolve(name), "/"});
   engine::plan_workload(builder_.compare(spec, built));
-  experiments::leave_repository(arguments.environment);
+  experiments::keep_trees_apart(arguments.environment);
   const v1::CommandSpec& commands =
       spec.has_suite() ? spec.suite().benchmarks(0).command() : spec.command();
   const auto build = [&](auto& /*cores*/, const auto& setting, const auto& progress) {

@@ -55,16 +55,18 @@ std::vector<TestProgram> compile_criterion_benches(const Launch& command,
     nlohmann::json message = nlohmann::json::parse(line, nullptr, false);
     if (!message.is_object() || !message["executable"].is_string()) continue;
     const std::string executable = message["executable"];
-    if (harness_linked_into(executable) != v1::CRITERION) continue;
+    const bool is_criterion = harness_linked_into(executable) == v1::CRITERION;
+    if (!is_criterion && message["target"]["kind"] != nlohmann::json::array({"bench"})) continue;
     Launch launch = command;
     launch.program = executable;
     launch.arguments = {executable};
     launch.directory = Path(message.value("manifest_path", command.directory + "/")).parent_path();
     set_variable(launch.environment, "PWD=" + launch.directory);
     set_variable(launch.environment, "CARGO_MANIFEST_DIR=" + launch.directory);
-    programs.push_back(
-        {with_arguments(launch, passed_on(command)), message["target"].value("name", "")});
+    programs.push_back({with_arguments(launch, passed_on(command)),
+                        message["target"].value("name", ""), is_criterion});
   }
+  if (std::ranges::none_of(programs, &TestProgram::is_known)) return {};
   // Cargo reports them as they finish.
   std::ranges::sort(programs, {}, &TestProgram::package);
   return programs;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "base/text.hpp"
 #include "engine/harnesses/arguments.hpp"
 #include "engine/harnesses/cargo_command.hpp"
@@ -7,10 +8,20 @@
 #include "engine/harnesses/program_marks.hpp"
 #include "engine/harnesses/slice_results.hpp"
 #include "engine/process/tool.hpp"
-#include "exchange/importing/unique_names.hpp"
 
 namespace counters::engine {
 namespace {
+
+/// Criterion lists a long id cut short, but filters by the whole.
+std::string pattern_of_title(const std::string& title) {
+  constexpr std::size_t kLongestWhole = 99;
+  constexpr std::string_view kCut = "...";
+  if (title.size() <= kLongestWhole || !title.ends_with(kCut)) return exact_pattern(title);
+  std::string pattern =
+      exact_pattern(std::string_view(title).substr(0, title.size() - kCut.size()));
+  pattern.pop_back();
+  return pattern;
+}
 
 class Criterion final : public Harness {
  public:
@@ -23,20 +34,26 @@ class Criterion final : public Harness {
     programs_ = is_cargo_bench_command(command_) ? compile_criterion_benches(command_, tools_)
                                                  : std::vector<TestProgram>{{command_}};
     std::vector<Benchmark> benchmarks;
-    exchange::UniqueNames names;
     for (std::size_t index = 0; index < programs_.size(); ++index) {
-      for (const std::string& id : list_program(programs_[index].launch)) {
-        const std::string prefix = programs_.size() > 1 ? programs_[index].package + "/" : "";
-        benchmarks.push_back({.name = names.claim(printable(prefix + id)),
+      TestProgram& program = programs_[index];
+      if (!program.is_known) {
+        benchmarks.push_back(
+            {.name = printable(program.package),
+             .failure =
+                 "skipped: this target does not use criterion; choose the others with --bench"});
+        continue;
+      }
+      for (const std::string& title : list_program(program.launch)) {
+        benchmarks.push_back({.name = printable(title),
+                              .full_name = printable(program.package + "/" + title),
                               .program = index,
-                              .reported_name = printable(id),
-                              .selection = {exact_pattern(id)}});
+                              .selection = {pattern_of_title(title)}});
       }
     }
     if (benchmarks.empty()) return {};
+    const Launch& any = std::ranges::find_if(programs_, &TestProgram::is_known)->launch;
     takes_fractions_ =
-        tools_.ask(with_arguments(programs_.front().launch, {"--list", "--warm-up-time", "0.5"}))
-            .outcome.status == 0;
+        tools_.ask(with_arguments(any, {"--list", "--warm-up-time", "0.5"})).outcome.status == 0;
     return benchmarks;
   }
 
@@ -56,11 +73,14 @@ class Criterion final : public Harness {
          time(length.time / 4), "--measurement-time", time(length.time), only.selection.front()});
   }
 
-  std::vector<SliceResult> read(Benchmarks benchmarks,
+  std::vector<SliceResult> read(Benchmarks /*benchmarks*/,
                                 const Launcher::Execution& execution) const override {
     const Reported reported = take_reported(home());
+    if (reported.cases.size() > 1)
+      return {{.failure = "failed: its name starts as another's does, and criterion lists only 100 "
+                          "bytes of each"}};
     return {
-        result_of(find_reported(reported, benchmarks.front()->reported_name), reported, execution)};
+        result_of(reported.cases.empty() ? nullptr : &reported.cases.front(), reported, execution)};
   }
 
  private:

@@ -10,6 +10,7 @@
 #include "engine/harnesses/go_command.hpp"
 #include "engine/harnesses/kinds.hpp"
 #include "engine/harnesses/slice_results.hpp"
+#include "proto/runs.hpp"
 
 namespace counters::engine {
 namespace {
@@ -77,9 +78,13 @@ class GoTest final : public Harness {
   std::vector<SliceResult> read(Benchmarks benchmarks,
                                 const Launcher::Execution& execution) const override {
     const Reported reported = read_reported(execution.output);
-    const v1::Case* own = find_reported(reported, benchmarks.front()->reported_name);
+    const std::string& name = benchmarks.front()->reported_name;
     // On several CPUs, the name gets their number.
-    if (own == nullptr && !reported.cases.empty()) own = &reported.cases.front();
+    const auto suffixed = std::ranges::find_if(reported.cases, [&](const v1::Case& each) {
+      return each.name() == name + number_suffix(each.name());
+    });
+    const v1::Case* own =
+        suffixed != reported.cases.end() ? &*suffixed : find_reported(reported, name);
     return {result_of(own, reported, execution)};
   }
 
@@ -144,15 +149,15 @@ class GoTest final : public Harness {
     const std::optional<std::string> counts = flag("cpu");
     for (const std::string& count : split_pattern(counts.value_or("1"), ',')) {
       const std::string suffixed = count == "1" ? name : name + "-" + count;
-      Benchmark added{.name = programs_.size() > 1
-                                  ? printable(programs_[program].package) + "." + suffixed
-                                  : suffixed,
-                      .program = program,
-                      .reported_name = suffixed.substr(kBenchmarkPrefix.size()),
-                      .selection = {"-test.bench=" + exact_go_pattern(name)},
-                      .failure = failure};
+      Benchmark added{
+          .name = suffixed,
+          .full_name = printable(programs_[program].package) + "." + suffixed,
+          .program = program,
+          .reported_name = name == kBenchmarkPrefix ? name : name.substr(kBenchmarkPrefix.size()),
+          .selection = {"-test.bench=" + exact_go_pattern(name)},
+          .failure = failure};
       if (counts) added.selection.push_back("-test.cpu=" + count);
-      if (names_.insert(added.name).second) benchmarks_.push_back(std::move(added));
+      if (names_.insert(added.full_name).second) benchmarks_.push_back(std::move(added));
     }
   }
 

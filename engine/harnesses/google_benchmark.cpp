@@ -2,7 +2,8 @@
 
 #include <regex>
 
-#include "base/text.hpp"
+#include <algorithm>
+#include "base/failure.hpp"
 #include "engine/harnesses/arguments.hpp"
 #include "engine/harnesses/kinds.hpp"
 #include "engine/harnesses/slice_results.hpp"
@@ -13,6 +14,23 @@ namespace {
 
 bool has_matched_nothing(const Launcher::Execution& execution) {
   return execution.error_tail.find("Failed to match any benchmarks") != std::string::npos;
+}
+
+/// `own` is what the program prints besides the list. Its last line may lack an end, and then runs
+/// into the first name. Whole lines of its own are left for the first slice to tell from names.
+std::vector<std::string> names_in(const std::string& listed, const std::string& own) {
+  const std::string unended = own.substr(own.rfind('\n') + 1);
+  std::vector<std::string> lines = lines_of(listed);
+  if (unended.empty()) return lines;
+  const auto joined = std::ranges::find_if(
+      lines, [&](const std::string& line) { return line.starts_with(unended); });
+  if (joined == lines.end())
+    throw Failure(Failure::kWorkload,
+                  "the program's own output runs into its list of benchmarks; end that output with "
+                  "a line break");
+  joined->erase(0, unended.size());
+  if (joined->empty()) lines.erase(joined);
+  return lines;
 }
 
 // Of an option that is given twice, the last counts.
@@ -26,20 +44,24 @@ class GoogleBenchmark final : public Harness {
   std::vector<Benchmark> list() override {
     const Launch listing =
         with_arguments(command_, {"--benchmark_list_tests=true", "--benchmark_format=console"});
-    Launcher::Execution listed = tools_.ask(with_arguments(listing, {"--benchmark_min_time=1x"}));
+    const Launch listing_none = with_arguments(listing, {"--benchmark_filter=^$"});
+    Launcher::Execution probe =
+        tools_.ask(with_arguments(listing_none, {"--benchmark_min_time=1x"}));
     fixes_iterations_ =
-        listed.outcome.status == 0 && listed.error_tail.find("min_time") == std::string::npos;
-    if (!fixes_iterations_ && !listed.has_hung) listed = tools_.ask(listing);
-    // A main() that passes no arguments on executes the benchmarks, and only its output can serve.
-    if (listed.has_hung || is_google_table(listed.output)) return {};
+        has_matched_nothing(probe) && probe.error_tail.find("min_time") == std::string::npos;
+    if (!has_matched_nothing(probe) && probe.outcome.status != 0 && !probe.has_hung)
+      probe = tools_.ask(listing_none);
+    // The program only links the library, or passes no arguments on to it.
+    if (!has_matched_nothing(probe)) return {};
+    const Launcher::Execution listed = tools_.ask(listing);
+    is_confirmed_ = true;
+    if (has_matched_nothing(listed)) return {};
     if (listed.outcome.status != 0)
       report_bad_end("listing the benchmarks of " + command_.display, listed,
                      " (--harness none times the process)");
-    matches_nothing_ = has_matched_nothing(listed);
-    if (matches_nothing_) return {};
     std::vector<Benchmark> benchmarks;
     exchange::UniqueNames names;
-    for (const std::string& line : lines_of(listed.output)) {
+    for (const std::string& line : names_in(listed.output, probe.output)) {
       const std::string name = names.claim(printable(line));
       benchmarks.push_back({.name = name,
                             .reported_name = name,
@@ -48,7 +70,7 @@ class GoogleBenchmark final : public Harness {
     return benchmarks;
   }
 
-  bool expects_benchmarks() const override { return matches_nothing_; }
+  bool expects_benchmarks() const override { return is_confirmed_; }
   const char* why_not_fixed() const override {
     return fixes_iterations_
                ? nullptr
@@ -90,7 +112,7 @@ class GoogleBenchmark final : public Harness {
 
   Launch command_;
   HarnessTools tools_;
-  bool fixes_iterations_ = false, matches_nothing_ = false;
+  bool fixes_iterations_ = false, is_confirmed_ = false;
 };
 
 }  // namespace

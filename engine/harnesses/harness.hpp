@@ -18,11 +18,14 @@ namespace counters::engine {
 /// One of the programs that a build tool has made for a harness.
 struct TestProgram {
   Launch launch;
-  std::string package;  ///< Tells its benchmarks from those of the command's other programs.
+  std::string package;   ///< Tells its benchmarks from those of the command's other programs.
+  bool is_known = true;  ///< False for a program of some other harness, which cannot be measured.
 };
 
 struct Benchmark {
   std::string name;
+  std::string
+      full_name;  ///< With its package or file, for where `name` is not unique. May be empty.
   std::size_t program = 0;             ///< Which of the harness's programs has it.
   std::string reported_name;           ///< What the results call it.
   std::vector<std::string> selection;  ///< The arguments that leave out all others.

@@ -1,6 +1,7 @@
 // Any command that prints results, such as a script around a harness. A slice is the whole command.
 #include <fmt/format.h>
 #include <algorithm>
+#include <fstream>
 #include "base/command_line.hpp"
 #include "engine/harnesses/kinds.hpp"
 #include "engine/harnesses/slice_results.hpp"
@@ -68,9 +69,35 @@ class PrintingCommand final : public Harness {
 
 }  // namespace
 
-bool has_printed_results(const std::string& output) {
+bool has_printed_results(const std::string& output, std::optional<std::string>* damage) {
   if (output.empty() || output.find('\0') != std::string::npos) return false;
-  return is_google_table(output) || is_pytest_table(output) || !read_reported(output).cases.empty();
+  if (is_google_table(output) || is_pytest_table(output)) return true;
+  const Reported reported = read_reported(output);
+  if (damage != nullptr && reported.damage) *damage = reported.damage;
+  return !reported.cases.empty();
+}
+
+bool share_result_file(const v1::CommandSpec& spec) {
+  const auto holds_results = [&](const std::string& name) {
+    const Path file = Path(spec.directory()) / name;
+    std::error_code error;
+    if (!is_regular_file(file, error)) return false;
+    std::string start(std::min<std::size_t>(file_size(file, error), 1 << 20), '\0');
+    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+    std::optional<std::string> damage;
+    return !start.starts_with("#!") && (has_printed_results(start, &damage) || damage);
+  };
+  const auto is_shared = [&](const std::string& word) {
+    return std::ranges::all_of(spec.commands(), [&](const v1::Command& each) {
+      return std::ranges::count(each.arguments(), word) > 0;
+    });
+  };
+  const auto& words = spec.commands(0).arguments();
+  return spec.commands_size() > 1 &&
+         (holds_results(spec.input()) ||
+          std::any_of(words.begin() + 1, words.end(), [&](const std::string& word) {
+            return is_shared(word) && holds_results(word);
+          }));
 }
 
 std::unique_ptr<Harness> harness_by_output(const Launch& command, const std::string& output,

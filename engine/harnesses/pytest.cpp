@@ -36,13 +36,12 @@ class Pytest final : public Harness {
     if (!events.empty() && listed.outcome.status != 0)
       report_bad_end("listing the benchmarks of " + command_.display,
                      {listed.outcome, last_lines(listed)}, "");
-    std::map<std::string, int> uses;
-    for (const nlohmann::json& event : events) ++uses[event.value("name", "")];
     std::vector<Benchmark> benchmarks;
     for (const nlohmann::json& event : events) {
       const std::string id = event.value("id", "");
       const std::string name = event.value("name", "");
-      benchmarks.push_back({.name = printable(uses[name] > 1 ? id : name),
+      benchmarks.push_back({.name = printable(name),
+                            .full_name = printable(id),
                             .reported_name = id,
                             .selection = {"-k", name}});
     }

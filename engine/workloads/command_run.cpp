@@ -3,6 +3,7 @@
 #include "analysis/evidence/plausibility.hpp"
 #include "engine/harnesses/kinds.hpp"
 #include "engine/harnesses/recognition.hpp"
+#include "engine/process/redaction.hpp"
 #include "engine/sampling/run_record.hpp"
 #include "engine/workloads/command/command_executor.hpp"
 #include "engine/workloads/command/fixture.hpp"
@@ -113,9 +114,21 @@ class CommandRun {
   }
 
   void check_outputs(const std::vector<std::string>& outputs) const {
-    const bool may_print = plan_.spec.command().harness().kind() != v1::NO_HARNESS;
-    if (may_print && std::ranges::any_of(outputs, has_printed_results))
-      throw PrintedResults{outputs};
+    const v1::CommandSpec& spec = plan_.spec.command();
+    std::optional<std::string> damage;
+    const auto has_results = [&](const std::string& output) {
+      return has_printed_results(output, &damage);
+    };
+    if (spec.harness().kind() == v1::NO_HARNESS) return;
+    const bool prints = std::ranges::any_of(outputs, has_results);
+    if ((prints || (damage && spec.has_compare())) && !share_result_file(spec)) {
+      if (prints) throw PrintedResults{outputs};
+      throw Failure(Failure::kWorkload,
+                    "the command seems to print benchmark results, but they cannot be read ({}); "
+                    "name its harness with --harness, or time the process with --harness none",
+                    redacted_tail(*damage, setting_.environment,
+                                  {spec.variables().begin(), spec.variables().end()}));
+    }
     plan_.refuse_harness_options();
   }
 

@@ -71,18 +71,16 @@ void explain_outcome(const v1::Comparison::Row& ends, v1::Bisection& result) {
                                    "many, each too small to show"
                                  : "the change lies among commits that do not build or run");
   }
-  double explained = 0;
-  for (const auto* steps : {&result.culprits(), &result.ranges()}) {
-    for (const v1::Bisection::Step& step : *steps)
-      explained += std::log(step.ratio()) / std::log(result.ends().ratio());
-  }
-  if (explained < 0.5) {
-    add_warning(
-        result, "partly-explained",
-        fmt::format(
-            "these commits make only {:.0f}% of the change; the rest may be spread over many",
-            100 * explained));
-  }
+}
+
+constexpr double kMostOfChange = 0.7;
+
+/// Of the change between the ends, in logarithms.
+double share_of(const std::vector<FoundStep>& steps, const v1::Comparison::Row& ends) {
+  double share = 0;
+  for (const FoundStep& step : steps)
+    share += analysis::worsening_of(step.row) / analysis::worsening_of(ends);
+  return share;
 }
 
 }  // namespace
@@ -148,9 +146,19 @@ v1::Bisection Bisector::search(const Workshop& workshop) && {
 
   const std::string selection = judge.journal().selections().at(result_.benchmark());
   const double margin = margin_of(request_.spec.command().compare());
-  for (const FoundStep& found : has_changed(row)
-                                    ? find_steps(good_, bad_, row, margin, ancestry_, judge)
-                                    : std::vector<FoundStep>()) {
+  std::vector<FoundStep> steps;
+  if (has_changed(row)) steps = find_steps(good_, bad_, row, margin, ancestry_, judge);
+  // The rest may be in a file that the program reads, and so between commits with equal code.
+  if (has_changed(row) && share_of(steps, row) < kMostOfChange && judge.stop_trusting_identity())
+    steps = find_steps(good_, bad_, row, margin, ancestry_, judge);
+  if (const double share = share_of(steps, row); !steps.empty() && share < kMostOfChange) {
+    add_warning(
+        result_, "partly-explained",
+        fmt::format(
+            "these commits make only {:.0f}% of the change; the rest may be spread over many",
+            100 * share));
+  }
+  for (const FoundStep& found : steps) {
     v1::Bisection::Step& step =
         *(found.untested.empty() ? result_.add_culprits() : result_.add_ranges()) =
             describe_step(found, ancestry_);

@@ -53,14 +53,36 @@ bool CommitJudge::works(const std::string& commit) {
   return !journal_.commits().at(commit).has_failure();
 }
 
+// The first comparison, of the two ends, shows how long one may take.
+v1::Run CommitJudge::measure_unless_hung(const v1::RunSpec& spec, engine::CommandSetting setting,
+                                         const std::string& what) {
+  const Nanoseconds budget =
+      spec.has_budget() ? from_proto(spec.budget()) : std::chrono::seconds(60);
+  const Nanoseconds patience = journal_.has_first_took()
+                                   ? 20 * from_proto(journal_.first_took()) + 3 * budget
+                                   : setting.lease_duration;
+  setting.lease_duration = std::min(setting.lease_duration, patience);
+  const auto began = std::chrono::steady_clock::now();
+  v1::Run run = engine::CommandPlan(spec).measure(
+      workshop_.cores, setting,
+      [&](const std::string&, double share) { workshop_.progress(what, share); });
+  const Nanoseconds took = std::chrono::steady_clock::now() - began;
+  if (run.error().code() == v1::Error::STOPPED && journal_.has_first_took() && took >= patience)
+    throw Failure(Failure::kWorkload, "it hung: a comparison had not ended after {}",
+                  format_duration(std::chrono::floor<std::chrono::seconds>(took)));
+  if (!journal_.has_first_took() && run.has_comparison())
+    *journal_.mutable_first_took() = to_proto(took);
+  return run;
+}
+
 const v1::Comparison& CommitJudge::measure(const Question& question) {
   constexpr std::chrono::seconds kStepBudget{5};
   const auto name_of = [&](const std::string& commit) {
     return trusts_identity_ ? journal_.commits().at(commit).identity() : commit;
   };
   const std::string key =
-      fmt::format("{} {} {} {}", name_of(question.base), name_of(question.changed),
-                  question.limit.has_value(), question.attempt);
+      fmt::format("{} {} {:.2g} {:.2g} {}", name_of(question.base), name_of(question.changed),
+                  question.margin, question.limit.value_or(0), question.attempt);
   if (journal_.comparisons().contains(key)) return journal_.comparisons().at(key);
 
   v1::RunSpec spec = builder_.compare(spec_, {build(question.base), build(question.changed)});
@@ -77,9 +99,7 @@ const v1::Comparison& CommitJudge::measure(const Question& question) {
   const std::string what =
       fmt::format("comparison {}, of {:.10} with {:.10}", journal_.comparisons_size() + 1,
                   question.changed, question.base);
-  v1::Run run = engine::CommandPlan(spec).measure(
-      workshop_.cores, setting,
-      [&](const std::string&, double share) { workshop_.progress(what, share); });
+  const v1::Run run = measure_unless_hung(spec, setting, what);
   const v1::Comparison::Row* row = analysis::find_largest_change(run.comparison());
   if (run.has_error() && (row == nullptr || run.error().code() != v1::Error::WORKLOAD))
     throw to_failure(run.error());
@@ -104,14 +124,22 @@ v1::Comparison CommitJudge::compare_ends(const std::string& good, const std::str
   trusts_identity_ =
       journal_.commits().at(good).identity() != journal_.commits().at(bad).identity();
   proven_ = {good, bad};
+  good_ = good;
   return ends;
 }
 
 std::optional<v1::Comparison::Row> CommitJudge::compare(const Question& question) {
   if (!works(question.base) || !works(question.changed)) return std::nullopt;
+  // If two untried commits failed together, nothing would say which is to blame.
+  const bool is_either_proven =
+      proven_.contains(question.base) || proven_.contains(question.changed);
+  if (!is_either_proven &&
+      !compare({.base = good_, .changed = question.base, .margin = 1, .limit = 10}))
+    return std::nullopt;
   v1::Comparison::Row row;
   if (trusts_identity_ && journal_.commits().at(question.base).identity() ==
                               journal_.commits().at(question.changed).identity()) {
+    has_relied_on_identity_ = true;
     row.set_verdict(v1::SAME);
     row.set_gate(v1::Comparison::PASSED);
   } else {

@@ -21,6 +21,12 @@ class CommitJudge final : public Judge {
   /// measured. Throws a WORKLOAD Failure if an end does not build or run.
   v1::Comparison compare_ends(const std::string& good, const std::string& bad);
 
+  /// From now on, commits with equal machine code are measured too. Returns whether any were not.
+  bool stop_trusting_identity() {
+    trusts_identity_ = false;
+    return has_relied_on_identity_;
+  }
+
   const worker::Journal& journal() const { return journal_; }
   bool has_resumed() const { return has_resumed_; }
 
@@ -28,6 +34,8 @@ class CommitJudge final : public Judge {
   const BuiltRevision& build(const std::string& commit);
   /// Throws a WORKLOAD Failure if it gives no row.
   const v1::Comparison& measure(const Question& question);
+  v1::Run measure_unless_hung(const v1::RunSpec& spec, engine::CommandSetting setting,
+                              const std::string& what);
   void save() const;
 
   RevisionBuilder& builder_;
@@ -38,7 +46,8 @@ class CommitJudge final : public Judge {
   bool has_resumed_ = false;
   std::map<std::string, BuiltRevision> built_;
   std::set<std::string> proven_;  ///< The commits that have run.
-  bool trusts_identity_ = false;
+  std::string good_;
+  bool trusts_identity_ = false, has_relied_on_identity_ = false;
 };
 
 }  // namespace counters::experiments

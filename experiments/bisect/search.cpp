@@ -113,17 +113,22 @@ class StepSearch {
     return best;
   }
 
-  /// A merge is the culprit only if the change is in none of the branches that it brings in.
+  /// A merge is the culprit only if the change is in none of the branches that it brings in. If a
+  /// branch cannot be tested, its commits stay under suspicion.
   void add(Chain step, const Row& row) {
     const std::size_t before = found_.size();
+    FoundStep found{step.front(), step.back(), row, {step.begin() + 1, step.end() - 1}};
     for (const std::string& parent :
          step.size() == 2 ? ancestry_.parents(step.back()) : std::vector<std::string>()) {
       const std::string fork =
           parent == step.front() ? "" : ancestry_.merge_base(step.front(), parent);
-      if (!fork.empty()) search_if_changed(ancestry_.chain(fork, parent));
+      if (fork.empty()) continue;
+      const std::vector<std::string> branch = ancestry_.chain(fork, parent);
+      search_if_changed(branch);
+      if (!judge_.works(fork) || !judge_.works(parent))
+        found.untested.insert(found.untested.end(), branch.begin() + 1, branch.end());
     }
-    if (found_.size() == before)
-      found_.push_back({step.front(), step.back(), row, {step.begin() + 1, step.end() - 1}});
+    if (found_.size() == before) found_.push_back(std::move(found));
   }
 
   v1::Verdict direction_;

@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include <algorithm>
 #include "base/command_line.hpp"
 #include "base/failure.hpp"
 #include "experiments/builds/machine_code.hpp"
@@ -16,11 +17,33 @@ namespace {
 
 engine::Path out_of(const BuiltRevision& built) { return built.tree.parent_path() / "out"; }
 
+/// Cargo's configuration may name one folder for all products, in which two trees would overwrite
+/// each other's.
+void give_cargo_own_folder(const BuiltRevision& built, v1::Command& command) {
+  auto& words = *command.mutable_arguments();
+  const auto verb = std::ranges::find_first_of(words, std::array{"bench", "run"});
+  const bool has_folder = std::ranges::any_of(
+      words, [](const std::string& each) { return each.starts_with("--target-dir"); });
+  if (engine::Path(words[0]).filename() != "cargo" || verb == words.end() || has_folder) return;
+  const auto after_verb = verb - words.begin() + 1;
+  words.Add("--target-dir=" + (built.tree / "target").string());
+  std::rotate(words.begin() + after_verb, words.end() - 1, words.end());
+}
+
 std::string side_name(const BuiltRevision& built) {
   return shortened(printable(built.name == kWorkTree ? "work tree" : built.name), 60);
 }
 
 }  // namespace
+
+void keep_trees_apart(std::vector<std::string>& environment) {
+  leave_repository(environment);
+  std::erase_if(environment, [](const std::string& variable) {
+    return std::ranges::any_of(
+        std::array{"CARGO_TARGET_DIR=", "CARGO_BUILD_TARGET_DIR=", "CARGO_BUILD_BUILD_DIR="},
+        [&](const char* name) { return variable.starts_with(name); });
+  });
+}
 
 RevisionBuilder::RevisionBuilder(const engine::Path& folder, const std::string& build)
     : folder_(folder), repository_(folder) {
@@ -79,9 +102,13 @@ v1::Command RevisionBuilder::moved(v1::Command command, const BuiltRevision& bui
         is_shell_line ? quote_argument(out_of(built).string()) : out_of(built).string());
     // With its absolute path, the user's own program would be measured on every side.
     std::error_code error;
-    if (argument.starts_with('/') && exists(within(built, argument), error))
+    if (!argument.starts_with('/')) continue;
+    const bool is_own_program =
+        &argument == &command.arguments(0) && !is_symlink(engine::Path(argument), error);
+    if (is_own_program || exists(within(built, argument), error))
       argument = within(built, argument);
   }
+  give_cargo_own_folder(built, command);
   if (command.has_setup()) *command.mutable_setup() = moved(command.setup(), built, spec);
   if (command.has_prepare()) *command.mutable_prepare() = moved(command.prepare(), built, spec);
   if (command.has_cleanup()) *command.mutable_cleanup() = moved(command.cleanup(), built, spec);

@@ -14,6 +14,10 @@ struct BuiltRevision {
   engine::Path tree;
 };
 
+/// Removes the variables through which all trees would share the user's repository, or one folder
+/// for their products.
+void keep_trees_apart(std::vector<std::string>& environment);
+
 /// The trees last as long as this object. All their paths are of one length.
 class RevisionBuilder {
  public:

@@ -108,8 +108,8 @@ class BenchmarkTables {
             figure(row, row.has_new_(), row.new_(), row.new_source(), row.new_tool()),
             row.has_ratio() ? percent_change(row.ratio()) : "",
             change_interval(row),
-            comparison_.of_harness() ? "" : p_text(row),
-            samples_text(row),
+            comparison_.of_harness() && cells_.is_brief() ? "" : p_text(row),
+            comparison_.of_harness() && cells_.is_brief() ? "" : samples_text(row),
             verdict_with_reason(row)};
   }
 

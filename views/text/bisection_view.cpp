@@ -60,7 +60,7 @@ Document describe(const v1::Bisection& result) {
                                      culprit_grid(result)});
   for (const BisectStep& range : result.ranges()) {
     document.emplace_back(fmt::format(
-        "It went from {} at {:.10}, or at a commit before it that does not build or run: {:.10}.",
+        "It went from {} at {:.10}, or at one of these, which could not be tested: {:.10}.",
         step_text(range, result.unit()), range.commit(), fmt::join(range.untested(), ", ")));
   }
   document.emplace_back(fmt::format("{} builds and {} comparison{}.", result.builds(),

@@ -88,9 +88,12 @@ class IterationCounter {
     for (Lane* lane : track.live_lanes()) {
       Slice slice = track.slice_of(*lane);
       // A benchmark whose one iteration fills a slice has enough work as it is.
-      if (slice.length.iterations > 1U) slice.length.iterations = *slice.length.iterations * scale;
+      // Go executes the set-up once for one iteration, and twice for any other number.
+      slice.length.iterations = slice.length.iterations > 1U ? *slice.length.iterations * scale : 2;
       Passes& passes = passes_[lane];
       passes.push_back(count_iterations(slice, slices_, counter_, simulating_));
+      lane->benchmark.failure = passes.back().failure;
+      if (lane->benchmark.failure) continue;
       for (const analysis::Figure& kind : passes.front().figures)
         set_counted(*lane, kind.name, metric_over(passes, kind, needed_));
       const bool is_simulated = metric_of(lane->recorded, kInstructions).source() == v1::SIMULATED;

@@ -53,10 +53,10 @@ const char* add_simulated(const Slice& slice, Slices& slices, std::vector<Figure
 }
 
 Figure per_iteration(const Figure& fewer, Figure more, double iterations) {
-  // The page faults of starting a process vary by up to this share, whatever the iterations do.
-  constexpr double kFaultResolution = 0.1;
+  // The page faults of starting a process vary by up to so many, whatever the iterations do.
+  constexpr double kFaultResolution = 16;
   if (!fewer.value || !more.value) return fewer.value ? more : fewer;
-  const double least = more.name.ends_with("faults") ? kFaultResolution * *fewer.value : 0;
+  const double least = more.name.ends_with("faults") ? kFaultResolution : 0;
   const double difference = *more.value - *fewer.value;
   more.value = difference > least ? difference / iterations : 0;
   more.source = analysis::weakest(fewer.source, more.source);
@@ -71,26 +71,26 @@ IterationPass count_iterations(Slice slice, Slices& slices, ProcessCounter& coun
   std::array<SliceTotals, 2> totals;
   for (SliceTotals& each : totals) {
     each = count_slice(slice, slices, counter);
+    if (each.failure) return {.failure = each.failure};
     const bool lacks_count = std::ranges::any_of(each.events, [](const Figure& event) {
       return (event.name == kInstructions || event.name == kBranches) && !event.value;
     });
-    if (!each.failure && (simulating == Simulating::kAlways ||
-                          (simulating == Simulating::kWithoutPmu && lacks_count)))
+    if (simulating == Simulating::kAlways || (simulating == Simulating::kWithoutPmu && lacks_count))
       pass.tool = add_simulated(slice, slices, each.events);
     slice.length.iterations = 2 * slice.length.iterations.value();
   }
   const auto& [fewer, more] = totals;
   const double iterations = more.iterations - fewer.iterations;
-  std::optional<std::string> obstacle = fewer.failure ? fewer.failure : more.failure;
-  if (!obstacle && iterations <= 0) obstacle = "the benchmark sets its own number of iterations";
+  const char* obstacle =
+      iterations > 0 ? nullptr : "the benchmark sets its own number of iterations";
   for (const Figure& event : more.events) {
     const auto other = std::ranges::find(fewer.events, event.name, &Figure::name);
     if (other == fewer.events.end() || event.name == kTaskClock) continue;
-    pass.figures.push_back(obstacle
-                               ? Figure{.name = event.name, .unit = event.unit, .reason = *obstacle}
+    pass.figures.push_back(obstacle != nullptr
+                               ? Figure{.name = event.name, .unit = event.unit, .reason = obstacle}
                                : per_iteration(*other, event, iterations));
   }
-  if (!obstacle) pass.cpu_ns = (more.cpu_ns - fewer.cpu_ns) / iterations;
+  if (obstacle == nullptr) pass.cpu_ns = (more.cpu_ns - fewer.cpu_ns) / iterations;
   for (const MetricTraits& traits : known_metrics()) {
     const auto above = std::ranges::find(pass.figures, traits.numerator, &Figure::name);
     const auto below = std::ranges::find(pass.figures, traits.denominator, &Figure::name);

@@ -11,11 +11,12 @@ struct IterationPass {
   const char* tool = "";                  ///< Of those that are SIMULATED.
   /// Per iteration. It exceeds the harness's time if iterations do work while its timer is paused.
   double cpu_ns = 0;
+  std::optional<std::string> failure;  ///< Of the benchmark itself. The pass then has nothing else.
 };
 
 enum class Simulating { kNever, kWithoutPmu, kAlways };
 
-/// `slice` has the smaller number of iterations. A pass that goes wrong gives reasons, not values.
+/// `slice` has the smaller number of iterations.
 IterationPass count_iterations(Slice slice, Slices& slices, ProcessCounter& counter,
                                Simulating simulating);
 

@@ -27,9 +27,8 @@ double time_lane(const Track& track, Lane& lane, const SliceLength& length, Slic
   return each_ns;
 }
 
-SliceLength length_for(Nanoseconds time, double each_ns, bool can_fix, const Lane& lane) {
+SliceLength length_for(Nanoseconds time, double each_ns, const Lane& lane) {
   constexpr double kMostIterations = 1e9;
-  if (!can_fix) return {time};
   const double wanted =
       each_ns > 0 ? static_cast<double>(time.count()) / each_ns : lane.trial.iterations;
   return {time, static_cast<std::uint64_t>(std::clamp(std::round(wanted), 1.0, kMostIterations))};
@@ -38,12 +37,11 @@ SliceLength length_for(Nanoseconds time, double each_ns, bool can_fix, const Lan
 /// A short slice may be mostly cold caches and the page faults of a fresh heap, which would dilute
 /// a change in the benchmark's own work. Returns the shortest time, from `time` on, that is not.
 Nanoseconds faithful_time(const Track& track, Lane& lane, Nanoseconds time, double reference_ns,
-                          bool can_fix, Slices& slices) {
+                          Slices& slices) {
   constexpr double kTolerance = 1.2;
   const auto agrees = [&] {
     const double ratio =
-        time_lane(track, lane, length_for(time, reference_ns, can_fix, lane), slices) /
-        reference_ns;
+        time_lane(track, lane, length_for(time, reference_ns, lane), slices) / reference_ns;
     return lane.benchmark.failure || (ratio < kTolerance && ratio > 1 / kTolerance);
   };
   // One slice may disagree by chance, so it takes two.
@@ -56,22 +54,23 @@ Nanoseconds faithful_time(const Track& track, Lane& lane, Nanoseconds time, doub
 }  // namespace
 
 void size_slices(Track& track, Slices& slices, bool may_lengthen) {
-  const std::vector<Lane*> lanes = track.live_lanes();
-  const bool can_fix = std::ranges::none_of(lanes, [&](const Lane* lane) {
-    return slices.harness(lane->side).why_not_fixed() != nullptr;
-  });
+  std::vector<Lane*> lanes = track.live_lanes();
+  // A harness that picks its own iterations warms up while it does that.
+  if (std::ranges::any_of(lanes, [&](const Lane* lane) {
+        return slices.harness(lane->side).why_not_fixed() != nullptr;
+      }))
+    return;
+  std::erase_if(lanes, [](const Lane* lane) { return lane->length.iterations.has_value(); });
   std::map<const Lane*, double> each_ns;
   Nanoseconds time{};
   double slowest_ns = 0;
   for (Lane* lane : lanes) {
     double& own_ns = each_ns[lane] = time_per_iteration(lane->trial);
     time = std::max(time, lane->length.time);
-    const bool is_short = own_ns > 0 && own_ns * lane->trial.iterations <
-                                            static_cast<double>(kReferenceSlice.count()) / 2;
-    if (may_lengthen && is_short && !lane->length.iterations &&
-        !slices.harness(lane->side).is_batched()) {
+    if (may_lengthen && own_ns > 0 &&
+        own_ns * lane->trial.iterations < static_cast<double>(kReferenceSlice.count()) / 2) {
       own_ns = time_lane(track, *lane, {kReferenceSlice}, slices);
-      if (own_ns > 0) time = faithful_time(track, *lane, time, own_ns, can_fix, slices);
+      if (own_ns > 0) time = faithful_time(track, *lane, time, own_ns, slices);
     }
     slowest_ns = std::max(slowest_ns, own_ns);
   }
@@ -79,9 +78,7 @@ void size_slices(Track& track, Slices& slices, bool may_lengthen) {
   constexpr double kSimilar = 4;
   for (Lane* lane : lanes) {
     const double own_ns = each_ns[lane];
-    if (!lane->length.iterations)
-      lane->length =
-          length_for(time, own_ns * kSimilar >= slowest_ns ? slowest_ns : own_ns, can_fix, *lane);
+    lane->length = length_for(time, own_ns * kSimilar >= slowest_ns ? slowest_ns : own_ns, *lane);
   }
 }
 

@@ -1,4 +1,4 @@
-// Chooses how long the slices of a benchmark are, and their iterations where those can be fixed.
+// Chooses the iterations of a benchmark's slices, where the harness lets us fix them.
 #pragma once
 
 #include "engine/workloads/harness/track.hpp"

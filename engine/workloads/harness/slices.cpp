@@ -69,14 +69,14 @@ void Slices::move_to(const Place& narrow, const Place& wide, Nanoseconds waited)
 }
 
 Launcher::Execution Slices::execute(Launch launch, const std::optional<std::string>& what,
-                                    const Start& start) {
+                                    const Start& start, std::size_t benchmarks) {
   using std::chrono::seconds;
   launch.output.clear();
   launch.kept_output_bytes = kHarnessOutputBytes;
   if (what) {
     // A timeout has to leave room for a hang on each side, and for the other benchmarks.
-    const Nanoseconds first =
-        plan_.spec.has_timeout() ? from_proto(plan_.spec.timeout()) / 4 : seconds(60);
+    const Nanoseconds first = plan_.spec.has_timeout() ? from_proto(plan_.spec.timeout()) / 4
+                                                       : seconds(50 + 10 * benchmarks);
     const auto known = longest_.find(*what);
     const Nanoseconds longest = known == longest_.end() ? first : known->second;
     launch.patience = std::min(seconds(10) + 100 * longest,
@@ -111,7 +111,8 @@ std::vector<SliceResult> Slices::read(const Slice& slice, const Launcher::Execut
 SliceOutcome Slices::try_out(const Slice& slice) {
   const Launcher::Execution execution = execute(
       prepare(slice), name_of(slice),
-      [&](const Launch& ready) { return choice_.execute_freely(commands_->launcher(), ready); });
+      [&](const Launch& ready) { return choice_.execute_freely(commands_->launcher(), ready); },
+      slice.benchmarks.size());
   return {read(slice, execution), execution.outcome};
 }
 

@@ -60,7 +60,7 @@ class Slices {
   using Start = std::function<Launcher::Execution(const Launch&)>;
   /// `what` names the work, so that its earlier executions tell how long to wait for it.
   Launcher::Execution execute(Launch launch, const std::optional<std::string>& what,
-                              const Start& start);
+                              const Start& start, std::size_t benchmarks = 1);
   Launch prepare(const Slice& slice);
   std::optional<std::string> name_of(const Slice& slice) const;
   std::vector<SliceResult> read(const Slice& slice, const Launcher::Execution& execution);

@@ -6,6 +6,7 @@
 
 #include "base/failure.hpp"
 #include "engine/metrics/command_evidence.hpp"
+#include "exchange/importing/unique_names.hpp"
 #include "proto/times.hpp"
 
 namespace counters::engine {
@@ -15,6 +16,23 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kMostBenchmarks = 2000;
 
+/// A name that any side has twice is written in full on all sides, so that they still match.
+void make_names_unique(std::vector<std::vector<Benchmark>>& listed) {
+  std::set<std::string> ambiguous;
+  for (const std::vector<Benchmark>& side : listed) {
+    std::set<std::string> seen;
+    for (const Benchmark& each : side) {
+      if (!seen.insert(each.name).second) ambiguous.insert(each.name);
+    }
+  }
+  for (std::vector<Benchmark>& side : listed) {
+    exchange::UniqueNames names;
+    for (Benchmark& each : side)
+      each.name = names.claim(
+          ambiguous.contains(each.name) && !each.full_name.empty() ? each.full_name : each.name);
+  }
+}
+
 void keep_selected(const v1::HarnessSpec& spec, std::vector<std::vector<Benchmark>>& listed) {
   std::set<std::string> unmet(spec.cases().begin(), spec.cases().end());
   std::size_t kept = 0;
@@ -22,12 +40,12 @@ void keep_selected(const v1::HarnessSpec& spec, std::vector<std::vector<Benchmar
     std::erase_if(side, [&](const Benchmark& each) {
       const auto fits = [&](const std::string& part) { return boost::icontains(each.name, part); };
       std::erase_if(unmet, fits);
-      if (spec.has_only()) return each.name != spec.only();
+      if (spec.has_only()) return each.name != spec.only() && each.full_name != spec.only();
       return !spec.cases().empty() && std::ranges::none_of(spec.cases(), fits);
     });
     kept += side.size();
   }
-  if (!unmet.empty())
+  if (!unmet.empty() && !spec.has_only())
     throw Failure(Failure::kInvalid, "no benchmark has '{}' in its name", *unmet.begin());
   if (kept == 0) throw Failure(Failure::kWorkload, "there is no benchmark {}", spec.only());
   if (kept <= kMostBenchmarks) return;
@@ -80,6 +98,7 @@ void try_out_side(Tracks& tracks, std::size_t side, Nanoseconds time, Slices& sl
 
 Tracks make_tracks(std::vector<std::vector<Benchmark>> listed, const v1::HarnessSpec& spec,
                    Slices& slices, const ProgressSink& progress) {
+  make_names_unique(listed);
   keep_selected(spec, listed);
   Tracks tracks;
   std::map<std::string, Track*> by_name;

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from harness import SANITIZED, deciding, unmatched
+from harness import SANITIZED, deciding, median, unmatched
 
 REGISTRY = "/usr/share/cargo/registry"
 SOURCE = """
@@ -17,7 +17,7 @@ fn all(c: &mut Criterion) {
     let steps = std::fs::read_to_string("steps").unwrap().parse().unwrap();
     c.benchmark_group("chain").bench_function("long (1)", |b| b.iter(|| chain(steps)));
     c.bench_function("chain panics", |b| b.iter(|| -> u64 { panic!("wrong answer") }));
-    c.bench_function("other", |b| b.iter(|| chain(1)));
+    c.bench_function(&"x".repeat(120), |b| b.iter(|| chain(1)));
 }
 criterion_group!(benches, all);
 criterion_main!(benches);
@@ -35,14 +35,17 @@ def test_cargo_bench_and_its_program_are_sliced(site):
                               f'[source.debian]\ndirectory = "{REGISTRY}"\n',
         "Cargo.toml": '[package]\nname = "work"\nversion = "0.1.0"\nedition = "2021"\n'
                       '[dev-dependencies]\ncriterion = "*"\n[profile.bench]\nopt-level = 0\n'
-                      '[[bench]]\nname = "work"\nharness = false\n',
+                      '[[bench]]\nname = "work"\nharness = false\n'
+                      '[[bench]]\nname = "plain"\nharness = false\n',
+        "benches/plain.rs": "fn main() {}",
         "src/lib.rs": "", "benches/work.rs": SOURCE, "steps": "1000", "slower/steps": "4000",
     }.items():
         (site.folder / name).write_text(text)
 
-    run = site.json("run", "-r", 1, "--", "cargo", "bench", "--bench", "work", "long")
-    case, = run["cases"]
-    assert (case["name"], case["harness"]) == ("chain/long (1)", "CRITERION")
+    run = site.json("run", "-r", 1, "--", "cargo", "bench", "xxx")
+    plain, case = run["cases"]
+    assert case["name"] == "x" * 100 + "..." and case["harness"] == "CRITERION"
+    assert median(case, "wall-time") < 1000 and "does not use criterion" in plain["failure"]
 
     program, = (path for path in site.folder.glob("target/release/deps/work-*") if not path.suffix)
     (site.folder / "suite.toml").write_text(

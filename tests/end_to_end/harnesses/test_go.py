@@ -73,6 +73,8 @@ def test_several_packages_keep_their_benchmarks_apart(site):
     (site.folder / "other/work_test.go").write_text(SOURCE)
     run = site.json("run", *FEW, "--", "go", "test", "-bench=Chain", "./...")
     assert names(run) == ["work.BenchmarkChain", "work/other.BenchmarkChain"]
+    grown = site.json("compare", *FEW, "go test -bench=Chain .", "go test -bench=Chain ./...")
+    assert list(deciding(grown)) == ["work.BenchmarkChain"]
     (site.folder / "other/work_test.go").write_text("package work\nfunc {")
     assert "work_test.go:2" in site.ctl("run", "--", "go", "test", "-bench=.", "./...",
                                         status=1).stderr
@@ -101,6 +103,13 @@ def test_failures_and_skips_are_listed(site):
     assert len(deciding(result)) == 3
     site.ctl("compare", *FEW, "--fail-above", "900%", "./work.test -test.bench=Odd/skips",
              "./work.test -test.bench=Odd/skips -odd", status=4)
+
+
+@needs_translator
+def test_the_set_up_is_left_out_where_one_iteration_fills_a_slice(site):
+    case, = site.json("run", "-r", 1, "--", "./work.test", "-test.bench=Chain", "-steps=500000",
+                      "-test.benchtime=1x")["cases"]
+    assert 1.5e6 < median(case, "instructions") < 4e6
 
 
 @needs_translator

@@ -120,7 +120,7 @@ def test_instructions_decide_where_the_version_takes_a_count(site):
 
 def test_a_script_is_judged_by_what_it_prints(site):
     for name in ("old", "new"):
-        script(site, f"{name}.sh", f"echo hello; ./{name} --benchmark_min_time=0.002")
+        script(site, f"{name}.sh", f"./{name} --benchmark_min_time=0.002 | sed 's/^loading... //'")
     result = site.json("compare", "--fail-above", "50%", "./old.sh", "./new.sh", env=SLOWER,
                        status=3)
     assert deciding(result)["chain"]["gate"] == "EXCEEDED"
@@ -139,6 +139,19 @@ def test_a_script_that_passes_its_arguments_on_can_be_sliced(site):
 def test_a_command_that_only_copies_results_says_so(site):
     (site.folder / "saved.txt").write_text("BenchmarkA \t 100\t 5 ns/op\n")
     assert "--harness none" in site.ctl("run", "-r", 3, "--", "cat", "saved.txt").stderr
+    assert not site.json("compare", "-r", 1, "cat saved.txt", "tac saved.txt").get("of_harness")
+
+
+def test_results_that_cannot_be_read_give_no_verdict_on_the_process(site):
+    script(site, "cut", "./old --benchmark_min_time=0.001 --benchmark_format=json |"
+                        " sed 's/^loading... //' | head -n -3")
+    assert "cannot be read" in site.ctl("compare", "./cut", "./cut", status=1).stderr
+
+
+def test_a_program_that_only_links_the_library_is_timed(site):
+    (site.folder / "unrelated").symlink_to(PROGRAM)
+    case, = site.json("run", "-r", 1, "--", "./unrelated")["cases"]
+    assert "benchmark" not in case and median(case, "wall-time") > 0
 
 
 def test_a_suite_mixes_harnesses_and_commands(site):

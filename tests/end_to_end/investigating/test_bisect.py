@@ -26,8 +26,10 @@ def test_every_step_is_named_past_failures_and_through_a_merge(site):
     project.commit()
     project.git("merge", "-q", "--no-ff", "-m", "Merge", "topic")
     project.commit(1_100_002)
-    broken = [project.commit("syntax error"), project.commit(1_100_002, status=1)]
-    project.commit(1_100_003)
+    broken = []
+    for steps, status in (("syntax error", 0), (1_100_002, 1)):
+        broken.append(project.commit(steps, status))
+        project.commit(1_100_003 + status)
     second = project.commit(1_400_000)
     project.commit(1_400_001)
     before = project.contents()
@@ -72,6 +74,42 @@ def test_an_interrupted_search_goes_on(site, how):
     assert culprits(site.json(*command, **project.options())) == [commits[7]]
     assert commits[4] not in log.read_text()
     assert not list((site.state / "bisect").iterdir()) and not list(project.temporary.iterdir())
+
+
+def data_history(site, lines):
+    """A program that executes the shell line in a file, after a harmless change of its code."""
+    project = Project(site)
+    commits = []
+    for index, line in enumerate(lines):
+        (project.folder / "main.c").write_text(
+            f'int v = {min(index, 1)}, system(const char*);\n'
+            'int main(void) { return system(". ./work") != 0; }\n')
+        (project.folder / "work").write_text(line)
+        commits.append(project.commit())
+    return project, commits
+
+
+def test_a_change_in_a_data_file_is_found_past_a_commit_that_hangs(site):
+    quick, slow = "true", "sleep 0.004"
+    project, commits = data_history(site, [quick, quick, "sleep 600", quick, slow, slow])
+    result = site.json("bisect", commits[0], "HEAD", "--margin", "50%", "--budget", "100ms",
+                       "--no-simulate", "--build", "make bench", "./bench", **project.options())
+    assert culprits(result) == [commits[4]]
+    assert [each["commit"] for each in result["skipped"]] == [commits[2]]
+
+
+@needs_translator
+def test_a_merge_is_not_blamed_for_a_branch_that_cannot_be_tested(site):
+    project = Project(site)
+    project.commit(1_000_000, status=1)
+    project.git("checkout", "-qb", "topic")
+    slow = project.commit(2_000_000)
+    project.git("checkout", "-q", "main")
+    good = project.commit(1_000_000)
+    project.git("merge", "-q", "-X", "theirs", "-m", "Merge", "topic")
+    result = site.json("bisect", good, "main", *EXACT, **project.options())
+    assert not culprits(result) and result["ranges"][0]["untested"] == [slow]
+    assert slow not in [each["commit"] for each in result["skipped"]]
 
 
 def test_the_benchmark_that_changed_is_followed_by_its_time(site):

@@ -1,5 +1,6 @@
 """--revisions, and the order of commits in a history."""
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -62,6 +63,16 @@ def test_the_trees_have_paths_of_one_length_and_know_their_version(site, project
                      words[0], "sub", "tracked", "untracked", version]
 
 
+def test_cargo_cannot_build_two_trees_into_one_folder(site, project):
+    log = site.folder / "log"
+    (site.folder / "cargo").write_text(f'#!/bin/sh\necho "$CARGO_TARGET_DIR$*" >> {log}\n')
+    (site.folder / "cargo").chmod(0o755)
+    site.ctl("compare", "-r", 1, "--revisions", "main,.", f"{site.folder}/cargo run -- x",
+             **project.options(CARGO_TARGET_DIR="/shared"))
+    lines = set(log.read_text().splitlines())
+    assert len(lines) == 2 and all(line.startswith("run --target-dir=") for line in lines)
+
+
 def test_a_suite_and_explain_take_revisions(site, project):
     project.commit(15_000_000)
     (project.folder / "suite.toml").write_text('[[benchmark]]\nname = "a"\ncommand = "./bench"\n')
@@ -83,6 +94,11 @@ def test_mistakes_name_their_cause_and_leave_nothing(site, project):
     assert "2 to 64 revisions" in error("main")
     assert "not a git repository" in error("main,.", cwd=site.folder)
     assert "--detach" in error("main,.", "--detach")
+    (project.folder / "built").write_bytes(Path("/bin/true").read_bytes())
+    (project.folder / "built").chmod(0o755)
+    assert "cannot execute" in site.ctl("compare", "--revisions", "main,main",
+                                        project.folder / "built", status=1,
+                                        **project.options()).stderr
     project.write("syntax error")
     message = error("main,.", *MAKE, status=1)
     assert "at work tree, the build exited" in message and "main.c" in message

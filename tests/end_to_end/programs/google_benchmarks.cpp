@@ -34,11 +34,12 @@ int main(int argc, char** argv) {
   const std::string name = program_invocation_short_name;
   const char* steps = getenv(("STEPS_" + name).c_str());
   const char* odd = getenv(("ODD_" + name).c_str());
-  printf("starting as process %d\n", getpid());  // This is not the name of a benchmark.
+  printf("starting as process %d\nloading... ", getpid());  // These are no benchmarks' names.
   benchmark::RegisterBenchmark("chain", chain,
                                steps != nullptr ? strtol(steps, nullptr, 10) : 1000);
   benchmark::RegisterBenchmark("odd (name) [1]+<a|b>", chain, 500);
   register_odd(odd != nullptr ? odd : "");
+  if (name == "unrelated") return 0;
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   benchmark::RunSpecifiedBenchmarks();
