@@ -148,7 +148,7 @@ class GoTest final : public Harness {
            const std::optional<std::string>& failure) {
     const std::optional<std::string> counts = flag("cpu");
     for (const std::string& count : split_pattern(counts.value_or("1"), ',')) {
-      const std::string suffixed = count == "1" ? name : name + "-" + count;
+      const std::string suffixed = count == "1" ? name : fmt::format("{}-{}", name, count);
       Benchmark added{
           .name = suffixed,
           .full_name = printable(programs_[program].package) + "." + suffixed,

@@ -33,9 +33,7 @@ std::vector<analysis::Figure> usage_figures(const launcher::Outcome& outcome) {
 CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
                                  const CommandSetting& setting, CoreChoice& choice,
                                  const ProgressSink& progress, CheckOutputs check_outputs)
-    : plan_(plan),
-      setting_(setting),
-      choice_(choice),
+    : choice_(choice),
       check_outputs_(std::move(check_outputs)),
       first_outputs_(plan.spec.command().commands_size()),
       commands_(plan, place, setting,

@@ -64,8 +64,6 @@ class CommandExecutor : public Executor {
   void add_other_passes(std::size_t index, SpanTotals& span, std::vector<EventRole>& roles);
   bool lacks_instructions() const;
 
-  const CommandPlan& plan_;
-  const CommandSetting& setting_;
   CoreChoice& choice_;
   CheckOutputs check_outputs_;
   std::vector<std::string> first_outputs_;

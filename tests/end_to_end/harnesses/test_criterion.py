@@ -33,7 +33,7 @@ def test_cargo_bench_and_its_program_are_sliced(site):
     for name, text in {
         ".cargo/config.toml": '[source.crates-io]\nreplace-with = "debian"\n'
                               f'[source.debian]\ndirectory = "{REGISTRY}"\n',
-        "Cargo.toml": '[package]\nname = "work"\nversion = "0.1.0"\nedition = "2021"\n'
+        "Cargo.toml": '[package]\nname = "lib"\nversion = "0.1.0"\nedition = "2021"\n'
                       '[dev-dependencies]\ncriterion = "*"\n[profile.bench]\nopt-level = 0\n'
                       '[[bench]]\nname = "work"\nharness = false\n'
                       '[[bench]]\nname = "plain"\nharness = false\n',
