@@ -45,6 +45,26 @@ echo "-- what moved"
 counterctl compare "$work" "$(echo "$work" | sed s/1000/1500/)"
 expect '.comparison | .verdict == "WORSE" and .rows[0].causes[0].factor == "instructions"'
 
+echo "-- counts per iteration, of a script that answers as a Go test binary does"
+cat >/tmp/harness <<'END'
+#!/bin/sh
+n=1
+for word in "$@"; do
+  case $word in
+    -test.list=*) exec echo BenchmarkLoop ;;
+    -test.benchtime=*x) n=${word#*=} n=${n%x} ;;
+  esac
+done
+awk "BEGIN { for (i = 0; i < 3000 + $n * $1; i++) s += i }"
+printf 'BenchmarkLoop\t%8d\t9000000 ns/op\n' "$n"
+END
+chmod +x /tmp/harness
+counterctl compare -r 1 --harness go --slice 1ms -e cycles:u,instructions:u '/tmp/harness 500' \
+  '/tmp/harness 1000'
+expect '[.comparison.rows[] | select(.metric == "instructions:u")][0]
+  | .source == "HARDWARE" and (.ratio - 2 | fabs) < 0.05'
+expect '.cases[0].metrics.ipc.source == "HARDWARE"'
+
 echo "-- without permission to count"
 set_kernel perf_event_paranoid 3
 export COUNTERS_STATE_DIR=/tmp/tester
