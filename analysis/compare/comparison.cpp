@@ -123,6 +123,9 @@ Comparison::Row make_row(const v1::Case& base, const v1::Case& changed, const st
   } else if (pairs.empty()) {
     row.set_verdict(v1::INCONCLUSIVE);
     row.set_reason("no round has a value on both sides");
+  } else if (base.has_benchmark()) {
+    // Time that a slice lost cannot be taken off, as only a part of the process is timed.
+    judge_pairs(pairs, rule, row);
   } else {
     judge_pairs(pairs, rule, row,
                 pair_by_round(values_for_mean(base, metric), values_for_mean(changed, metric)));

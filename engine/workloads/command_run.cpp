@@ -58,10 +58,10 @@ class CommandRun {
       run_.set_state(v1::FAILED);
       *run_.mutable_error() = *error;
     }
-    if (run_.has_comparison()) *run_.mutable_warnings() = run_.comparison().warnings();
     fixture_.clean_up(place_, time_left(), run_);
-    if (run_.has_comparison()) *run_.mutable_comparison()->mutable_warnings() = run_.warnings();
-    if (plan_.spec.command().has_compare() && run_.state() == v1::DONE && !run_.has_comparison())
+    if (run_.has_comparison())  // A harness's, which has yet to hear of the clean-up.
+      *run_.mutable_comparison()->mutable_warnings() = run_.warnings();
+    else if (plan_.spec.command().has_compare() && run_.state() == v1::DONE)
       *run_.mutable_comparison() = analysis::compare_run(run_);
     if (run_.has_comparison()) {
       run_.mutable_comparison()->set_id(setting_.run_id);

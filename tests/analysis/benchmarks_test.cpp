@@ -64,6 +64,16 @@ TEST(HarnessBenchmarks, ANanosecondCountsThoughItIsUnderTheFloorOfAProcess) {
   EXPECT_EQ(find_largest_change(comparison)->name(), "slower");
 }
 
+TEST(HarnessBenchmarks, OnlyASlowSliceThatWasNotDisturbedIsInTheMean) {
+  v1::Run run;
+  add_harness_cases("one", {{10, 1}, {10, 1}}, run);
+  v1::Sample& slow = *run.mutable_cases(1)->mutable_samples(7);
+  (*slow.mutable_values())[kWallTime] = 50;
+  EXPECT_NEAR(compare_harness(run).rows(0).means().ratio(), 1.1, 0.01);
+  slow.set_set_aside("preemption");
+  EXPECT_NEAR(compare_harness(run).rows(0).means().ratio(), 1, 0.01);
+}
+
 TEST(HarnessBenchmarks, ABuildIsSummedUpByTheGeometricMean) {
   v1::Run run;
   add_harness_cases("short", {{1, 4}}, run);

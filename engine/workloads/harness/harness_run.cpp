@@ -71,7 +71,6 @@ void HarnessRun::sample(Tracks& tracks, const v1::CompareSpec& verdicts, v1::Run
   const auto benchmarks = static_cast<std::uint32_t>(tracks.size());
   check_repetitions(spec, plan_.events,
                     std::size_t{plan_.suite_size} * benchmarks * slices_.sides());
-  // A benchmark that is decided early leaves its share of the samples to the others.
   SliceSchedule schedule{.most_rounds = std::max(plan_.most_rounds / benchmarks, kFewestRounds)};
   if (spec.has_repeat()) schedule.repeat = spec.repeat();
   if (spec.has_budget()) schedule.budget = from_proto(spec.budget());
@@ -122,6 +121,7 @@ v1::Run HarnessRun::measure() && {
   std::vector<std::string> sides;
   for (const v1::Case& command : plan_.cases()) sides.push_back(command.name());
   *run.mutable_comparison() = analysis::compare_run(run, sides);
+  *run.mutable_warnings() = run.comparison().warnings();
   return run;
 }
 
