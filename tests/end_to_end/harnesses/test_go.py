@@ -49,7 +49,7 @@ func BenchmarkOdd(b *testing.B) {
 @pytest.fixture(autouse=True)
 def package(site):
     site.environment["GOCACHE"] = str(BUILD / "go-cache")
-    (site.folder / "go.mod").write_text("module work\n\ngo 1.19\n")
+    (site.folder / "go.mod").write_text("module sums\n\ngo 1.19\n")
     (site.folder / "work_test.go").write_text(SOURCE)
     finish(site.spawn("go", "test", "-c", "-o", "work.test"))
 
@@ -72,9 +72,9 @@ def test_several_packages_keep_their_benchmarks_apart(site):
     (site.folder / "other").mkdir()
     (site.folder / "other/work_test.go").write_text(SOURCE)
     run = site.json("run", *FEW, "--", "go", "test", "-bench=Chain", "./...")
-    assert names(run) == ["work.BenchmarkChain", "work/other.BenchmarkChain"]
+    assert names(run) == ["sums.BenchmarkChain", "sums/other.BenchmarkChain"]
     grown = site.json("compare", *FEW, "go test -bench=Chain .", "go test -bench=Chain ./...")
-    assert list(deciding(grown)) == ["work.BenchmarkChain"]
+    assert list(deciding(grown)) == ["sums.BenchmarkChain"]
     (site.folder / "other/work_test.go").write_text("package work\nfunc {")
     assert "work_test.go:2" in site.ctl("run", "--", "go", "test", "-bench=.", "./...",
                                         status=1).stderr
