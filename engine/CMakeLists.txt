@@ -18,6 +18,7 @@ set_target_properties(counters-launcher PROPERTIES
 include(CheckLinkerFlag)
 check_linker_flag(CXX -static COUNTERS_CAN_LINK_STATICALLY)
 target_link_options(counters-launcher PRIVATE $<$<BOOL:${COUNTERS_CAN_LINK_STATICALLY}>:-static>)
-configure_file(harnesses/counters_pytest.py ${PROJECT_BINARY_DIR}/libexec/counters/ COPYONLY)
+configure_file(harnesses/counters_pytest.py
+  ${PROJECT_BINARY_DIR}/libexec/counters/counters_pytest.py COPYONLY)
 counters_program(counters-reexec DIRECTORY libexec/counters SOURCES launcher/reexec.cpp)
 add_dependencies(counters-worker counters-launcher counters-reexec)
