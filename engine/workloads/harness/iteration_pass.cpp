@@ -91,9 +91,11 @@ IterationPass count_iterations(Slice slice, Slices& slices, ProcessCounter& coun
                                : per_iteration(*other, event, iterations));
   }
   if (obstacle == nullptr) pass.cpu_ns = (more.cpu_ns - fewer.cpu_ns) / iterations;
+  const auto event_of = [](const Figure& figure) { return without_modifier(figure.name); };
   for (const MetricTraits& traits : known_metrics()) {
-    const auto above = std::ranges::find(pass.figures, traits.numerator, &Figure::name);
-    const auto below = std::ranges::find(pass.figures, traits.denominator, &Figure::name);
+    if (traits.origin != MetricTraits::kQuotient) continue;
+    const auto above = std::ranges::find(pass.figures, traits.numerator, event_of);
+    const auto below = std::ranges::find(pass.figures, traits.denominator, event_of);
     if (above != pass.figures.end() && below != pass.figures.end())
       pass.figures.insert(std::max(above, below) + 1,
                           analysis::derive_quotient(traits, *above, *below));
