@@ -21,8 +21,8 @@ struct Subcommand {
 };
 
 constexpr Subcommand kSubcommands[] = {
-    {"run", "Measure a command, a suite or the built-in sum", define_run,
-     "sum | --suite FILE | -- COMMAND [ARG...]"},
+    {"run", "Measure a command, a suite, a running process or the built-in sum", define_run,
+     "sum | --suite FILE | --pid PID | -- COMMAND [ARG...]"},
     {"compare", "Measure commands together, and judge them against the first", define_compare,
      "'COMMAND' 'COMMAND'... | --revisions BASE,NEW 'COMMAND' | --suite FILE"},
     {"bisect", "Find the commits that made a command slower or faster", define_bisect,
@@ -34,8 +34,8 @@ constexpr Subcommand kSubcommands[] = {
      "--set NAME=A,B --build TEMPLATE 'COMMAND'"},
     {"flags", "Find the few compiler flags that make the difference", define_flags,
      "--try FLAGS --build TEMPLATE 'COMMAND'"},
-    {"explain", "Show the cost of each function, or what differs between two commands",
-     define_explain, "'COMMAND' ['COMMAND']"},
+    {"explain", "Show where the time goes, or what differs between two commands", define_explain,
+     "'COMMAND' ['COMMAND'] | --pid PID"},
     {"list", "List runs, newest first", define_list},
     {"show", "Print a run", define_show},
     {"wait", "Wait for a run to end, and print it", define_wait},

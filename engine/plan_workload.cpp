@@ -16,6 +16,7 @@ std::unique_ptr<Workload> plan_workload(const v1::RunSpec& request) {
     case v1::RunSpec::kSuite:
       return std::make_unique<SuitePlan>(request);
     case v1::RunSpec::kImported:
+    case v1::RunSpec::kObserved:
     case v1::RunSpec::WORKLOAD_NOT_SET:
       break;
   }

@@ -1,171 +1,189 @@
 #include "profile/explain.hpp"
 
-#include <elf.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <span>
+#include <numeric>
 
 #include "profile/assembly/assembly.hpp"
-#include "profile/recording/warnings.hpp"
+#include "profile/costs/breakdowns.hpp"
+#include "profile/costs/call_paths.hpp"
+#include "profile/doubts.hpp"
 
 namespace counters::profile {
 namespace {
 
-constexpr std::size_t kSearchedFunctions = 12;  // For the hottest loop.
-constexpr std::uint64_t kFewestSamplesAnExecution = 10;
+constexpr std::size_t kMostCallers = 5;
+constexpr std::size_t kFewestRoundsForAPath = 2;
 
-Row sum_of(std::string name, std::span<const Row> rows, std::size_t sides) {
-  Row sum{std::move(name), std::vector<Row::Side>(sides)};
-  for (const Row& row : rows) {
-    for (std::size_t side = 0; side < sides; ++side)
-      sum.sides[side].cost_samples.add(row.sides[side].cost_samples);
-  }
-  return sum;
+std::vector<std::vector<FunctionCost>> function_costs_of(const Recording& recording) {
+  Stems stems;
+  for (const Location& each : recording.stacks.locations())
+    each.module->add_stems(each.address, stems);
+  for (auto& [key, module] : recording.reader->modules) module.make_functions(stems);
+  std::vector<std::vector<FunctionCost>> sides;
+  sides.reserve(recording.sides.size());
+  for (const RecordedSide& side : recording.sides)
+    sides.push_back(find_function_costs(recording, side));
+  return sides;
 }
 
-class Figures {
+/// Debug information takes long to read, and a plain table of one command shows nothing of it.
+bool needs_sources(const Recording& recording, const Options& options) {
+  return recording.sides.size() > 1 || options.shows_callers || options.shows_lines ||
+         options.shows_threads || options.sorts_by_inclusive || options.needs_graph ||
+         !options.function.empty();
+}
+
+/// Keeps the first `count` by Figures::rank, in that order.
+template <typename Item>
+void keep_largest(std::vector<Item>& items, std::size_t count, const Figures& figures) {
+  std::ranges::stable_sort(items, std::greater(),
+                           [&](const Item& item) { return figures.rank(item.costs); });
+  items.resize(std::min(items.size(), count));
+}
+
+class Explainer {
  public:
-  Figures(const Recording& recording, const Row& total)
-      : is_exact_(recording.is_exact()), rounds_(recording.sides.front().size()) {
-    for (const Row::Side& side : total.sides) totals_.push_back(mean(side));
+  Explainer(const Recording& recording, const Options& options)
+      : recording_(recording),
+        options_(options),
+        is_pair_(recording.sides.size() > 1),
+        function_costs_(function_costs_of(recording)),
+        table_(function_costs_, options),
+        rows_(table_.rows()),
+        namer_(recording, table_, needs_sources(recording, options)),
+        profile_(recording.outline) {
+    if (!recording.is_exact()) stacks_ = namer_.named_stacks();
+    if (options.shows_lines) lines_ = find_source_lines(recording, namer_, rows_);
+    add_inclusive_costs(stacks_, rows_);
+    table_.add_sizes();
   }
 
-  /// Rows are listed by this, largest first.
-  std::tuple<bool, double, double> rank(const Row& row) const {
-    const double first = mean(row.sides.front());
-    return {row.is_wanted, std::abs(mean(row.sides.back()) - first), first};
-  }
-
-  v1::Profile::Function function(const Row& row) const {
-    v1::Profile::Function function;
-    function.set_name(row.name);
-    for (std::size_t side = 0; side < row.sides.size(); ++side)
-      *function.add_costs() = cost(row.sides[side], totals_[side]);
-    if (row.sides.size() == 1 || (!function.costs(0).has_value() && !function.costs(1).has_value()))
-      return function;
-    const Estimate change =
-        estimate_difference(row.sides[0].cost_samples, row.sides[1].cost_samples, rounds_);
-    function.set_difference(change.mean);
-    if (!is_exact_) function.set_difference_error(change.error);
-    return function;
+  Explanation explain() && {
+    SideCosts sums;
+    for (const Row& row : rows_) add_costs(costs_of(row), sums);
+    const Figures figures(recording_, sums, count_comparisons());
+    const std::vector<const Row*> listed = add_functions(figures);
+    add_total(sums, figures);
+    if (!recording_.is_exact()) add_stack_figures(figures);
+    keep_largest(lines_, options_.limit, figures);
+    for (const SourceLine& line : lines_) {
+      v1::Profile::Function& added = *profile_.add_lines() =
+          figures.function(rows_[line.function].name, line.costs);
+      added.set_file(line.file);
+      added.set_line(line.line);
+    }
+    if (options_.shows_assembly) add_assembly(function_costs_, listed, options_, profile_);
+    add_doubts(recording_, rows_, options_, profile_);
+    if (!options_.needs_graph) return {std::move(profile_)};
+    return {std::move(profile_),
+            make_call_graph(recording_, namer_, table_, options_.shows_threads)};
   }
 
  private:
-  double mean(const Row::Side& side) const { return estimate(side.cost_samples, rounds_).mean; }
-
-  v1::Profile::Cost cost(const Row::Side& side, double total) const {
-    v1::Profile::Cost cost;
-    if (!is_exact_) cost.set_samples(side.cost_samples.samples);
-    if (is_exact_ || side.cost_samples.samples > 0) {
-      const Estimate spent = estimate(side.cost_samples, rounds_);
-      cost.set_value(spent.mean);
-      if (total > 0) cost.set_share(spent.mean / total);
-      if (!is_exact_) cost.set_error(spent.error);
+  /// Every difference that the profile could show as beyond its error.
+  std::size_t count_comparisons() {
+    if (!is_pair_ || recording_.is_exact()) return 1;
+    std::size_t count = find_compared_paths(stacks_, Direction::kCallersLast).distinct;
+    for (const Row& row : rows_) {
+      const bool has_callees = row.sides[0].inclusive.sum() + row.sides[1].inclusive.sum() >
+                               row.sides[0].cost_samples.sum() + row.sides[1].cost_samples.sum();
+      count +=
+          int(is_worth_comparing(row.sides[0].cost_samples, row.sides[1].cost_samples)) +
+          int(has_callees && is_worth_comparing(row.sides[0].inclusive, row.sides[1].inclusive));
     }
-    if (side.instances > 0) {
-      cost.set_instances(side.instances);
-      cost.set_code_bytes(side.bytes);
-    }
-    cost.mutable_merged()->Add(side.merged.begin(), side.merged.end());
-    cost.mutable_modules()->Add(side.modules.begin(), side.modules.end());
-    return cost;
+    for (const SourceLine& line : lines_)
+      count += int(is_worth_comparing(line.costs[0], line.costs[1]));
+    count = std::max(count + 3, kFewestComparisons);  // With the rest, the overlap and the total.
+    profile_.set_comparisons(static_cast<std::uint32_t>(count));
+    return count;
   }
 
-  bool is_exact_;
-  std::size_t rounds_;
-  std::vector<double> totals_;
+  /// Returns the rows that it has listed.
+  std::vector<const Row*> add_functions(const Figures& figures) {
+    struct Ranked {
+      std::tuple<bool, std::pair<double, double>, std::pair<double, double>> rank;
+      RowId id;
+    };
+    std::vector<Ranked> order;
+    for (RowId id = 0; id < rows_.size(); ++id) {
+      const Row& row = rows_[id];
+      auto ranks = std::pair(figures.rank(costs_of(row)),
+                             figures.rank(costs_of(row, &Row::Side::inclusive)));
+      if (options_.sorts_by_inclusive) std::swap(ranks.first, ranks.second);
+      // A function without an own cost is listed only where the user looks for it.
+      const bool has_cost =
+          !row.sides.front().cost_samples.is_empty() || !row.sides.back().cost_samples.is_empty();
+      const bool is_listable =
+          row.is_wanted && (has_cost || options_.sorts_by_inclusive || !options_.function.empty() ||
+                            (options_.lists_instances && !row.is_inlined));
+      if (is_listable || has_cost) order.push_back({{is_listable, ranks.first, ranks.second}, id});
+    }
+    std::ranges::sort(order, [&](const Ranked& a, const Ranked& b) {
+      return std::tie(b.rank, rows_[a.id].name) < std::tie(a.rank, rows_[b.id].name);
+    });
+    std::vector<const Row*> listed;
+    SideCosts rest;
+    for (const auto& [rank, id] : order) {
+      if (!std::get<0>(rank) || listed.size() == options_.limit) {
+        add_costs(costs_of(rows_[id]), rest);
+        continue;
+      }
+      listed.push_back(&rows_[id]);
+      v1::Profile::Function& function = *profile_.add_functions() = figures.function(rows_[id]);
+      if (!options_.shows_callers) continue;
+      std::vector<NamedStack> paths = paths_to(id, stacks_);
+      keep_largest(paths, kMostCallers, figures);
+      for (const NamedStack& path : paths) *function.add_callers() = figures.path(path, rows_);
+    }
+    if (const std::size_t others = order.size() - listed.size(); others > 0) {
+      *profile_.mutable_rest() =
+          figures.function(fmt::format("({} other{})", others, others > 1 ? "s" : ""), rest);
+    }
+    return listed;
+  }
+
+  void add_total(const SideCosts& sums, const Figures& figures) {
+    SideCosts total = sums, overlap;
+    for (std::size_t side = 0; side < recording_.sides.size() && !recording_.is_exact(); ++side) {
+      total.at(side) = recording_.sides[side].wall;
+      total.at(side).samples = sums.at(side).samples;
+      overlap.at(side) = recording_.sides[side].overlap;
+    }
+    *profile_.mutable_total() = figures.function("(total)", total);
+    if (!overlap[0].is_empty() || !overlap[1].is_empty())
+      *profile_.mutable_overlap() = figures.function("(in parallel)", overlap);
+  }
+
+  void add_stack_figures(const Figures& figures) {
+    for (int side = 0; side < profile_.sides_size(); ++side)
+      profile_.mutable_sides(side)->set_cut_stacks(
+          rows_[namer_.cut()].sides[side].inclusive.samples);
+    add_threads(recording_, namer_, rows_, profile_);
+    if (!is_pair_ || recording_.rounds() < kFewestRoundsForAPath) return;
+    if (const auto changed = find_changed_path(stacks_, rows_, figures.of_differences())) {
+      *profile_.mutable_changed_path() = figures.path(changed->path, rows_);
+      if (changed->is_partial) profile_.mutable_changed_path()->set_partial(true);
+    }
+  }
+
+  const Recording& recording_;
+  const Options& options_;
+  bool is_pair_;
+  std::vector<std::vector<FunctionCost>> function_costs_;
+  RowTable table_;
+  std::deque<Row>& rows_;
+  StackNamer namer_;
+  std::vector<NamedStack> stacks_;
+  std::vector<SourceLine> lines_;
+  v1::Profile profile_;
 };
-
-/// `listed` are the rows of the profile's functions.
-void add_assembly(const std::vector<std::vector<FunctionCost>>& sides, std::span<const Row> listed,
-                  const Options& options, v1::Profile& profile) {
-  const bool is_exact = profile.source() == v1::SIMULATED;
-  std::vector<std::vector<const FunctionCost*>> hottest(sides.size());
-  std::vector<const FunctionCost*> needed;
-  for (std::size_t side = 0; side < sides.size(); ++side) {
-    for (const FunctionCost& function_cost : sides[side]) {
-      if (hottest[side].size() < kSearchedFunctions && is_wanted(*function_cost.function, options))
-        needed.push_back(hottest[side].emplace_back(&function_cost));
-    }
-    for (const Row& row : listed) {
-      if (is_exact) std::ranges::copy(row.sides[side].function_costs, std::back_inserter(needed));
-    }
-  }
-  const Disassembly disassembly(needed, is_exact);
-  for (int side = 0; side < profile.sides_size(); ++side) {
-    disassembly.show_loop(hottest[side], profile.total().costs(side).value(),
-                          *profile.mutable_sides(side));
-    for (int row = 0; is_exact && row < profile.functions_size(); ++row) {
-      disassembly.count_stack_accesses(listed[row].sides[side].function_costs,
-                                       *profile.mutable_functions(row)->mutable_costs(side));
-    }
-  }
-}
-
-void warn_of_sampling(const v1::Profile::Side& side, std::uint64_t samples, v1::Profile& profile) {
-  if (side.lost_samples() > 0) {
-    warn(profile, "samples-lost",
-         fmt::format("{} lost {} samples beside the {} that were kept, as they were not read in "
-                     "time, so its costs are too low; leave counterctl a free CPU",
-                     side.name(), side.lost_samples(), samples));
-  }
-  if (side.throttles() > 0) {
-    warn(profile, "sampling-throttled",
-         fmt::format("the kernel suspended the sampling of {} {} times, so its costs are too low; "
-                     "raise kernel.perf_event_max_sample_rate",
-                     side.name(), side.throttles()));
-  }
-  if (samples < kFewestSamplesAnExecution * side.executions()) {
-    warn(profile, "too-short",
-         fmt::format("{} gave under {} samples an execution, so its costs are too low and its "
-                     "start is missed; give it more work, or use --simulate",
-                     side.name(), kFewestSamplesAnExecution));
-  }
-}
-
-void add_warnings(const Modules& modules, const Options& options, v1::Profile& profile) {
-  for (int side = 0; side < profile.sides_size() && profile.source() != v1::SIMULATED; ++side)
-    warn_of_sampling(profile.sides(side), profile.total().costs(side).samples(), profile);
-  for (const auto& [path, module] : modules) {
-    if (module.is_file() && module.machine() == EM_NONE)
-      warn(profile, "unreadable-module", path + " is gone or unreadable, so it has no names");
-  }
-  if (profile.functions().empty() && !options.function.empty()) {
-    warn(profile, "no-such-function",
-         fmt::format("no function with a cost has '{}' in its name; it may have been inlined",
-                     options.function));
-  }
-}
 
 }  // namespace
 
-v1::Profile explain(const Recording& recording, const Options& options) {
-  Modules modules;
-  std::vector<std::vector<FunctionCost>> sides;
-  sides.reserve(recording.sides.size());
-  for (const std::vector<Execution>& executions : recording.sides)
-    sides.push_back(find_function_costs(executions, recording.is_exact(), modules));
-  std::vector<Row> rows = make_rows(sides, options);
-  const Row total = sum_of("(total)", rows, sides.size());
-  const Figures figures(recording, total);
-  std::ranges::stable_sort(rows, std::greater(), [&](const Row& row) { return figures.rank(row); });
-  const std::size_t count =
-      std::min<std::size_t>(options.limit, std::ranges::count_if(rows, &Row::is_wanted));
-  const std::span<const Row> listed = std::span(rows).first(count);
-  const std::span<const Row> rest = std::span(rows).subspan(count);
-
-  v1::Profile profile = recording.outline;
-  for (const Row& row : listed) *profile.add_functions() = figures.function(row);
-  if (!rest.empty()) {
-    const std::string name = fmt::format("({} other{})", rest.size(), rest.size() > 1 ? "s" : "");
-    *profile.mutable_rest() = figures.function(sum_of(name, rest, sides.size()));
-  }
-  *profile.mutable_total() = figures.function(total);
-  if (options.shows_assembly) add_assembly(sides, listed, options, profile);
-  add_warnings(modules, options, profile);
-  return profile;
+Explanation explain(const Recording& recording, const Options& options) {
+  return Explainer(recording, options).explain();
 }
 
 }  // namespace counters::profile

@@ -1,6 +1,7 @@
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
-set(schemas counters/v1/bisection.proto counters/v1/history.proto counters/v1/profile.proto
+set(schemas counters/pprof/pprof.proto
+  counters/v1/bisection.proto counters/v1/history.proto counters/v1/profile.proto
   counters/v1/run.proto counters/v1/service.proto counters/v1/spec.proto
   counters/worker/journal.proto counters/worker/worker.proto)
 list(TRANSFORM schemas REPLACE "(.*)\\.proto" "${generated_dir}/\\1.pb.cc" OUTPUT_VARIABLE sources)

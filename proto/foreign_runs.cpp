@@ -50,6 +50,9 @@ void check_workload(const v1::RunSpec& spec) {
     case v1::RunSpec::kImported:
       return require(!spec.imported().tool().empty() && !spec.imported().file().empty(),
                      "the run's spec lacks the tool or the file that it was imported from");
+    case v1::RunSpec::kObserved:
+      return require(spec.observed().pid() > 0,
+                     "the run's spec lacks the process that it observed");
     case v1::RunSpec::WORKLOAD_NOT_SET:
       break;
   }
@@ -66,6 +69,12 @@ class CaseCheck {
     for (const auto& [name, metric] : case_.setup()) check_metric(name, metric);
     for (const v1::Sample& sample : case_.samples()) {
       for (const auto& [name, value] : sample.values()) check_number(name, value);
+    }
+    double end_ns = 0;
+    for (const v1::Interval& interval : case_.intervals()) {
+      expect(std::exchange(end_ns, interval.end_ns()) < interval.end_ns() && std::isfinite(end_ns),
+             "has intervals that are out of order");
+      for (const auto& [name, count] : interval.counts()) check_number(name, count);
     }
     if (case_.metrics().empty()) {
       return expect(case_.samples().empty() || case_.has_failure() || run_.state() != v1::DONE,

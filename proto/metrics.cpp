@@ -5,6 +5,15 @@
 namespace counters {
 namespace {
 
+constexpr MetricTraits of_set(std::string_view set, std::string_view name, std::string_view unit,
+                              bool higher_is_better = false) {
+  return {.name = name,
+          .unit = unit,
+          .origin = MetricTraits::kOfSet,
+          .higher_is_better = higher_is_better,
+          .set = set};
+}
+
 constexpr MetricTraits kMetrics[] = {
     {.name = kWallTime, .heading = "time", .unit = "ns", .origin = MetricTraits::kEveryRun},
     {.name = kUserTime,
@@ -17,6 +26,7 @@ constexpr MetricTraits kMetrics[] = {
      .unit = "ns",
      .origin = MetricTraits::kEveryRun,
      .follows_time = true},
+    {.name = kWaiting, .unit = "ns", .origin = MetricTraits::kEveryRun, .follows_time = true},
     {.name = kMaxRss,
      .heading = "peak memory",
      .unit = "bytes",
@@ -40,6 +50,20 @@ constexpr MetricTraits kMetrics[] = {
      .higher_is_better = true,
      .numerator = kInstructions,
      .denominator = kCycles},
+    of_set("topdown", "frontend-bound", "%"),
+    of_set("topdown", "backend-bound", "%"),
+    of_set("topdown", "bad-speculation", "%"),
+    of_set("topdown", "retiring", "%", true),
+    of_set("cache", "l1d-miss-rate", "%"),
+    of_set("cache", "l1d-mpki", ""),
+    of_set("cache", "l1i-mpki", ""),
+    of_set("cache", "cache-miss-rate", "%"),
+    of_set("cache", "cache-mpki", ""),
+    of_set("branch", "branch-miss-rate", "%"),
+    of_set("branch", "branch-mpki", ""),
+    of_set("tlb", "dtlb-miss-rate", "%"),
+    of_set("tlb", "dtlb-mpki", ""),
+    of_set("tlb", "itlb-mpki", ""),
     {.name = kTaskClock, .heading = "CPU time", .follows_time = true},
     {.name = "cpu-time", .follows_time = true},
     {.name = kInstructions, .is_steady = true},

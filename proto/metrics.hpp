@@ -15,6 +15,7 @@ inline constexpr char kFrequency[] = "frequency";
 inline constexpr char kUserTime[] = "user-time";
 inline constexpr char kSystemTime[] = "system-time";
 inline constexpr char kMaxRss[] = "max-rss";
+inline constexpr char kWaiting[] = "waiting";
 inline constexpr char kCalls[] = "calls";
 /// The event that a simulation stands in for.
 inline constexpr char kInstructions[] = "instructions";
@@ -39,6 +40,7 @@ struct MetricTraits {
     kSomeRuns,    ///< The product makes it for some workloads, so no event may take its name.
     kTranslated,  ///< Only the translator gives it.
     kQuotient,    ///< `numerator` over `denominator`, wherever a run has both of those events.
+    kOfSet,       ///< It comes with `--metrics SET`, from events that are not shown.
   };
 
   std::string_view name;
@@ -49,6 +51,7 @@ struct MetricTraits {
   bool is_steady = false;     ///< Separate runs of the same code give nearly the same value.
   bool follows_time = false;  ///< It mostly changes with the time, and so tells little of its own.
   std::string_view numerator, denominator;
+  std::string_view set;
 };
 
 std::span<const MetricTraits> known_metrics();

@@ -43,6 +43,8 @@ std::string describe(const v1::RunSpec& spec) {
     case v1::RunSpec::kImported:
       return fmt::format("{} results from {}", spec.imported().tool(),
                          shortened(spec.imported().file(), 60));
+    case v1::RunSpec::kObserved:
+      return fmt::format("{} (pid {}), observed", spec.observed().name(), spec.observed().pid());
     case v1::RunSpec::WORKLOAD_NOT_SET:
       break;
   }
@@ -120,7 +122,7 @@ bool was_skipped(const v1::Case& of) { return of.failure().starts_with("skipped"
 bool has_usable_figures(const v1::Run& run, const v1::Case& of) {
   const bool is_usable = run.state() == v1::DONE ||
                          (run.state() == v1::FAILED && run.error().code() == v1::Error::WORKLOAD);
-  return is_usable && !of.has_failure() && !of.metrics().empty();
+  return is_usable && !run.spec().has_observed() && !of.has_failure() && !of.metrics().empty();
 }
 
 bool is_higher_better(const std::string& name, const v1::Metric& metric) {

@@ -49,6 +49,12 @@ function(counters_pytest_suites label pattern)
   endforeach()
 endfunction()
 
+# Optimised and without frame pointers, as distributions build programs.
+add_executable(stacks end_to_end/programs/stacks.c)
+target_compile_options(stacks PRIVATE -O2 -g -fomit-frame-pointer -Wall -Wextra -Werror)
+target_link_libraries(stacks PRIVATE Threads::Threads)
+set_target_properties(stacks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(end_to_end)
   if(TARGET counters-translator)

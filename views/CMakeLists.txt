@@ -1,4 +1,4 @@
 counters_library(counters_views EXCEPT ^html/
   PUBLIC counters_proto
-  PRIVATE Boost::headers)
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 add_subdirectory(html)

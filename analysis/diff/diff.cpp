@@ -67,7 +67,7 @@ class Differ {
 
   /// False if the benchmark has figures.
   bool list_failure(const Benchmark& of, std::uint32_t side) {
-    if (has_usable_figures(*of.run, *of.measured)) return false;
+    if (has_usable_figures(*of.run, *of.measured) || of.run->spec().has_observed()) return false;
     list_unmatched(of.measured->name(), side,
                    of.measured->has_failure()
                        ? of.measured->failure()

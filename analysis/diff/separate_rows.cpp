@@ -105,6 +105,8 @@ Candidate make_candidate(const MatchedCases& cases, const std::string& metric) {
                          is_optimised_away(match.changed, match.base));
 
   std::optional<std::string> obstacle = find_other_tool(match);
+  if (match.base.run->spec().has_observed() || match.changed.run->spec().has_observed())
+    obstacle = "an observed process repeats no known work; measure a command instead";
   if (!obstacle) obstacle = find_mismatch(base, changed, metric);
   if (!obstacle && (base.has_conditions() || changed.has_conditions())) {
     obstacle = find_other_conditions(cases.base(), cases.changed());

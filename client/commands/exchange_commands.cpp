@@ -1,11 +1,9 @@
 // The `import` and `export` subcommands.
-#include <malloc.h>
-
-#include <deque>
 #include <set>
 
 #include "base/failure.hpp"
 #include "client/commands/commands.hpp"
+#include "client/connection/imports.hpp"
 #include "client/connection/link.hpp"
 #include "client/options/option_values.hpp"
 #include "client/output/output.hpp"
@@ -42,25 +40,6 @@ void describe_import(const ImportRequest& request, const v1::Revision& revision,
   run.mutable_cases(0)->set_key(request.name);
 }
 
-/// A serialised RunSet, in pieces that each fit in a request. Serialised runs take several times
-/// less memory than parsed ones.
-using Pieces = std::deque<std::string>;
-
-// Protobuf parses concatenated RunSets as one RunSet, so each run is serialised on its own.
-void append_run(v1::Run run, Pieces& pieces) {
-  v1::RunSet alone;
-  *alone.add_runs() = std::move(run);
-  const std::string bytes = alone.SerializeAsString();
-  for (std::string_view rest = bytes; !rest.empty();) {
-    if (pieces.empty() || pieces.back().size() == kPartBytes) {
-      pieces.emplace_back().reserve(kPartBytes);
-    }
-    const std::string_view part = rest.substr(0, kPartBytes - pieces.back().size());
-    pieces.back() += part;
-    rest.remove_prefix(part.size());
-  }
-}
-
 Pieces read_imports(const CLI::App& app, const ImportRequest& request) {
   const v1::Revision revision =
       request.commit.empty() ? v1::Revision() : experiments::resolve_commit(request.commit);
@@ -87,22 +66,6 @@ Pieces read_imports(const CLI::App& app, const ImportRequest& request) {
     });
   }
   return pieces;
-}
-
-v1::Imported send_imports(Pieces pieces, Link& link) {
-#ifdef __GLIBC__
-  // Return freed memory to the system. An embedded service's thread allocates from its own malloc
-  // arena, so it cannot reuse the memory that this thread has freed.
-  malloc_trim(0);
-#endif
-  v1::Request request;
-  v1::Response response;
-  for (; !pieces.empty(); pieces.pop_front()) {
-    request.mutable_import_runs()->set_data(std::move(pieces.front()));
-    request.mutable_import_runs()->set_last(pieces.size() == 1);
-    response = link.ask(request);
-  }
-  return std::move(*response.mutable_imported());
 }
 
 struct ExportRequest {

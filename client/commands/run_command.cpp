@@ -1,5 +1,6 @@
 // The `run` and `compare` subcommands.
 #include "client/commands/commands.hpp"
+#include "client/commands/observing.hpp"
 #include "client/commands/revision_builds.hpp"
 #include "client/commands/submission.hpp"
 #include "client/options/measure_options.hpp"
@@ -11,6 +12,8 @@ Command define_run(CLI::App& app, Arguments& parsed) {
   options->add_to_run(app);
   app.callback([options, &app, &parsed] { options->finish_run(app, parsed); });
   return [options](const Arguments& arguments, Link& link) {
+    if (options->request().spec().has_observed())
+      return observe(options->request(), arguments, link);
     return submit(options->request(), arguments, link, Printed::kRun);
   };
 }

@@ -29,6 +29,8 @@ void catch_interruptions() {
 
 bool was_interrupted() { return noted_signal != 0; }
 
+void forget_interruption() { noted_signal = 0; }
+
 void leave_signals_to_main_thread() {
   sigset_t all;
   sigfillset(&all);

@@ -7,6 +7,8 @@ namespace counters::client {
 /// process.
 void catch_interruptions();
 bool was_interrupted();
+/// For work that a signal ends in the usual way. Ends the process for no signal so far.
+void forget_interruption();
 /// Blocks all signals in the calling thread. Every other thread calls this, so that a signal wakes
 /// the main thread, which waits for the service.
 void leave_signals_to_main_thread();

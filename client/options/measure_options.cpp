@@ -4,6 +4,7 @@
 #include "base/quantities.hpp"
 #include "client/options/option_values.hpp"
 #include "client/options/shared_options.hpp"
+#include "proto/times.hpp"
 
 namespace counters::client {
 namespace {
@@ -63,6 +64,16 @@ void MeasureOptions::add_to_run(CLI::App& app) {
   app.allow_extras();
   app.option_defaults()->group(kForSum);
   add_sum_options(app, sum_);
+  app.option_defaults()->group(kForProcesses);
+  add_pid_option(app, *submit_.mutable_spec());
+  add_value(app, "--interval", "DURATION", "Print the counts this often, and keep them for a plot",
+            [&](const std::string& time) {
+              if (parse_duration(time) < std::chrono::milliseconds(10))
+                throw Failure(Failure::kInvalid, "an interval is at least 10ms");
+              *submit_.mutable_spec()->mutable_observed()->mutable_interval() =
+                  to_proto(parse_duration(time));
+            })
+      ->needs("--pid");
   add_common(app);
   remove_options(app, {"--allow-new"});
   app.get_option("--name")->description("What to call the command");
@@ -87,10 +98,13 @@ void MeasureOptions::finish_run(const CLI::App& app, Arguments& arguments) {
                   *workload_);
   }
   if (!extra.empty()) throw Failure(Failure::kInvalid, "'{}' was not expected", extra.front());
-  if (int(workload_.has_value()) + int(command.has_value()) + int(has_suite(app)) != 1) {
+  if (int(workload_.has_value()) + int(command.has_value()) + int(has_suite(app)) +
+          int(submit_.spec().has_observed()) !=
+      1) {
     throw Failure(Failure::kInvalid,
-                  "give one workload: sum, --suite FILE, or -- COMMAND [ARG...]");
+                  "give one workload: sum, --suite FILE, --pid PID, or -- COMMAND [ARG...]");
   }
+  if (submit_.spec().has_observed()) return check_pid_options(app, submit_.spec());
   const char* other = workload_ ? kForCommands : kForSum;
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() == 0 || option->get_group() != other) continue;

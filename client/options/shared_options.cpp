@@ -12,6 +12,8 @@ void add_measuring_options(CLI::App& app, v1::RunSpec& spec) {
   add_value(app, "-e,--events", "LIST", "What to count (default: cycles,instructions,page-faults)",
             [&](const std::string& list) { spec.add_events(as_text(list)); })
       ->take_all();
+  add_list(app, "--metrics", "LIST", "Derived metrics from a PMU: topdown, cache, branch or tlb",
+           [&](const std::string& set) { spec.add_metrics(as_text(set)); });
   add_value(app, "-r,--repeat", "N", "Samples of each case, in place of the budget",
             [&](const std::string& count) { spec.set_repeat(parse_count(count, 1)); });
   add_value(app, "--warmup", "N", "Rounds that are not recorded",
@@ -41,6 +43,27 @@ void add_measuring_options(CLI::App& app, v1::RunSpec& spec) {
   app.add_flag_callback(
       "--no-simulate", [&] { spec.set_no_simulate(true); },
       "Make no extra executions to count instructions without a PMU");
+}
+
+void add_pid_option(CLI::App& app, v1::RunSpec& spec) {
+  add_value(app, "--pid", "PID", "Watch this process until --budget, Ctrl-C or its end",
+            [&](const std::string& id) { spec.mutable_observed()->set_pid(parse_count(id, 1)); });
+}
+
+void check_pid_options(const CLI::App& app, const v1::RunSpec& spec) {
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string& group = option->get_group();
+    if (option->count() > 0 && group.starts_with("For ") && group != kForProcesses)
+      throw Failure(Failure::kInvalid, "{} does not apply to --pid", option->get_name());
+  }
+  for (const char* name :
+       {"--repeat", "--warmup", "--timeout", "--cpu", "--cores", "--exclusive", "--strict",
+        "--simulate", "--no-simulate", "--detach", "--revisions", "--build"}) {
+    if (app.get_option_no_throw(name) != nullptr)
+      refuse_options(app, {name}, "--pid, which leaves the process as it is");
+  }
+  if (spec.has_budget() && from_proto(spec.budget()).count() <= 0)
+    throw Failure(Failure::kInvalid, "the budget must be longer than zero");
 }
 
 void add_command_options(CLI::App& app, CommandOptions& options) {

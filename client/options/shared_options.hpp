@@ -7,6 +7,10 @@
 namespace counters::client {
 
 void add_measuring_options(CLI::App& app, v1::RunSpec& spec);
+inline constexpr char kForProcesses[] = "For a running process";
+void add_pid_option(CLI::App& app, v1::RunSpec& spec);
+/// Throws an INVALID Failure for an option that does not go with --pid.
+void check_pid_options(const CLI::App& app, const v1::RunSpec& spec);
 void add_command_options(CLI::App& app, CommandOptions& options);
 void add_harness_options(CLI::App& app, v1::HarnessSpec& spec);
 void add_verdict_options(CLI::App& app, v1::CompareSpec& spec);

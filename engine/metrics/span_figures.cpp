@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/metrics/metric_sets.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::engine {
@@ -139,7 +140,8 @@ std::vector<Figure> event_figures(const Reading& reading) {
 }
 
 EventRole role_of(const std::string& name, const std::string& event, bool is_counted) {
-  EventRole role{event, is_counted};
+  // Nothing stands in for the events of a formula, and no quotient takes them out of their group.
+  EventRole role{is_formula_input(name) ? name : event, is_counted};
   if (name.ends_with(":u")) role.asked = v1::USER;
   if (name.ends_with(":k")) role.asked = v1::KERNEL;
   return role;
@@ -189,6 +191,7 @@ std::vector<Figure> span_figures(const SpanTotals& span, const std::vector<Event
     figures.push_back(events[index]);
     while (auto quotient = derived.extract(index)) figures.push_back(std::move(quotient.mapped()));
   }
+  derive_set_metrics(figures);
   figures.push_back(hz);
   return figures;
 }

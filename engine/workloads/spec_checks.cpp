@@ -9,6 +9,7 @@
 #include "base/failure.hpp"
 #include "base/quantities.hpp"
 #include "counters/counters.hpp"
+#include "engine/metrics/metric_sets.hpp"
 #include "engine/sampling/executor.hpp"
 #include "proto/runs.hpp"
 #include "proto/times.hpp"
@@ -21,6 +22,9 @@ namespace {
 void check_names(const std::vector<std::string>& names) {
   std::set<std::string> taken;
   for (const std::string& name : names) {
+    if (is_formula_input(name))
+      throw Failure(Failure::kInvalid, "the label of '{}' is kept for --metrics; choose another",
+                    name);
     if (traits_of(name).origin == MetricTraits::kEvent && taken.insert(name).second) continue;
     throw Failure(Failure::kInvalid, "two metrics would be named '{}'; name each event once", name);
   }
@@ -43,10 +47,15 @@ std::string complete_events(const v1::RunSpec& spec) {
   try {
     const std::vector<std::string> names = event_names(list);
     check_names(names);
-    return std::ranges::count(names, kTaskClock) > 0 ? list : with_event(list, kTaskClock);
+    if (std::ranges::count(names, kTaskClock) == 0) list = with_event(list, kTaskClock);
   } catch (const Error& error) {
     throw Failure(Failure::kInvalid, "{}", error.what());
   }
+  std::set<std::string> sets;
+  for (const std::string& set : spec.metrics()) {
+    if (sets.insert(set).second) list = with_event(list, events_of_set(set));
+  }
+  return list;
 }
 
 std::uint32_t most_samples(const std::string& events) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include <set>
+#include <span>
 #include "counters/error.hpp"
 #include "libcounters/counting/fallbacks.hpp"
 #include "libcounters/events/diagnosis.hpp"
@@ -18,7 +20,21 @@ struct Candidate {
   std::size_t event;
   Target target;
   Topdown topdown = Topdown::kNone;
+  int bundle = 0;  ///< As in EventSpec.
 };
+
+using Candidates = std::span<const Candidate>;
+
+/// The first candidate, with those that have to be in its group.
+Candidates first_unit(Candidates all) {
+  std::size_t count = 1;
+  while (all[0].bundle != 0 && count < all.size() && all[count].bundle == all[0].bundle) ++count;
+  return all.first(count);
+}
+
+constexpr char kDoNotFit[] =
+    "the events in its braces do not fit on the counters together; free a counter (stop other "
+    "profilers; sysctl kernel.nmi_watchdog=0)";
 
 /// A group as it fills.
 struct OpenGroup {
@@ -28,11 +44,19 @@ struct OpenGroup {
   /// The index of `members.front()` in `group`: 1 if a `slots` event was added as the leader
   /// without being requested, else 0.
   std::size_t first_member() const { return group.size() - members.size(); }
+
+  void keep_first(std::size_t count) {
+    const std::size_t size = count > 0 ? first_member() + count : 0;
+    while (group.size() > size) group.drop_last();
+    members.resize(count);
+  }
 };
 
 /// The order in which events join groups. `slots` must lead the top-down metrics. Cycles and
-/// instructions come next, because IPC is exact only if they share a group.
-int rank(const Candidate& candidate, const EventSpec& spec) {
+/// instructions come next, because IPC is exact only if they share a group. Events in braces all
+/// have one rank, and so stay next to each other.
+int rank(const Candidate& candidate, const EventSpec& spec, bool is_with_topdown) {
+  if (candidate.bundle != 0) return is_with_topdown ? 0 : 5;
   if (candidate.topdown != Topdown::kNone) return candidate.topdown == Topdown::kSlots ? 0 : 1;
   if (spec.event == "cycles") return 2;
   return spec.event == "instructions" ? 3 : 4;
@@ -82,14 +106,16 @@ class Planner {
  private:
   std::vector<Candidate> candidates(Counted counted, const Pmu* pmu) const {
     std::vector<Candidate> found;
+    std::set<int> with_topdown;
     for (std::size_t event = 0; event < specs_.size(); ++event) {
       for (const Target& target : specs_[event].targets) {
         if (specs_[event].counted != counted || target.pmu != pmu) continue;
-        found.push_back({event, target, topdown_role(target.encoding, pmu)});
+        found.push_back({event, target, topdown_role(target.encoding, pmu), specs_[event].bundle});
+        if (found.back().topdown != Topdown::kNone) with_topdown.insert(found.back().bundle);
       }
     }
-    std::stable_sort(found.begin(), found.end(), [&](const Candidate& a, const Candidate& b) {
-      return rank(a, specs_[a.event]) < rank(b, specs_[b.event]);
+    std::ranges::stable_sort(found, {}, [&](const Candidate& each) {
+      return rank(each, specs_[each.event], with_topdown.contains(each.bundle));
     });
     return found;
   }
@@ -173,28 +199,62 @@ class Planner {
     return false;
   }
 
+  void give_up(Candidates unit, const std::string& reason) {
+    for (const Candidate& each : unit) plan_.events[each.event].blank.reason = reason;
+  }
+
+  /// Admits all of them or none.
+  bool admit_unit(OpenGroup& open, Candidates unit) {
+    const std::size_t before = open.members.size();
+    for (const Candidate& candidate : unit) {
+      if (admit(open, candidate)) continue;
+      open.keep_first(before);
+      if (before > 0 || unit.size() == 1) return false;
+      OpenGroup alone{PerfGroup(system_)};
+      give_up(unit, admit(alone, candidate)
+                        ? kDoNotFit
+                        : std::string(plan_.events[candidate.event].blank.reason));
+      return false;
+    }
+    return true;
+  }
+
+  /// perf_event_open checks that a group fits an empty PMU, but the NMI watchdog may hold a
+  /// counter. So members move to `later` until the group really runs.
+  void shrink_until_it_runs(OpenGroup& open, std::vector<Candidate>& later) {
+    const std::vector<Candidate>& members = open.members;
+    const Pmu* pmu = members.front().target.pmu;
+    while (members.size() > 1 && specs_[members.front().event].counted == Counted::kByCore &&
+           is_on(pmu) && probe(open.group) == Probe::kNeverRuns && is_on(pmu)) {
+      const int bundle = members.back().bundle;
+      const auto last =
+          bundle == 0 ? members.end() - 1 : std::ranges::find(members, bundle, &Candidate::bundle);
+      if (last == members.begin()) {
+        give_up(members, kDoNotFit);
+      } else {
+        later.insert(later.begin(), last, members.end());
+      }
+      open.keep_first(last - members.begin());
+    }
+  }
+
   /// Fills one group after another. An event that cannot join a group is tried again in the next
   /// one, and is given up only if it fails as a group's first member.
   void pack(std::vector<Candidate> waiting) {
     while (!waiting.empty()) {
       OpenGroup open{PerfGroup(system_)};
-      std::vector<Candidate>& members = open.members;
       std::vector<Candidate> later;
-      for (const Candidate& candidate : waiting) {
-        if (!admit(open, candidate) && !members.empty()) later.push_back(candidate);
+      for (Candidates left = waiting; !left.empty();) {
+        const Candidates unit = first_unit(left);
+        if (!admit_unit(open, unit) && !open.members.empty())
+          later.insert(later.end(), unit.begin(), unit.end());
+        left = left.subspan(unit.size());
       }
-      if (members.empty()) return;
-      // perf_event_open checks that a group fits an empty PMU, but the NMI watchdog may hold a
-      // counter. So drop members until the group really runs.
-      const Pmu* pmu = members.front().target.pmu;
-      while (specs_[members.front().event].counted == Counted::kByCore && members.size() > 1 &&
-             is_on(pmu) && probe(open.group) == Probe::kNeverRuns && is_on(pmu)) {
-        open.group.drop_last();
-        later.insert(later.begin(), members.back());
-        members.pop_back();
+      if (!open.members.empty()) shrink_until_it_runs(open, later);
+      if (!open.members.empty()) {
+        mark_doubtful_events(open);
+        keep(std::move(open));
       }
-      mark_doubtful_events(open);
-      keep(std::move(open));
       waiting = std::move(later);
     }
   }

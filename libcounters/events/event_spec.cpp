@@ -14,21 +14,40 @@ namespace {
 constexpr std::size_t kMaxEvents = 256;
 constexpr std::size_t kMaxNameLength = 256;
 
+struct ListedEvent {
+  std::string_view name, label;
+  int bundle = 0;
+};
+
+[[noreturn]] void refuse_braces() {
+  throw Error(ErrorCode::kUnknownEvent,
+              "braces go around events, as in {a:u,b:u} or label{a,b}; they do not nest, and take "
+              "no modifier");
+}
+
 /// Splits at commas, except those between the slashes of `pmu/a,b/`.
-std::vector<std::string_view> split_list(std::string_view list) {
-  std::vector<std::string_view> names;
-  bool in_terms = false;
+std::vector<ListedEvent> split_list(std::string_view list) {
+  std::vector<ListedEvent> names;
+  ListedEvent braces;  // Those that are open.
+  bool in_terms = false, is_after_braces = false;
   for (std::size_t begin = 0, at = 0; at <= list.size(); ++at) {
-    if (at < list.size() && list[at] == '/') in_terms = !in_terms;
-    if (at < list.size() && (list[at] != ',' || in_terms)) continue;
+    const char sign = at < list.size() ? list[at] : ',';
+    if (sign == '/') in_terms = !in_terms;
+    if (at < list.size() && (in_terms || (sign != ',' && sign != '{' && sign != '}'))) continue;
     const std::string_view name = trim(list.substr(begin, at - begin));
-    if (!name.empty()) names.push_back(name);
     begin = at + 1;
+    if ((is_after_braces && !name.empty()) || sign == (braces.bundle == 0 ? '}' : '{'))
+      refuse_braces();
+    is_after_braces = sign == '}';
+    if (sign == '{') braces = {"", name, static_cast<int>(names.size()) + 1};
+    if (sign != '{' && !name.empty()) names.push_back({name, braces.label, braces.bundle});
+    if (sign == '}') braces = {};
     if (name.size() > kMaxNameLength || names.size() > kMaxEvents) {
       throw Error(ErrorCode::kInvalidArgument,
                   "a group takes at most 256 events, with names of at most 256 bytes");
     }
   }
+  if (braces.bundle != 0) refuse_braces();
   if (names.empty()) throw Error(ErrorCode::kInvalidArgument, "the list of events is empty");
   return names;
 }
@@ -204,7 +223,6 @@ class Resolver {
     std::string advice = "nearest: " + near;
     if (near.empty()) advice = "try cycles, instructions, page-faults, rNNNN or pmu/terms/";
     if (near.empty() && !cores_.empty() && !has_native_table()) advice = explain_foreign_event();
-    if (name.starts_with('{')) advice = "leave out the braces: events are grouped automatically";
     if (name == kIpc) advice = "ipc comes with cycles,instructions";
     throw Error(ErrorCode::kUnknownEvent, "unknown event '" + std::string(name) + "'; " + advice);
   }
@@ -218,8 +236,11 @@ class Resolver {
 std::vector<EventSpec> resolve_events(std::string_view list, const std::vector<Pmu>& pmus) {
   const Resolver resolver(pmus);
   std::vector<EventSpec> specs;
-  for (const std::string_view name : split_list(list)) {
-    if (name != kWallTime) specs.push_back(resolver.resolve(name));
+  for (const auto& [name, label, bundle] : split_list(list)) {
+    if (name == kWallTime) continue;
+    EventSpec& spec = specs.emplace_back(resolver.resolve(name));
+    spec.bundle = bundle;
+    if (!label.empty()) spec.name = std::string(label) + "." + spec.name;
   }
   return specs;
 }

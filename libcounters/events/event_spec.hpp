@@ -36,6 +36,7 @@ struct EventSpec {
   bool in_kernel = false;       ///< See GenericEvent.
   std::vector<Target> targets;  ///< One, or on a hybrid CPU one for each kind of core.
   std::string reason;           ///< Why there is no target.
+  int bundle = 0;               ///< Equal for the events within one pair of braces, else 0.
 };
 
 /// Throws Error for an unknown event name. `wall-time` is accepted but left out, as every reading

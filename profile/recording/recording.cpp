@@ -1,169 +1,115 @@
 #include "profile/recording/recording.hpp"
 
-#include "base/failure.hpp"
-#include "engine/host/system_files.hpp"
-#include "engine/sampling/pace.hpp"
-#include "engine/simulation/simulation.hpp"
-#include "engine/workloads/command/commands.hpp"
-#include "profile/recording/sampling.hpp"
-#include "profile/recording/warnings.hpp"
-#include "proto/runs.hpp"
+#include <fmt/format.h>
 
 namespace counters::profile {
 namespace {
 
-constexpr std::int64_t kSurelySampledNs = 20'000'000;
+const Location& innermost_of(const StackTable& table, StackId stack) {
+  return table.locations()[table.innermost(stack)];
+}
 
-class Recorder {
+bool is_python_function(const Location& location) {
+  return !location.module->is_file() &&
+         location.module->function_at(location.address).names.front().full.starts_with("py::");
+}
+
+/// The stack without the interpreter's frames after its last Python function. They only lead to the
+/// next one.
+StackId without_interpreter(StackId stack, const StackTable& table) {
+  StackId outer = stack;
+  while (outer != kEmptyStack &&
+         innermost_of(table, outer).module->name().find("python") != std::string::npos)
+    outer = table.caller(outer);
+  return outer != kEmptyStack && is_python_function(innermost_of(table, outer)) ? outer : stack;
+}
+
+/// For each stack of the execution, its id in `table`.
+std::vector<StackId> copy_stacks(const Execution& execution, StackTable& table, Module& cut) {
+  const StackTable& own = execution.stacks;
+  std::vector<StackId> ids(own.size(), kEmptyStack);
+  std::vector<bool> is_python(own.size());
+  for (StackId stack = 1; stack < own.size(); ++stack) {
+    const bool is_generated = innermost_of(own, stack).module == nullptr;
+    const Location& location =
+        is_generated ? execution.named.at(own.innermost(stack)) : innermost_of(own, stack);
+    StackId caller = table.is_full() ? table.push(kEmptyStack, {&cut}) : ids[own.caller(stack)];
+    is_python[stack] = is_generated && is_python_function(location);
+    if (is_python[stack]) caller = without_interpreter(caller, table);
+    // What a Python function's stub calls is the evaluator, whose time is that function's own.
+    const bool is_evaluator =
+        is_python[own.caller(stack)] && location.module->is_file() && !table.is_full();
+    ids[stack] = is_evaluator ? caller : table.push(caller, location);
+  }
+  return ids;
+}
+
+/// Ids differ between executions, so namesakes are numbered in the order of their starts.
+class ThreadLabels {
  public:
-  Recorder(const engine::CommandPlan& plan, const engine::Place& place,
-           const engine::CommandSetting& setting)
-      : plan_(plan),
-        commands_(plan, place, setting),
-        can_translate_(engine::can_translate(setting.environment)) {
-    for (const v1::Case& each : plan.cases()) {
-      v1::Profile::Side& side = *outline().add_sides();
-      side.set_name(each.name());
-      side.set_command(parameter_of(each, "command"));
-      recording_.sides.emplace_back();
-    }
-  }
-
-  Recording simulate(const engine::ProgressSink& progress) && {
-    outline().set_metric(kInstructions);
-    outline().set_source(v1::SIMULATED);
-    outline().set_scope(v1::USER);
-    std::vector<engine::Simulation> simulations;
-    std::string obstacles;
-    // All sides need the same tool.
-    if (can_translate_)
-      simulations = simulate_sides(engine::simulate_with_translator, progress, obstacles);
-    if (simulations.empty())
-      simulations = simulate_sides(engine::simulate_with_valgrind, progress, obstacles);
-    if (simulations.empty()) throw Failure(Failure::kWorkload, "{}", obstacles);
-    outline().set_tool(simulations.front().tool);
-    for (int index = 0; index < sides(); ++index) {
-      const std::string& name = outline().sides(index).name();
-      engine::Simulation& simulation = simulations[index];
-      if (auto outside = simulation.by_address.extract("")) {
-        std::uint64_t unplaced = 0;
-        for (const auto& [address, count] : outside.mapped()) unplaced += count;
-        if (unplaced > simulation.instructions / 10) {
-          warn(outline(), "outside-text",
-               name +
-                   " spends much in code that is in no file, where a simulation has no names and "
-                   "finds no loops; sample it instead");
-        }
-        simulation.by_address["[stubs and anonymous code]"] = std::move(outside.mapped());
-      }
-      add(index, {1, std::move(simulation.by_address)});
-    }
-    return std::move(recording_);
-  }
-
-  Recording sample(Sampler& sampler, const engine::ProgressSink& progress) && {
-    engine::Schedule schedule = plan_.schedule();
-    if (!plan_.spec.has_budget()) schedule.budget = engine::kCommandBudget * sides();
-    if (!plan_.spec.has_warmup()) schedule.warmup = 1;  // It also tries the sampled event.
-    progress("warming up", 0);
-    for (std::uint32_t round = 0; round < schedule.warmup; ++round) {
-      for (int index = 0; index < sides(); ++index) warm_up(sampler, index);
-    }
-    engine::Pace pace(schedule, sides(), engine::kFewestRounds);
-    for (double rounds = 0; pace.share_done(rounds) < 1; ++rounds) {
-      progress("sampling", pace.share_done(rounds));
-      for (const std::size_t index : pace.next_order())
-        sample_once(sampler, static_cast<int>(index));
-    }
-    for (int index = 0; index < sides(); ++index) {
-      for (const v1::Warning& warning : commands_.warnings(index, outline().sides(index).name()))
-        warn(outline(), warning.code().c_str(), warning.message());
-    }
-    outline().set_metric(sampler.event().is_cycles ? "cycles" : "cpu-clock");
-    outline().set_unit(sampler.event().is_cycles ? "" : "ns");
-    outline().set_source(v1::ESTIMATED);
-    outline().set_scope(sampler.event().has_kernel ? v1::ALL : v1::USER);
-    return std::move(recording_);
+  std::pair<std::string, std::string> of(const ThreadTally& thread) {
+    const auto [process, is_new] = processes_.try_emplace({thread.process, thread.process_name});
+    if (is_new) process->second = numbered("", thread.process_name);
+    return {process->second, numbered(process->second + '\0', thread.name)};
   }
 
  private:
-  /// One pass for each side. If one fails there are none, and `obstacles` gains the reason.
-  std::vector<engine::Simulation> simulate_sides(decltype(engine::simulate_with_valgrind)& tool,
-                                                 const engine::ProgressSink& progress,
-                                                 std::string& obstacles) {
-    std::vector<engine::Simulation> simulations;
-    for (int index = 0; index < sides(); ++index) {
-      const std::string& name = outline().sides(index).name();
-      progress("simulating " + name, static_cast<double>(index) / sides());
-      simulations.push_back(
-          tool(commands_.launcher(), commands_.prepare(index),
-               {.ignores_failure = plan_.spec.command().ignore_failure(), .by_address = true}));
-      // Now, since the next side's --prepare may replace them.
-      for (const auto& [file, costs] : simulations.back().by_address) refuse_rewritten(file);
-      if (!simulations.back().obstacle) continue;
-      obstacles += (obstacles.empty() ? "cannot simulate " + name + ": " : "; and ") +
-                   *simulations.back().obstacle;
-      return {};
-    }
-    return simulations;
+  std::string numbered(const std::string& scope, const std::string& name) {
+    const int use = ++uses_[scope + name];
+    return use == 1 ? name : fmt::format("{} #{}", name, use);
   }
 
-  v1::Profile& outline() { return recording_.outline; }
-  int sides() const { return static_cast<int>(commands_.size()); }
-
-  Sampler::Sampled execute(Sampler& sampler, int index) {
-    Sampler::Sampled sampled = sampler.sample(commands_.launcher(), commands_.prepare(index));
-    commands_.check(index, sampled.end);
-    return sampled;
-  }
-
-  void warm_up(Sampler& sampler, int index) {
-    const Sampler::Sampled sampled = execute(sampler, index);
-    if (sampled.execution.tally.empty() && sampled.end.outcome.usage.user_ns > kSurelySampledNs)
-      sampler.fall_back_to_clock();
-  }
-
-  void sample_once(Sampler& sampler, int index) {
-    Sampler::Sampled sampled = execute(sampler, index);
-    commands_.keep(index, sampled.end);
-    v1::Profile::Side& side = *outline().mutable_sides(index);
-    side.set_lost_samples(side.lost_samples() + sampled.losses.samples);
-    side.set_throttles(side.throttles() + sampled.losses.throttles);
-    add(index, std::move(sampled.execution));
-  }
-
-  /// Names are read at the end, from what the files are then.
-  void refuse_rewritten(const std::string& file) {
-    std::error_code error;
-    const auto written = std::filesystem::last_write_time(file, error);
-    const auto [known, is_new] = contents_.try_emplace(file);
-    if (error || (!is_new && known->second.first == written)) return;
-    const std::size_t hash = std::hash<std::string>()(engine::read_text(file).value_or(""));
-    if (std::exchange(known->second, {written, hash}).second == hash || is_new) return;
-    throw Failure(Failure::kWorkload,
-                  "{} changes between executions; give each side a file of its own", file);
-  }
-
-  void add(int index, Execution execution) {
-    for (const auto& [file, costs] : execution.tally) refuse_rewritten(file);
-    recording_.sides[index].push_back(std::move(execution));
-    outline().mutable_sides(index)->set_executions(outline().sides(index).executions() + 1);
-  }
-
-  const engine::CommandPlan& plan_;
-  engine::Commands commands_;
-  bool can_translate_;
-  Recording recording_;
-  std::map<std::string, std::pair<std::filesystem::file_time_type, std::size_t>> contents_;
+  std::map<std::pair<pid_t, std::string>, std::string> processes_;
+  std::map<std::string, int> uses_;
 };
 
 }  // namespace
 
-Recording record(const engine::CommandPlan& plan, const engine::Place& place,
-                 const engine::CommandSetting& setting, const engine::ProgressSink& progress) {
-  if (plan.spec.simulate()) return Recorder(plan, place, setting).simulate(progress);
-  Sampler sampler(place);
-  return Recorder(plan, place, setting).sample(sampler, progress);
+v1::Profile::Side& Recording::add_side(const std::string& name) {
+  sides.emplace_back();
+  v1::Profile::Side& side = *outline.add_sides();
+  side.set_name(name);
+  return side;
+}
+
+void Recording::add(int side, const Execution& execution) {
+  const std::uint32_t round = outline.sides(side).executions();
+  outline.mutable_sides(side)->set_executions(round + 1);
+  const std::vector<StackId> ids = copy_stacks(execution, stacks, reader->modules.named(kStackCut));
+  RecordedSide& own = sides[side];
+  ThreadLabels labels;
+  double placed = 0;
+  for (const ThreadTally& tally : execution.threads) {
+    const auto [index, is_new] =
+        own.thread_indices.try_emplace(labels.of(tally), own.threads.size());
+    RecordedThread& thread = is_new ? own.threads.emplace_back() : own.threads[index->second];
+    v1::Profile::Thread& times = thread.times;
+    times.set_process(index->first.first);
+    times.set_name(index->first.second);
+    if (outline.observed() && tally.process != 0) {
+      times.set_pid(tally.process);
+      times.set_tid(tally.thread);
+    }
+    times.set_running(times.running() + tally.running);
+    times.set_sleeping(times.sleeping() + tally.sleeping);
+    times.set_waiting_for_core(times.waiting_for_core() + tally.waiting_for_core);
+    for (const auto& [stack, count] : tally.samples) {
+      thread.costs[ids[stack]].add(round, count, execution.weight);
+      placed += static_cast<double>(count) * execution.weight;
+    }
+    for (const auto& [stack, length] : tally.waits) {
+      thread.waits[ids[stack]] += length.elapsed;
+      if (length.idle > 0) thread.costs[ids[stack]].add_time(round, length.idle);
+      placed += length.idle;
+    }
+  }
+  if (is_exact()) return;
+  // Samples may stand for a little more time than there was.
+  const double wall = std::max(execution.wall, placed - execution.overlap);
+  own.wall.add_time(round, wall);
+  if (execution.overlap > 0) own.overlap.add_time(round, execution.overlap);
+  if (const double left = wall + execution.overlap - placed; left > 0)
+    own.not_sampled.add_time(round, left);
 }
 
 }  // namespace counters::profile

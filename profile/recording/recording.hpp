@@ -1,24 +1,38 @@
-// Executes commands and notes at which addresses they spend, by sampling or by simulation. Names
-// are left to explain.hpp.
+// The costs of all executions, by thread and stack. Names are left to explain.hpp.
 #pragma once
 
-#include <vector>
-
 #include "counters/v1/profile.pb.h"
-#include "engine/workloads/command/command_plan.hpp"
-#include "profile/recording/tally.hpp"
+#include "profile/estimate.hpp"
+#include "profile/tracking/processes.hpp"
 
 namespace counters::profile {
 
-struct Recording {
-  v1::Profile outline;                        ///< The metric, the sides and the warnings.
-  std::vector<std::vector<Execution>> sides;  ///< Equally many; those of one index are a round.
-
-  bool is_exact() const { return outline.source() == v1::SIMULATED; }
+/// The threads of all executions that have the same name, and the same place among their namesakes.
+struct RecordedThread {
+  v1::Profile::Thread times;  ///< Summed over the executions.
+  std::unordered_map<StackId, CostSamples> costs;
+  std::unordered_map<StackId, double> waits;  ///< In full, whereas `costs` has their idle parts.
 };
 
-/// Pins the calling thread meanwhile. Throws Failure.
-Recording record(const engine::CommandPlan& plan, const engine::Place& place,
-                 const engine::CommandSetting& setting, const engine::ProgressSink& progress);
+struct RecordedSide {
+  std::vector<RecordedThread> threads;
+  std::map<std::pair<std::string, std::string>, std::size_t> thread_indices;
+  CostSamples wall, overlap;
+  CostSamples not_sampled;  ///< Time on a CPU that no sample stands for.
+};
+
+struct Recording {
+  bool is_exact() const { return outline.source() == v1::SIMULATED; }
+  /// All sides have equally many executions; those of one number are a round.
+  std::size_t rounds() const { return outline.sides(0).executions(); }
+
+  v1::Profile::Side& add_side(const std::string& name);
+  void add(int side, const Execution& execution);
+
+  v1::Profile outline;  ///< The metric, the sides and the warnings.
+  std::unique_ptr<CodeReader> reader = std::make_unique<CodeReader>();
+  StackTable stacks;
+  std::vector<RecordedSide> sides;
+};
 
 }  // namespace counters::profile

@@ -1,14 +1,13 @@
-// Reads an ELF file's segments, sections and symbols. This is the only file that uses elfutils.
+#include "profile/symbols/layout.hpp"
+
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
-#include <memory>
 
 #include "base/text.hpp"
-#include "profile/symbols/module.hpp"
+#include "profile/symbols/go_table.hpp"
 
 namespace counters::profile {
 namespace {
@@ -47,48 +46,45 @@ void read_segments(Elf* elf, Layout& layout) {
   GElf_Phdr segment;
   for (int index = 0; gelf_getphdr(elf, index, &segment) != nullptr; ++index) {
     if (segment.p_type == PT_GNU_EH_FRAME) layout.unwind_starts = read_unwind_starts(elf, segment);
-    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
-    layout.segments.push_back(
-        {{segment.p_offset, segment.p_offset + segment.p_filesz}, segment.p_vaddr});
   }
 }
 
-/// Returns whether Go's linker wrote the file.
-bool read_sections(Elf* elf, Layout& layout) {
+void read_sections(Elf* elf, Layout& layout) {
   std::size_t names = 0;
-  if (elf_getshdrstrndx(elf, &names) != 0) return false;
-  bool is_go = false;
+  if (elf_getshdrstrndx(elf, &names) != 0) return;
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
     GElf_Shdr header;
     if (gelf_getshdr(section, &header) == nullptr) continue;
     const char* name = elf_strptr(elf, names, header.sh_name);
     if (name == nullptr) continue;
-    is_go = is_go || std::string_view(name) == ".go.buildinfo";
     if ((header.sh_flags & SHF_EXECINSTR) != 0)
       layout.code_sections[name] = {header.sh_addr, header.sh_addr + header.sh_size};
   }
-  return is_go;
 }
 
 /// Adds labels from assembly code, which have no size. A label inside a function is dropped; any
 /// other extends to the next symbol.
 void add_labels(std::vector<Symbol> labels, Layout& layout) {
-  std::map<std::uint64_t, std::uint64_t> ends;
-  for (const Symbol& symbol : layout.symbols) ends[symbol.range.start] = symbol.range.end;
-  std::erase_if(labels, [&](const Symbol& label) {
-    const auto next = ends.upper_bound(label.range.start);
-    return next != ends.begin() && label.range.start < std::prev(next)->second;
-  });
-  for (const Symbol& label : labels) ends[label.range.start] = 0;
-  for (const std::uint64_t start : layout.unwind_starts) ends[start] = 0;
+  std::erase_if(labels,
+                [&](const Symbol& label) { return !layout.symbols_at(label.range.start).empty(); });
+  if (labels.empty()) return;
+  std::vector<std::uint64_t> starts = layout.unwind_starts;
+  for (const std::vector<Symbol>* each : {&layout.symbols, &labels}) {
+    for (const Symbol& symbol : *each) starts.push_back(symbol.range.start);
+  }
+  std::ranges::sort(starts);
+  const auto sorted = std::ssize(layout.symbols);
   for (Symbol& label : labels) {
-    const auto next = ends.upper_bound(label.range.start);
+    const auto next = std::ranges::upper_bound(starts, label.range.start);
     for (const auto& [name, bounds] : layout.code_sections) {
       if (!bounds.holds(label.range.start)) continue;
-      label.range.end = next == ends.end() ? bounds.end : std::min(next->first, bounds.end);
+      label.range.end = next == starts.end() ? bounds.end : std::min(*next, bounds.end);
     }
     if (label.range.end > label.range.start) layout.symbols.push_back(std::move(label));
   }
+  const auto added = layout.symbols.begin() + sorted;
+  std::ranges::stable_sort(added, layout.symbols.end(), {}, &Symbol::start);
+  std::ranges::inplace_merge(layout.symbols, added, {}, &Symbol::start);
 }
 
 void read_symbols(Dwfl_Module* module, std::uint64_t bias, bool is_go, Layout& layout) {
@@ -96,6 +92,7 @@ void read_symbols(Dwfl_Module* module, std::uint64_t bias, bool is_go, Layout& l
   std::map<std::string, int> sources;
   std::string source;
   const int count = dwfl_module_getsymtab(module);
+  layout.symbols.reserve(std::max(count, 0));
   for (int index = 1; index < count; ++index) {
     GElf_Sym entry;
     GElf_Addr address = 0;
@@ -116,34 +113,39 @@ void read_symbols(Dwfl_Module* module, std::uint64_t bias, bool is_go, Layout& l
     // Go's own names contain dots, so keep them whole: `main.cold` is not a part of `main`.
     const std::string_view original = is_go && *text != '_' ? text : original_symbol(text);
     (entry.st_size > 0 ? layout.symbols : labels)
-        .push_back({std::string(original),
+        .push_back({original,
                     {address - bias, address - bias + entry.st_size},
                     is_local && GELF_ST_VISIBILITY(entry.st_other) == STV_DEFAULT ? source : "",
                     text[original.size()] == '.'});
   }
+  std::ranges::stable_sort(layout.symbols, {}, &Symbol::start);
   add_labels(std::move(labels), layout);
 }
 
 }  // namespace
 
-Layout read_layout(const std::string& path) {
-  static constexpr Dwfl_Callbacks kCallbacks{.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo,
-                                             .section_address = dwfl_offline_section_address};
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return {};
-  const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(dwfl_begin(&kCallbacks), dwfl_end);
-  Dwfl_Module* module =
-      session ? dwfl_report_elf(session.get(), "", path.c_str(), -1, 0, true) : nullptr;
-  if (module == nullptr || dwfl_report_end(session.get(), nullptr, nullptr) != 0) return {};
-  GElf_Addr bias = 0;
-  GElf_Ehdr header;
-  Elf* elf = dwfl_module_getelf(module, &bias);
-  if (elf == nullptr || gelf_getehdr(elf, &header) == nullptr) return {};
-  Layout layout{.machine = header.e_machine};
-  read_segments(elf, layout);
-  const bool is_go = read_sections(elf, layout);
-  read_symbols(module, bias, is_go, layout);
+std::span<const Symbol> Layout::symbols_at(std::uint64_t address) const {
+  const auto last = std::ranges::upper_bound(symbols, address, {}, &Symbol::start);
+  if (last == symbols.begin()) return {};
+  const std::span<const Symbol> aliases(
+      std::ranges::lower_bound(symbols.begin(), last, std::prev(last)->start(), {}, &Symbol::start),
+      last);
+  const auto holds = [&](const Symbol& symbol) { return symbol.range.holds(address); };
+  return std::ranges::any_of(aliases, holds) ? aliases : std::span<const Symbol>();
+}
+
+Layout read_layout(const ElfFile& file) {
+  Layout layout;
+  read_segments(file.elf(), layout);
+  read_sections(file.elf(), layout);
+  read_symbols(file.module(), file.bias(), file.is_go(), layout);
+  if (file.is_go() && file.section(".symtab").empty()) {
+    for (const char* name : {".gopclntab", ".data.rel.ro.gopclntab"}) {
+      std::vector<Symbol> own =
+          read_go_table(file.section(name), layout.code_sections[".text"].start);
+      if (!own.empty()) layout.symbols = std::move(own);
+    }
+  }
   return layout;
 }
 

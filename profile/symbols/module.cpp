@@ -8,15 +8,10 @@
 
 namespace counters::profile {
 
-Module::Module(std::string path) : path_(std::move(path)) {
-  name_ = printable(is_file() ? path_.substr(path_.rfind('/') + 1) : path_);
-  if (!is_file()) {
-    add({.names = {{name_, name_}}, .ranges = {{0, UINT64_MAX}}, .has_symbol = false});
-    return;
-  }
-  layout_ = read_layout(path_);
-  for (Function& function : functions_of(std::move(layout_.symbols))) add(std::move(function));
-}
+Module::Module(std::string path, std::unique_ptr<ElfFile> file)
+    : path_(std::move(path)),
+      name_(printable(is_file() ? path_.substr(path_.rfind('/') + 1) : path_)),
+      file_(std::move(file)) {}
 
 const Function& Module::add(Function function) {
   const Function& added = functions_.emplace_back(std::move(function));
@@ -24,15 +19,39 @@ const Function& Module::add(Function function) {
   return added;
 }
 
-std::uint64_t Module::address_at_offset(std::uint64_t offset) const {
-  for (const Layout::Segment& segment : layout_.segments) {
-    if (segment.offsets.holds(offset)) return offset - segment.offsets.start + segment.address;
+std::uint64_t Module::address_of_name(const std::string& name) {
+  const auto [known, is_new] = generated_.try_emplace(name, generated_.size());
+  const std::uint64_t address = known->second;
+  if (is_new)
+    add({.names = {{name, name}}, .ranges = {{address, address + 1}}, .has_symbol = false});
+  return address;
+}
+
+std::vector<SourceFrame> Module::source_at(std::uint64_t address) {
+  if (!file_ || !is_file()) return {{}};
+  if (!sources_) sources_.emplace(*file_);
+  return sources_->frames_at(address);
+}
+
+void Module::add_stems(std::uint64_t address, Stems& stems) {
+  if (!layout_) layout_ = file_ && is_file() ? read_layout(*file_) : Layout();
+  for (const Symbol& symbol : layout_->symbols_at(address)) stems.insert(stem_of(symbol.text));
+}
+
+void Module::make_functions(const Stems& stems) {
+  if (!layout_) return;
+  const std::vector<Symbol>& all = layout_->symbols;
+  std::vector<Symbol> wanted;
+  for (auto first = all.begin(), last = first; first != all.end(); first = last) {
+    last = std::find_if(first, all.end(),
+                        [&](const Symbol& each) { return each.start() != first->start(); });
+    const auto is_wanted = [&](const Symbol& alias) { return stems.contains(stem_of(alias.text)); };
+    if (std::any_of(first, last, is_wanted)) wanted.insert(wanted.end(), first, last);
   }
-  return offset;
+  for (Function& function : functions_of(std::move(wanted))) add(std::move(function));
 }
 
 const Function& Module::function_at(std::uint64_t address) {
-  if (!is_file()) return functions_.front();
   const auto next = by_start_.upper_bound(address);
   if (next != by_start_.begin() && std::prev(next)->second.first.holds(address))
     return *std::prev(next)->second.second;
@@ -40,13 +59,15 @@ const Function& Module::function_at(std::uint64_t address) {
 }
 
 Function Module::unnamed_at(std::uint64_t address) const {
+  if (!is_file())
+    return {.names = {{name_, name_}}, .ranges = {{0, UINT64_MAX}}, .has_symbol = false};
   // Without an unwind table nothing says where a function starts, so use blocks of a fixed size.
   constexpr std::uint64_t kBlockBytes = 4096;
   Range range{address - address % kBlockBytes, address - address % kBlockBytes + kBlockBytes};
   std::string name;
-  for (const auto& [section, bounds] : layout_.code_sections) {
+  for (const auto& [section, bounds] : layout_->code_sections) {
     if (!bounds.holds(address)) continue;
-    const std::vector<std::uint64_t>& starts = layout_.unwind_starts;
+    const std::vector<std::uint64_t>& starts = layout_->unwind_starts;
     if (section.starts_with(".plt")) {
       name = "[plt]";
       range = bounds;
@@ -57,6 +78,11 @@ Function Module::unnamed_at(std::uint64_t address) const {
     }
     range = {std::max(range.start, bounds.start), std::min(range.end, bounds.end)};
   }
+  const std::vector<Symbol>& symbols = layout_->symbols;
+  const auto after = std::ranges::upper_bound(symbols, address, {}, &Symbol::start);
+  if (after != symbols.end()) range.end = std::min(range.end, after->start());
+  if (after != symbols.begin())
+    range.start = std::clamp(std::prev(after)->range.end, range.start, address);
   const auto next = by_start_.upper_bound(address);
   if (next != by_start_.end()) range.end = std::min(range.end, next->first);
   if (next != by_start_.begin())

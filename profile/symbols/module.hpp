@@ -1,56 +1,57 @@
-// A program or shared library, and the function at each of its addresses.
+// A program, a shared library or generated code, and the function at each of its addresses.
 #pragma once
 
 #include <deque>
 #include <map>
 
-#include "profile/symbols/symbols.hpp"
+#include <unordered_set>
+#include "profile/symbols/layout.hpp"
+#include "profile/symbols/source_index.hpp"
 
 namespace counters::profile {
 
-/// The contents of an ELF file and its debug file. Addresses are link-time addresses.
-struct Layout {
-  struct Segment {
-    Range offsets;
-    std::uint64_t address = 0;
-  };
-  int machine = 0;  ///< EM_NONE if the file could not be read.
-  std::vector<Segment> segments;
-  std::map<std::string, Range> code_sections;
-  std::vector<std::uint64_t> unwind_starts;  ///< Function starts from the unwind table, sorted.
-  std::vector<Symbol> symbols;
-};
-
-/// Returns an empty Layout if `path` is not a readable ELF file.
-Layout read_layout(const std::string& path);
+using Stems = std::unordered_set<std::string_view>;  ///< See stem_of.
 
 class Module {
  public:
-  /// A path that does not start with a slash names code that is not backed by a file. All of such a
-  /// module counts as one function.
-  explicit Module(std::string path);
+  /// A file's path starts with a slash, and `file` is null if it could not be read. Any other
+  /// `path` names code that is in no file.
+  explicit Module(std::string path, std::unique_ptr<ElfFile> file = nullptr);
   Module(const Module&) = delete;
 
   const std::string& path() const { return path_; }
   const std::string& name() const { return name_; }
   bool is_file() const { return path_.starts_with('/'); }
-  int machine() const { return layout_.machine; }
+  const ElfFile* file() const { return file_.get(); }
+
+  /// A file's functions are made in two steps, so that only those of interest are demangled. First
+  /// add the stems of every address that will be asked for, in all modules. Then make the
+  /// functions.
+  void add_stems(std::uint64_t address, Stems& stems);
+  void make_functions(const Stems& stems);
   /// References to these stay valid when function_at() adds more.
   const std::deque<Function>& functions() const { return functions_; }
 
-  std::uint64_t address_at_offset(std::uint64_t offset) const;
   /// The function that contains `address`. If no symbol covers the address, adds a function that is
-  /// named after the module and the offset.
+  /// named after the module, and for a file also after the offset.
   const Function& function_at(std::uint64_t address);
+  /// Outermost first, and never empty.
+  std::vector<SourceFrame> source_at(std::uint64_t address);
+
+  /// For generated code, which has names but no lasting addresses: one that stands for `name`.
+  std::uint64_t address_of_name(const std::string& name);
 
  private:
   const Function& add(Function function);
   Function unnamed_at(std::uint64_t address) const;
 
   std::string path_, name_;
-  Layout layout_;
+  std::unique_ptr<ElfFile> file_;
+  std::optional<Layout> layout_;
+  std::optional<SourceIndex> sources_;
   std::deque<Function> functions_;
   std::map<std::uint64_t, std::pair<Range, const Function*>> by_start_;
+  std::map<std::string, std::uint64_t> generated_;
 };
 
 }  // namespace counters::profile

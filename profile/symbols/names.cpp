@@ -10,6 +10,7 @@
 // Otherwise libiberty declares a basename that conflicts with glibc's.
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+#include <charconv>
 
 namespace counters::profile {
 namespace {
@@ -124,6 +125,24 @@ std::string_view original_symbol(std::string_view symbol) {
     if (behind.empty() || behind.front() == '.') symbol = symbol.substr(0, at);
   }
   return symbol;
+}
+
+std::string_view stem_of(std::string_view symbol) {
+  if (symbol.starts_with("_R")) return "_R";
+  if (!symbol.starts_with("_Z")) return symbol.substr(0, symbol.find('['));
+  // Past the marks for a nested name and its qualifiers come names, each after its length.
+  symbol.remove_prefix(std::min(symbol.find_first_not_of("ZNKVROL", 2), symbol.size()));
+  std::size_t end = symbol.starts_with('S') ? 2 : 0;
+  while (end < symbol.size()) {
+    std::size_t length = 0;
+    const char* const name =
+        std::from_chars(&symbol[end], symbol.data() + symbol.size(), length).ptr;
+    const std::string_view part = symbol.substr(name - symbol.data(), length);
+    // Rust's older mangling has generic arguments within a name, and a hash as the last one.
+    if (part.empty() || part.find('$') != kNone || symbol.substr(end).starts_with("17h")) break;
+    end = name - symbol.data() + part.size();
+  }
+  return symbol.substr(0, end);
 }
 
 Name name_of(const std::string& symbol) {

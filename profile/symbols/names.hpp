@@ -18,6 +18,10 @@ struct Name {
 /// part or a clone that the compiler made of the function.
 std::string_view original_symbol(std::string_view symbol);
 
+/// A start of the symbol that all functions of its family have. It takes no demangling, which for
+/// all symbols of a large program would take a second.
+std::string_view stem_of(std::string_view symbol);
+
 Name name_of(const std::string& symbol);
 
 /// Whether `alias` is only a library's internal name for `name`, as __GI___libc_free is for free.

@@ -12,7 +12,7 @@ namespace {
 /// A part of a global or inline function, such as `f.cold`, is a local symbol and so names a source
 /// file. Clear that source, because the function itself has none.
 void clear_sources_of_parts(std::vector<Symbol>& symbols) {
-  std::set<std::pair<std::string, std::string>> wholes;
+  std::set<std::pair<std::string_view, std::string>> wholes;
   for (const Symbol& symbol : symbols) {
     if (!symbol.is_part) wholes.emplace(symbol.text, symbol.source);
   }
@@ -28,7 +28,8 @@ void clear_sources_of_parts(std::vector<Symbol>& symbols) {
 /// have written comes first.
 Function merged_function(std::span<const Symbol> aliases) {
   std::vector<std::pair<Name, const Symbol*>> named;
-  for (const Symbol& symbol : aliases) named.emplace_back(name_of(symbol.text), &symbol);
+  for (const Symbol& symbol : aliases)
+    named.emplace_back(name_of(std::string(symbol.text)), &symbol);
   std::ranges::sort(named, {}, [](const auto& each) {
     const Name& name = each.first;
     return std::tuple(name.full.find_first_not_of('_'), name.full.size(), name.full, name.hash);
@@ -58,13 +59,13 @@ std::uint64_t Function::bytes() const {
 
 std::vector<Function> functions_of(std::vector<Symbol> symbols) {
   clear_sources_of_parts(symbols);
-  const auto place = [](const Symbol& symbol) { return symbol.range.start; };
-  std::ranges::stable_sort(symbols, {}, place);
+  std::ranges::stable_sort(symbols, {}, &Symbol::start);
   std::vector<Function> functions;
   std::map<std::tuple<std::string, std::string, std::string>, std::size_t> indices;
   std::map<std::string, int> uses;
   for (auto first = symbols.begin(); first != symbols.end();) {
-    const auto last = std::ranges::upper_bound(first, symbols.end(), place(*first), {}, place);
+    const auto last =
+        std::ranges::upper_bound(first, symbols.end(), first->start(), {}, &Symbol::start);
     Function piece = merged_function({&*first, static_cast<std::size_t>(last - first)});
     first = last;
     const Name& name = piece.names.front();

@@ -18,7 +18,9 @@ struct Range {
 };
 
 struct Symbol {
-  std::string text;
+  std::uint64_t start() const { return range.start; }
+
+  std::string_view text;
   Range range;
   std::string source;    ///< The source file of a local symbol.
   bool is_part = false;  ///< The symbol had the suffix of a compiler-made part or clone.

@@ -59,4 +59,11 @@ install_packages() {
 install_test_packages() {
   install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   install_packages "lib$(readlink /usr/bin/python3)-testsuite"
+  # Profiles name Python's functions from version 3.12 on. Debian 12 has 3.11.
+  if [[ ! -d build/python ]] && command -v micromamba >/dev/null &&
+    /usr/bin/python3 -c 'import sys; sys.exit(sys.version_info >= (3, 12))'; then
+    micromamba create -y -q -p "$PWD/build/python" -c conda-forge 'python>=3.12'
+  fi
+  command -v node >/dev/null || install_packages nodejs
+  command -v javac >/dev/null || install_packages default-jdk-headless
 }

@@ -8,6 +8,8 @@ target_compile_options(family PRIVATE -O1 -Wall -Wextra -Werror)
 target_link_libraries(family PRIVATE Threads::Threads)
 set_target_properties(family PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 
+counters_program(many-stacks DIRECTORY test-bin SOURCES programs/many_stacks.cpp LINK counters_html)
+
 find_package(benchmark REQUIRED)
 add_executable(google-benchmarks programs/google_benchmarks.cpp)
 target_compile_options(google-benchmarks PRIVATE -O1 -Wall -Wextra -Werror)

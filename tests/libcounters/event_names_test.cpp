@@ -105,7 +105,8 @@ TEST(EventNames, GenericNamesWorkBetweenAPmusSlashes) {
 TEST(EventNames, WrongNamesGetTheNearestChoices) {
   EXPECT_TRUE(is_unknown("cycles,instrucions", "'instrucions'; nearest: instructions"));
   EXPECT_TRUE(is_unknown("mem-lods", "mem-loads"));
-  EXPECT_TRUE(is_unknown("{cycles,instructions}", "leave out the braces"));
+  for (const char* list : {"{cycles", "cycles}", "{cycles,{faults}}", "{cycles}:u"})
+    EXPECT_TRUE(is_unknown(list, "braces go around events"));
   EXPECT_TRUE(is_unknown("ipc", "comes with cycles,instructions"));
   EXPECT_TRUE(is_unknown("cycles:x", "cycles:x"));
   EXPECT_TRUE(is_unknown(":u", "unknown event"));

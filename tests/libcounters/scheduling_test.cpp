@@ -36,6 +36,34 @@ TEST(Multiplexing, CyclesAndInstructionsShareAGroupWhereverTheyAreListed) {
   EXPECT_TRUE(reads(reading, "ipc", 2, Source::kScaled));
 }
 
+TEST(Braces, TheirEventsShareAGroupOrHaveNoValue) {
+  FakeKernel kernel;
+  const Reading reading =
+      measure(kernel, "cycles,instructions,own{r01,r02,cycles},{r03,r04}", 2500us);
+  EXPECT_NE(reading.find("own.r01")->running, reading.find("cycles")->running);
+  for (const char* name : {"own.r02", "own.cycles"})
+    EXPECT_EQ(reading.find(name)->running, reading.find("own.r01")->running);
+  EXPECT_EQ(reading.find("r03")->running, reading.find("cycles")->running);
+
+  const Reading crowded = measure(kernel, "{r01,r02,r03,r04,r05},cycles", 1ms);
+  EXPECT_TRUE(reads(crowded, "cycles", 3e6, Source::kHardware));
+  for (const char* name : {"r01", "r05"}) EXPECT_TRUE(lacks(crowded, name, "do not fit"));
+}
+
+TEST(Braces, AreNotSplitForTheWatchdog) {
+  FakeKernel kernel({.held_counters = 1});
+  const Reading reading = measure(kernel, "{r01,r02,r03,r04},{r05,r06,r07}", 1ms);
+  EXPECT_TRUE(lacks(reading, "r01", "nmi_watchdog"));
+  EXPECT_TRUE(reads(reading, "r07", 1e6, Source::kHardware));
+}
+
+TEST(Braces, MayHoldSlotsAndItsShares) {
+  FakeKernel kernel;
+  const Reading reading = measure(kernel, "cycles,top{r400,r8000,r8100,r8200,r8300,r10ad}", 1ms);
+  for (const char* name : {"cycles", "top.r400", "top.r8300", "top.r10ad"})
+    EXPECT_EQ(reading.source(name), Source::kHardware) << name << reading.reason(name);
+}
+
 TEST(Multiplexing, AnEventWhoseTurnNeverCameHasNoValue) {
   FakeKernel kernel;
   const Reading reading = measure(kernel, kSixEvents, 100us);

@@ -11,4 +11,6 @@ COUNTERS_TEXT(counters_report_script,
               COUNTERS_ASSET("axes.js") COUNTERS_ASSET("rows.js") COUNTERS_ASSET("marks.js")
                   COUNTERS_ASSET("pointer.js") COUNTERS_ASSET("run_plots.js")
                       COUNTERS_ASSET("change_plots.js") COUNTERS_ASSET("page.js"));
+COUNTERS_TEXT(counters_report_flame_script,
+              COUNTERS_ASSET("axes.js") COUNTERS_ASSET("flame_tree.js") COUNTERS_ASSET("flame.js"));
 COUNTERS_TEXT(counters_report_style, COUNTERS_ASSET("page.css"));

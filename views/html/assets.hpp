@@ -4,5 +4,6 @@
 extern "C" {
 extern const char counters_report_chart_js[];
 extern const char counters_report_script[];
+extern const char counters_report_flame_script[];
 extern const char counters_report_style[];
 }

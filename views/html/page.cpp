@@ -147,6 +147,23 @@ std::string section_html(const PlotSection& section) {
   return html + "</div>\n</section>\n";
 }
 
+std::string flame_html(const Plot& flame) {
+  return fmt::format(R"(<section id=flame>
+{0}{1}<div class=controls>
+<input id=search type=search placeholder="Search functions" aria-label="Search functions">
+<select id=direction aria-label=Direction><option value=first>Callers first<option value=last>Callers last</select>
+<button id=reset type=button>Zoom out</button>
+<output id=matches></output>
+</div>
+<p id=details aria-live=polite></p>
+<canvas tabindex=0 role=img aria-label="{2}">{2}</canvas>
+<script type="application/json">{3}</script>
+</section>
+)",
+                     text_element("h2", flame.title), text_element("p", flame.caption),
+                     html_text(flame.alternative), script_json(flame.data));
+}
+
 /// The paragraphs before the first blank line, unless they belong to a table.
 Blocks opening_lines(Blocks blocks) {
   const Blocks opening(blocks.begin(), std::ranges::find_if(blocks, is_blank_line));
@@ -175,14 +192,16 @@ std::string to_html(const Page& page) {
   if (!page.troubles.empty())
     html += "<aside tabindex=0>\n" + blocks_html(page.troubles) + "</aside>\n";
   html += "<noscript><p>The plots need JavaScript. The tables do not.</p></noscript>\n";
-  html += section_html(page.overview);
+  html += page.flame ? flame_html(*page.flame) : section_html(page.overview);
   if (!figures.empty())
     html += "<section id=figures>\n<h2>Figures</h2>\n" + figures + "</section>\n";
   for (const PlotSection& section : page.details) html += section_html(section);
-  html += "</main>\n<footer>Written by counterctl " COUNTERS_VERSION
-          ", and drawn with Chart.js.</footer>\n";
-  return html + fmt::format("<script>\n{}</script>\n<script>\n{}</script>\n</body>\n</html>\n",
-                            &counters_report_chart_js[0], &counters_report_script[0]);
+  html += fmt::format("</main>\n<footer>Written by counterctl " COUNTERS_VERSION "{}.</footer>\n",
+                      page.flame ? "" : ", and drawn with Chart.js");
+  if (!page.flame) html += fmt::format("<script>\n{}</script>\n", &counters_report_chart_js[0]);
+  return html +
+         fmt::format("<script>\n{}</script>\n</body>\n</html>\n",
+                     page.flame ? &counters_report_flame_script[0] : &counters_report_script[0]);
 }
 
 }  // namespace counters::report

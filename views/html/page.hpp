@@ -10,12 +10,13 @@
 namespace counters::report {
 
 struct Page {
-  std::string kind;  ///< Run, Comparison or History.
+  std::string kind;  ///< Run, Comparison, History or Profile.
   std::string title;
   v1::Verdict verdict = v1::VERDICT_UNSPECIFIED;
   std::string conclusion;  ///< One sentence, right under the title.
   std::string gate;
   views::Document troubles;
+  std::optional<Plot> flame;         ///< A page with a flame graph has no other plots.
   PlotSection overview;              ///< Above `figures`.
   views::Document figures;           ///< Its opening lines go under the conclusion.
   std::vector<PlotSection> details;  ///< Below `figures`.

@@ -65,6 +65,8 @@ std::string run_page(const v1::Run& run) {
     page.details.push_back(distribution_section(
         run.comparison(),
         [&](std::uint32_t, const std::string& name) { return find_case(cases, name); }));
+  } else if (run.spec().has_observed()) {
+    page.overview = interval_section(run);
   } else {
     page.overview = run.spec().has_sum() ? throughput_section(run) : parameter_section(run);
     page.details.push_back(distribution_section(run));
@@ -101,6 +103,16 @@ std::string history_page(const v1::History& history) {
                   .troubles = with_warnings({}, history.warnings()),
                   .overview = history_section(history),
                   .figures = views::describe(history)});
+}
+
+std::string profile_page(const v1::Profile& profile, const CallGraph& graph) {
+  std::vector<std::string> names;
+  for (const v1::Profile::Side& side : profile.sides()) names.push_back(side.name());
+  return to_html({.kind = "Profile",
+                  .title = shortened(fmt::format("{}", fmt::join(names, " vs ")), kLongestTitle),
+                  .troubles = with_warnings({}, profile.warnings()),
+                  .flame = flame_plot(profile, graph),
+                  .figures = views::describe(profile)});
 }
 
 }  // namespace counters::report

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "counters/v1/history.pb.h"
+#include "counters/v1/profile.pb.h"
+#include "proto/call_graph.hpp"
 
 namespace counters::report {
 
@@ -16,5 +18,7 @@ std::string run_page(const v1::Run& run);
 std::string diff_page(const v1::Comparison& comparison, const std::vector<v1::RunSet>& sides);
 
 std::string history_page(const v1::History& history);
+/// With a flame graph.
+std::string profile_page(const v1::Profile& profile, const CallGraph& graph);
 
 }  // namespace counters::report

@@ -106,8 +106,9 @@ bool is_informative(const v1::Case& of, const std::string& name) {
   const double cpu_ns = metric_of(of, kTaskClock).median();
   if (!metric.has_median()) return false;
   if (metric.source() == v1::SIMULATED) return name == kInstructions;
+  constexpr double kStartingNs = 500e3;  // A process's start and end are not in its CPU time.
+  if (name == kWaiting) return metric.median() > kShareThatTells * wall_ns + kStartingNs;
   if (name == kTaskClock) {
-    constexpr double kStartingNs = 500e3;  // A process's start and end are not in its CPU time.
     return std::abs(cpu_ns - wall_ns) >
            kShareThatTells * wall_ns + (is_region(of) ? 0 : kStartingNs);
   }
@@ -133,6 +134,19 @@ void add_command_tables(Cases measured, MetricCells& cells, Document& document) 
   if (regions.empty()) return;
   document.insert(document.end(), {"", "Regions, each with all its calls in one execution",
                                    case_grid(regions, "region", {kCalls}, {}, cells)});
+}
+
+void add_observed_table(const v1::Case& process, MetricCells& cells, Document& document) {
+  Grid grid{{{"metric"}, {"total", Column::kRight}}};
+  for (const std::string& name : process.metric_order()) {
+    const v1::Metric& metric = metric_of(process, name);
+    if (cells.shows(name, metric, metric.has_median()))
+      grid.rows.push_back({heading_of(name), cells.cell(name, metric)});
+  }
+  document.insert(document.end(),
+                  {"With its threads and children. Nothing was repeated, so the figures "
+                   "have no interval and get no verdict.",
+                   std::move(grid)});
 }
 
 void add_case_table(Cases measured, MetricCells& cells, Document& document) {

@@ -34,8 +34,9 @@ bool tells_something(const v1::Run& run, const ComparisonRow& row) {
   if (row.source() == v1::SIMULATED && row.metric() != kInstructions)
     return has_changed && row.metric() != kBranches;
   if (row.source() != v1::SOFTWARE && row.metric() != kFrequency) return true;
-  return has_changed && (is_informative(case_named(run, row.base_case()), row.metric()) ||
-                         is_informative(case_named(run, row.new_case()), row.metric()));
+  return (has_changed || row.metric() == kWaiting) &&
+         (is_informative(case_named(run, row.base_case()), row.metric()) ||
+          is_informative(case_named(run, row.new_case()), row.metric()));
 }
 
 Grid change_grid(const v1::Run& run, std::span<const ComparisonRow* const> rows,

@@ -33,7 +33,9 @@ constexpr Mark kMarks[] = {
 /// Counts keep all their digits where those fit under the heading.
 std::string median_text(const std::string& name, const v1::Metric& metric) {
   const double value = metric.median();
-  if (is_quotient(name)) return value < 0.1 ? significant(value) : fmt::format("{:.2f}", value);
+  if (metric.unit() == "%" && !traits_of(name).set.empty()) return significant(value) + "%";
+  if (is_quotient(name) || !traits_of(name).set.empty())
+    return value < 0.1 ? significant(value) : fmt::format("{:.2f}", value);
   const bool is_count = metric.unit().empty() && metric.source() != v1::ESTIMATED &&
                         metric.source() != v1::SCALED &&
                         (value >= 100 || value == std::round(value));
@@ -88,9 +90,10 @@ MetricCells::MetricCells(const v1::Run& run, bool is_brief)
 
 bool MetricCells::is_wanted(const std::string& name) const {
   // Every other metric is there because the user asked for it.
-  const bool comes_unasked = traits_of(name).origin != MetricTraits::kEvent || name == kCycles ||
-                             name == kInstructions || name == kBranches || name == kTaskClock ||
-                             name == kPageFaults;
+  const MetricTraits::Origin origin = traits_of(name).origin;
+  const bool comes_unasked = (origin != MetricTraits::kEvent && origin != MetricTraits::kOfSet) ||
+                             name == kCycles || name == kInstructions || name == kBranches ||
+                             name == kTaskClock || name == kPageFaults;
   return !is_brief_ || !comes_unasked || name == kWallTime || wanted_.contains(name);
 }
 

@@ -23,6 +23,7 @@ std::string dirty_field(const v1::Revision& revision);
 bool is_informative(const v1::Case& of, const std::string& name);
 
 void add_sum_tables(const v1::Run& run, Cases measured, MetricCells& cells, Document& document);
+void add_observed_table(const v1::Case& process, MetricCells& cells, Document& document);
 void add_command_tables(Cases measured, MetricCells& cells, Document& document);
 /// A row for each benchmark of a suite or an import.
 void add_case_table(Cases measured, MetricCells& cells, Document& document);

@@ -109,6 +109,16 @@ void add_case_records(const v1::Run& run, Grid& grid) {
         if (metrics->contains(name)) add(phase, name, metrics->at(name));
       }
     }
+    for (const v1::Interval& interval : each.intervals()) {
+      const std::string phase = fmt::format("until {:.3f} s", interval.end_ns() / 1e9);
+      for (const std::string& name : each.metric_order()) {
+        if (!interval.counts().contains(name)) continue;
+        v1::Metric count = metric_of(each, name);
+        count.set_median(interval.counts().at(name));
+        count.clear_mean();
+        add(phase.c_str(), name, count);
+      }
+    }
     if (!each.has_failure()) continue;
     v1::Metric missing;
     missing.set_source(v1::UNAVAILABLE);
@@ -172,6 +182,9 @@ Document describe(const v1::Run& run, Detail detail) {
     add_comparison(run, cells, document);
   } else if (run.spec().has_command() && !has_harness(run)) {
     add_command_tables(measured, cells, document);
+  } else if (run.spec().has_observed() && !measured.empty()) {
+    document.insert(document.end(), {"", summarize_run(run).workload()});
+    add_observed_table(*measured.front(), cells, document);
   } else if (run.spec().has_sum()) {
     add_sum_tables(run, measured, cells, document);
   } else {

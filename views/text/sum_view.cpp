@@ -77,7 +77,7 @@ std::string setup_line(const v1::Case& first, MetricCells& cells) {
     const auto metric = first.setup().find(name);
     if (metric == first.setup().end() || !metric->second.has_median()) continue;
     if (name == kWallTime) figures.push_back(cells.cell(name, metric->second));
-    if (!metric->second.unit().empty() || is_quotient(name)) continue;
+    if (!metric->second.unit().empty() || traits_of(name).origin != MetricTraits::kEvent) continue;
     figures.push_back(cells.cell(name, metric->second) + " " + heading_of(name));
   }
   return fmt::format("Setup, not included above ({}): {}.",

@@ -20,7 +20,11 @@ Document describe_troubles(const v1::Run& run);
 Document describe(const v1::Comparison& comparison);
 Document describe(const v1::Bisection& result);
 Document describe(const v1::History& history);
-Document describe(const v1::Profile& profile);
+struct ProfileParts {
+  bool has_all_threads = false;  ///< Otherwise threads are shown only where waiting matters.
+  bool is_by_inclusive = false;  ///< The functions are ranked by their inclusive costs.
+};
+Document describe(const v1::Profile& profile, ProfileParts parts = {});
 Document describe(const v1::RunSummary& summary);
 Document describe(const v1::RunList& list);
 Document describe(const v1::Imported& imported);
@@ -42,6 +46,16 @@ Grid records(const v1::Imported& imported);
 Grid records(const v1::Status& status);
 Grid records(const v1::EventList& list);
 Grid records(const v1::Diagnosis& diagnosis);
+
+/// The table of `run --interval`, whose lines are printed as they come.
+class IntervalLines {
+ public:
+  /// For a case that has the figures of its one interval. The first line comes with the headings.
+  std::string next(const v1::Case& interval);
+
+ private:
+  std::vector<std::string> metrics_;
+};
 
 /// The parameters that set the series apart from other series of its host, as in `cc=gcc cores=4`.
 std::string configuration_text(const v1::History::Series& series);

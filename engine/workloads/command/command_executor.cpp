@@ -28,12 +28,21 @@ std::vector<analysis::Figure> usage_figures(const launcher::Outcome& outcome) {
        is_at_floor ? "at most this much: a process starts at its parent's size" : "", is_at_floor}};
 }
 
+analysis::Figure waiting_figure(double wall_ns, double cpu_ns, bool has_several_cores) {
+  analysis::Figure waiting =
+      analysis::own_figure(kWaiting, std::max(wall_ns - cpu_ns, 0.0), v1::SOFTWARE);
+  if (has_several_cores)
+    waiting.note = "at least this much: threads that run side by side hide some";
+  return waiting;
+}
+
 }  // namespace
 
 CommandExecutor::CommandExecutor(const CommandPlan& plan, const Place& place,
                                  const CommandSetting& setting, CoreChoice& choice,
                                  const ProgressSink& progress, CheckOutputs check_outputs)
     : choice_(choice),
+      has_several_cores_(place.cpus.size() > 1),
       check_outputs_(std::move(check_outputs)),
       first_outputs_(plan.spec.command().commands_size()),
       commands_(plan, place, setting,
@@ -53,8 +62,10 @@ void CommandExecutor::adopt(std::vector<CountedExecution> trials) {
 CountedExecution CommandExecutor::execute_counted(std::size_t index, std::size_t pass) {
   Side& side = sides_[index];
   const auto began = std::chrono::steady_clock::now();
-  Launch launch = commands_.prepare(index);
-  if (!side.first && !has_adopted_) launch.kept_output_bytes = kFirstOutputBytes;
+  const Launch& usual = commands_.prepare(index);
+  std::optional<Launch> first;
+  if (!side.first && !has_adopted_) first.emplace(usual).kept_output_bytes = kFirstOutputBytes;
+  const Launch& launch = first ? *first : usual;
   CountedExecution counted = count_execution(counter_, pass, [&](const auto& before_exec) {
     return choice_.execute(commands_.launcher(), index, launch, before_exec);
   });
@@ -111,7 +122,7 @@ Measurement CommandExecutor::sample(std::size_t index) {
   Measurement measurement{.evidence = evidence_of(first, choice_.has_server())};
   side.latest = std::move(first.execution);
   const launcher::Outcome& outcome = side.latest.outcome;
-  const std::vector<analysis::Figure> usage = usage_figures(outcome);
+  std::vector<analysis::Figure> usage = usage_figures(outcome);
   SpanTotals span{.events = event_figures(first.reading),
                   .wall_ns = static_cast<double>(outcome.wall_ns),
                   .cpu_ns = first.reading.value(kTaskClock).value_or(cpu_ns_of(outcome)),
@@ -124,6 +135,9 @@ Measurement CommandExecutor::sample(std::size_t index) {
 
   if (first.before_hz && first.after_hz) span.probed_hz = (*first.before_hz + *first.after_hz) / 2;
   measurement.figures = span_figures(span, side.roles, {});
+  usage.insert(
+      usage.begin() + 2,
+      waiting_figure(span.wall_ns, std::max(span.cpu_ns, cpu_ns_of(outcome)), has_several_cores_));
   measurement.figures.insert(measurement.figures.begin() + 1, usage.begin(), usage.end());
   return measurement;
 }

@@ -65,6 +65,7 @@ class CommandExecutor : public Executor {
   bool lacks_instructions() const;
 
   CoreChoice& choice_;
+  bool has_several_cores_;
   CheckOutputs check_outputs_;
   std::vector<std::string> first_outputs_;
   std::deque<Side> sides_;

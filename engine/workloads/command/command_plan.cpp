@@ -118,8 +118,10 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events,
   check_share("the margin", compare.margin());
   check_share("the limit of --fail-above", compare.fail_above());
   const MetricTraits& traits = traits_of(compare.metric());
-  if (traits.origin == MetricTraits::kEveryRun || traits.origin == MetricTraits::kTranslated)
+  if (traits.origin == MetricTraits::kEveryRun || traits.origin == MetricTraits::kTranslated ||
+      traits.origin == MetricTraits::kOfSet) {
     return events;
+  }
   const std::vector<std::string> listed = event_names(events);
   if (std::ranges::count(listed, compare.metric()) > 0) return events;
   std::vector<std::string> needed;
@@ -130,7 +132,8 @@ std::string complete_comparison(v1::CompareSpec& compare, std::string events,
   } catch (const Error& error) {
     std::vector<std::string_view> own;
     for (const MetricTraits& each : known_metrics()) {
-      if (each.origin != MetricTraits::kEvent && each.origin != MetricTraits::kSomeRuns)
+      if (each.origin != MetricTraits::kEvent && each.origin != MetricTraits::kSomeRuns &&
+          each.set.empty())
         own.push_back(each.name);
     }
     unknown =
@@ -174,6 +177,9 @@ CommandPlan::CommandPlan(v1::RunSpec request, std::uint32_t benchmarks)
   check_directory(workload.directory());
   check_output(workload);
   complete_cores(*spec.mutable_placement());
+  const std::string_view set = traits_of(workload.compare().metric()).set;
+  if (!set.empty() && std::ranges::count(spec.metrics(), set) == 0)
+    spec.add_metrics(std::string(set));
   events = complete_events(spec);
   if (workload.has_compare()) {
     events = complete_comparison(*workload.mutable_compare(), events, unknown_metric);

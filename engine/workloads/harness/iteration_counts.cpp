@@ -156,6 +156,7 @@ bool counts_decide(const CommandPlan& plan, const Tracks& tracks) {
   const std::string& metric = plan.spec.command().compare().metric();
   const std::vector<std::string> events = event_names(plan.events);
   const bool is_counted = metric == kAllocations || is_quotient(metric) ||
+                          !traits_of(metric).set.empty() ||
                           (metric != kTaskClock && std::ranges::count(events, metric) > 0);
   return is_counted && std::ranges::none_of(tracks, [&](const Track& track) {
            return is_reported(track.lanes.front(), metric);
@@ -167,7 +168,8 @@ void add_iteration_counts(Tracks& tracks, Slices& slices, const CommandPlan& pla
                           Nanoseconds allowed, const ProgressSink& progress) {
   constexpr std::uint64_t kAskedScale = 4;  // What a runtime does on the side then matters less.
   const bool decides = counts_decide(plan, tracks);
-  const bool is_asked = decides || plan.spec.simulate() || !plan.spec.events().empty();
+  const bool is_asked = decides || plan.spec.simulate() || !plan.spec.events().empty() ||
+                        !plan.spec.metrics().empty();
   const std::string deciding = decides ? verdicts.metric() : "";
   std::vector<Track*> countable;
   for (Track& track : tracks) {

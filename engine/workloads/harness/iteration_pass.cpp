@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/metrics/command_evidence.hpp"
+#include "engine/metrics/metric_sets.hpp"
 
 namespace counters::engine {
 namespace {
@@ -100,6 +101,7 @@ IterationPass count_iterations(Slice slice, Slices& slices, ProcessCounter& coun
       pass.figures.insert(std::max(above, below) + 1,
                           analysis::derive_quotient(traits, *above, *below));
   }
+  derive_set_metrics(pass.figures);
   return pass;
 }
 

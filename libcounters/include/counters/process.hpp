@@ -1,5 +1,5 @@
-// Counting another process, from its exec to its exit, with its threads and children. Starting it
-// and waiting for it are the caller's job.
+// Counting another process with its threads and children: from its exec to its exit, or while it
+// runs already. Starting it and waiting for it are the caller's job.
 #pragma once
 
 #include <chrono>
@@ -50,6 +50,33 @@ class COUNTERS_API ProcessCounter {
   friend struct detail::Access;
   struct Impl;
   explicit ProcessCounter(std::unique_ptr<Impl> impl);
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Counts threads that are running already, without stopping them. Events that do not fit on the
+/// counters together are multiplexed. Not thread-safe.
+class COUNTERS_API ThreadObserver {
+ public:
+  /// Throws Error for an unknown event name.
+  explicit ThreadObserver(std::string_view events = kDefaultEvents);
+  ThreadObserver(ThreadObserver&&) noexcept;
+  ThreadObserver& operator=(ThreadObserver&&) noexcept;
+  ~ThreadObserver();
+
+  /// Opens the events on a thread. The threads and processes that it starts from now on are counted
+  /// with it, so do not add those. Returns 0 or an errno value.
+  int add(int thread);
+  /// Forgets all threads.
+  void clear();
+  /// Begins counting. Call it once, after the last add().
+  void start();
+  /// The counts of all threads since the last call, or since the start.
+  Reading lap();
+  /// The counts from the start up to the last lap().
+  Reading total() const;
+
+ private:
+  struct Impl;
   std::unique_ptr<Impl> impl_;
 };
 

@@ -10,9 +10,8 @@ from pathlib import Path
 import pytest
 
 from harness import finish, until
+from profiles import PARANOID, costs, samples
 
-PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
-samples = pytest.mark.skipif(PARANOID > 2 and os.geteuid() != 0, reason="sampling is refused")
 simulates = pytest.mark.skipif(not shutil.which("valgrind"), reason="Valgrind is missing")
 
 SOURCES = {
@@ -119,10 +118,6 @@ def built(tmp_path_factory):
     return build
 
 
-def costs(profile, side=0):
-    return {row["name"]: row["costs"][side] for row in profile["functions"]}
-
-
 def symbols(program):
     """The address and size of each function."""
     listing = subprocess.check_output(["nm", "-SC", program], text=True)
@@ -131,10 +126,11 @@ def symbols(program):
 
 
 def assert_adds_up(profile):
+    overlap = profile.get("overlap", {"costs": [{}, {}]})["costs"]
     for side, total in enumerate(profile["total"]["costs"]):
         rows = profile["functions"] + [profile["rest"]]
         assert sum(row["costs"][side].get("value", 0) for row in rows) == \
-            pytest.approx(total["value"], rel=1e-12)
+            pytest.approx(total["value"] + overlap[side].get("value", 0), rel=1e-12)
 
 
 @samples
@@ -142,7 +138,7 @@ def assert_adds_up(profile):
 def test_samples_reach_libraries_threads_and_children(site, built, program):
     profile = site.json("explain", "-r", 3, "--limit", 4, "--shell",
                         f"{built('c') / program} 30000000 5; true")
-    assert profile["source"] == "ESTIMATED" and profile["metric"] in ("cycles", "cpu-clock")
+    assert profile["source"] == "ESTIMATED" and profile["metric"] == "cpu-clock"
     assert profile["sides"][0]["executions"] == 3
     rows = costs(profile)
     assert set(rows) == {"heavy", "hidden", "in_thread", "in_child"}
@@ -179,7 +175,7 @@ def test_lost_samples_are_reported(site):
     until((site.folder / "started").exists)
     process.send_signal(signal.SIGSTOP)
     spinning = max(site.descendants("sh"))
-    # The buffer holds 4,096 samples, and the kernel may allow only a low rate.
+    # The buffer holds under 100 samples, and the kernel may allow only a low rate.
     limit = int(Path("/proc/sys/kernel/perf_event_max_sample_rate").read_text())
     needed = 2.5 * os.sysconf("SC_CLK_TCK")
     until(lambda: sum(map(int, Path(f"/proc/{spinning}/stat").read_text().split()[13:15])) > needed)
@@ -188,7 +184,7 @@ def test_lost_samples_are_reported(site):
     process.send_signal(signal.SIGCONT)
     done = finish(process)
     profile = json.loads(done.stdout)
-    if limit < 12000 or profile["scope"] != "ALL" or profile["metric"] != "cpu-clock":
+    if limit < 12000 or profile["scope"] != "ALL":
         pytest.skip("the buffer need not have filled here")
     assert int(profile["sides"][0]["lost_samples"]) > 1000
     assert "samples-lost" in [warning["code"] for warning in profile["warnings"]]

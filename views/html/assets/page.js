@@ -9,6 +9,7 @@ const PLOTS = {
   parameter: parameterPlot,
   distribution: distributionPlot,
   clock: clockPlot,
+  intervals: intervalsPlot,
   ratios: ratiosPlot,
   history: historyPlot,
 };

@@ -223,3 +223,18 @@ function clockPlot({kept, setAside, stages, count, unit, axis: title}, theme) {
         {rules: stages.map(({x, name}) => ({x: x - 0.5, label: shorten(name, 16), starts: true}))},
   };
 }
+
+function intervalsPlot({points, end, axis: title}, theme) {
+  const point = ({x, y}) => ({x, y, tip: [`until ${x.toFixed(3)} s`, quantity(y, '', 4)]});
+  const top = 1.05 * highest(points.map(each => each.y)) || 1;
+  const line = {showLine: true, borderWidth: 1.5, pointRadius: points.length > 100 ? 0 : 2};
+  return {
+    height: 220,
+    datasets: [dots(title, points.map(point), theme.better, line)],
+    scales: {
+      x: quantityAxis('seconds', '', {min: 0, max: end}),
+      y: quantityAxis(title, '', {min: 0, max: top}),
+    },
+    marks: {},
+  };
+}

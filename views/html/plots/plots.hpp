@@ -4,6 +4,8 @@
 #include <functional>
 
 #include "counters/v1/history.pb.h"
+#include "counters/v1/profile.pb.h"
+#include "proto/call_graph.hpp"
 #include "views/html/plots/judged_change.hpp"
 #include "views/html/plots/plot.hpp"
 
@@ -18,6 +20,9 @@ PlotSection throughput_section(const v1::Run& run);
 /// Of benchmarks that were measured with several numbers for a placeholder: time against those.
 PlotSection parameter_section(const v1::Run& run);
 PlotSection clock_section(const v1::Run& run);
+/// For an observed process: each event per second, over time.
+PlotSection interval_section(const v1::Run& run);
+Plot flame_plot(const v1::Profile& profile, const CallGraph& graph);
 
 /// For cases that are not compared with each other.
 PlotSection distribution_section(const v1::Run& run);

@@ -1,0 +1,42 @@
+// What is particular to Node, the JVM and CPython: how to make each name its code, and how it
+// spells those names.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace counters::profile {
+
+struct Runtime;
+
+/// The runtime that a name in a perf map is typical of, or null.
+const Runtime* runtime_that_names(std::string_view name);
+
+/// Switches the perf maps on for a command, and for whatever it starts.
+class RuntimeSwitches {
+ public:
+  RuntimeSwitches() = default;
+  /// `words` are the arguments of the commands, in which the user may have set the same switches.
+  RuntimeSwitches(const std::vector<std::string>& environment, std::string_view words);
+
+  /// NAME=VALUE, each with the value that the user has set already.
+  const std::vector<std::string>& variables() const { return variables_; }
+  bool causes_maps_of(const Runtime& runtime) const { return caused_.contains(&runtime); }
+  bool causes_logs_of(const Runtime& runtime) const;
+
+ private:
+  bool wants_logs_ = false;  ///< The user has asked V8 for a log.
+  std::vector<std::string> variables_;
+  std::set<const Runtime*> caused_;
+};
+
+struct GeneratedName {
+  std::string function;  ///< The same at every tier of compilation.
+  std::string module;    ///< The name of its script, where the runtime gives that.
+};
+
+GeneratedName parse_generated_name(std::string_view name);
+
+}  // namespace counters::profile

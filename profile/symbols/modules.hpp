@@ -1,0 +1,36 @@
+// All the code that a profile has met. Each file is held open, so it may be deleted meanwhile.
+#pragma once
+
+#include <sys/types.h>
+
+#include "profile/symbols/module.hpp"
+
+namespace counters::profile {
+
+// These stand in a stack as if they were functions.
+inline constexpr char kKernel[] = "[kernel]";
+inline constexpr char kSleeping[] = "[sleeping]";
+inline constexpr char kWaitingForCore[] = "[waiting for a core]";
+inline constexpr char kNotSampled[] = "[not sampled]";
+inline constexpr char kStackCut[] = "[stack cut]";
+inline constexpr char kAnonymousCode[] = "[anonymous code]";
+
+class Modules {
+ public:
+  /// Code that is in no file, or a file that cannot be read.
+  Module& named(const std::string& name);
+  /// Files of the same path and contents share a module. Throws Failure if a file that is held has
+  /// been overwritten, since the names of its earlier samples are then lost.
+  Module& of_file(const std::string& path, OpenedFile file);
+
+  auto begin() { return modules_.begin(); }
+  auto end() { return modules_.end(); }
+
+ private:
+  using Key = std::pair<std::string, std::string>;  ///< The path, and ElfFile::identity().
+
+  std::map<Key, Module> modules_;
+  std::map<std::pair<dev_t, ino_t>, std::string> held_identities_;
+};
+
+}  // namespace counters::profile
