@@ -5,6 +5,7 @@
 #include "base/failure.hpp"
 #include "base/help_layout.hpp"
 #include "client/commands/commands.hpp"
+#include "client/options/elsewhere_options.hpp"
 #include "client/options/option_values.hpp"
 #include "client/output/output.hpp"
 
@@ -57,11 +58,17 @@ std::shared_ptr<HelpLayout> make_help_layout() {
 
 class Parser {
  public:
-  Parser() {
+  explicit Parser(const remote::Task* task) {
+    arguments_.task = task;
     app_.set_version_flag("--version", "counterctl " COUNTERS_VERSION);
     app_.require_subcommand(0, 1);
     app_.formatter(make_help_layout());
     add_shared_options(app_);
+    // It comes before the subcommands' own callbacks.
+    app_.parse_complete_callback([this] {
+      for (const CLI::App* chosen : app_.get_subcommands())
+        finish_elsewhere_options(*chosen, arguments_);
+    });
     for (const Subcommand& each : kSubcommands) {
       CLI::App* app = app_.add_subcommand(each.name, each.help);
       add_shared_options(*app);
@@ -69,18 +76,19 @@ class Parser {
     }
   }
 
-  std::variant<Arguments, int> parse(int argc, char** argv) {
-    if (argc > 1 && argv[1] == std::string_view("help")) {
+  std::variant<Arguments, int> parse(std::vector<std::string> words) {
+    arguments_.words = words;
+    if (!words.empty() && words.front() == "help") {
       // `help run` is `run --help`.
-      argv[1] = help_flag_.data();
-      std::rotate(argv + 1, argv + 2, argv + std::min(argc, 3));
+      words.front() = "--help";
+      if (words.size() > 1) std::swap(words[0], words[1]);
     }
     // The arguments after `--` belong to the measured command, so CLI11 must not see or change
     // them.
-    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
-    if (dashes != argv + argc) arguments_.after_dashes.emplace(dashes + 1, argv + argc);
+    const auto dashes = std::ranges::find(words, "--");
+    if (dashes != words.end()) arguments_.after_dashes.emplace(dashes + 1, words.end());
     try {
-      app_.parse(static_cast<int>(dashes - argv), argv);
+      app_.parse(std::vector<std::string>(std::reverse_iterator(dashes), words.rend()));
       if (arguments_.after_dashes) throw Failure(Failure::kInvalid, "only run and compare take --");
       if (arguments_.format == Format::kGo && !app_.got_subcommand("export")) {
         throw Failure(Failure::kInvalid, "only export writes Go's format");
@@ -115,20 +123,21 @@ class Parser {
     app.add_flag_callback(
         "--verbose", [&] { arguments_.is_verbose = true; },
         "Show the rows and notes that are left out by default");
+    add_elsewhere_options(app, arguments_.elsewhere);
   }
 
   CLI::App app_{"Measures, compares and explains what code costs in time, cycles and instructions.",
                 "counterctl"};
   Arguments arguments_;
   std::map<const CLI::App*, Command> commands_;
-  std::string help_flag_ = "--help";
 };
 
 }  // namespace
 
-std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
-  const auto parser = std::make_shared<Parser>();
-  std::variant<Arguments, int> parsed = parser->parse(argc, argv);
+std::variant<Arguments, int> parse_arguments(std::vector<std::string> words,
+                                             const remote::Task* task) {
+  const auto parser = std::make_shared<Parser>(task);
+  std::variant<Arguments, int> parsed = parser->parse(std::move(words));
   if (auto* arguments = std::get_if<Arguments>(&parsed)) arguments->parser = parser;
   return parsed;
 }

@@ -9,6 +9,7 @@ namespace counters::client {
 
 /// Returns the arguments. If there is nothing to execute, prints the help, the version or the usage
 /// error, and returns an exit status instead.
-std::variant<Arguments, int> parse_arguments(int argc, char** argv);
+std::variant<Arguments, int> parse_arguments(std::vector<std::string> words,
+                                             const remote::Task* task = nullptr);
 
 }  // namespace counters::client

@@ -26,7 +26,7 @@ void warn_of_sampling(const v1::Profile::Side& side, const v1::Profile::Cost& to
                      "raise kernel.perf_event_max_sample_rate",
                      side.name(), side.throttles()));
   }
-  if (samples < kFewestSamplesAnExecution * side.executions() &&
+  if (!profile.observed() && samples < kFewestSamplesAnExecution * side.executions() &&
       side.idle() < 0.9 * total.value()) {
     warn(profile, "too-short",
          fmt::format("{} gave under {} samples an execution, so its costs are too low and its "
@@ -54,12 +54,29 @@ void warn_of_unnamed_code(const std::deque<Row>& rows, v1::Profile& profile) {
   }
 }
 
+void warn_of_unsampled_time(const Recording& recording, v1::Profile& profile) {
+  constexpr double kShareWorthAWarning = 0.25;
+  for (int side = 0; side < profile.sides_size() && profile.warnings().empty(); ++side) {
+    const RecordedSide& own = recording.sides[side];
+    if (own.not_sampled.sum() <= kShareWorthAWarning * (own.wall.sum() + own.overlap.sum()))
+      continue;
+    warn(
+        profile, "not-sampled",
+        fmt::format(
+            "much of the CPU time of {} has no samples, so its costs are too low; it is spent {}in "
+            "threads or processes that live for about a millisecond{}",
+            profile.sides(side).name(), profile.scope() == v1::USER ? "in the kernel, or " : "",
+            profile.observed() ? "" : ", which --simulate counts"));
+  }
+}
+
 }  // namespace
 
 void add_doubts(const Recording& recording, const std::deque<Row>& rows, const Options& options,
                 v1::Profile& profile) {
   for (int side = 0; side < profile.sides_size() && !recording.is_exact(); ++side)
     warn_of_sampling(profile.sides(side), profile.total().costs(side), profile);
+  if (!recording.is_exact()) warn_of_unsampled_time(recording, profile);
   for (const auto& [key, module] : recording.reader->modules) {
     if (module.is_file() && module.file() == nullptr && !module.functions().empty())
       warn(profile, "unreadable-module",

@@ -1,6 +1,6 @@
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
-set(schemas counters/pprof/pprof.proto
+set(schemas counters/pprof/pprof.proto counters/remote/remote.proto
   counters/v1/bisection.proto counters/v1/history.proto counters/v1/profile.proto
   counters/v1/run.proto counters/v1/service.proto counters/v1/spec.proto
   counters/worker/journal.proto counters/worker/worker.proto)

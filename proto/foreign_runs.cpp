@@ -9,6 +9,7 @@
 #include <set>
 #include <utility>
 
+#include <random>
 #include "base/failure.hpp"
 #include "proto/runs.hpp"
 
@@ -196,9 +197,7 @@ void check_revision(const v1::Revision& revision) {
 }
 
 void check_foreign_run(const v1::Run& run) {
-  require(
-      run.id().size() == 32 && run.id().find_first_not_of("0123456789abcdef") == std::string::npos,
-      "a run's id is 32 hexadecimal digits");
+  require(is_run_id(run.id()), "a run's id is 32 hexadecimal digits");
   require(v1::State_IsValid(run.state()) && run.state() != v1::STATE_UNSPECIFIED &&
               is_finished(run.state()),
           "the run has not ended");
@@ -220,6 +219,15 @@ void check_foreign_run(const v1::Run& run) {
   }
   for (const v1::Case& each : run.cases()) check_case(run, each);
   if (run.has_comparison()) check_comparison(run);
+}
+
+bool is_run_id(std::string_view text) {
+  return text.size() == 32 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+std::string random_id() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
 std::string id_from(const std::string& text) {

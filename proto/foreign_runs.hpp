@@ -19,6 +19,8 @@ void check_revision(const v1::Revision& revision);
 /// Also refuses a run that lacks what every run of its kind has, and so cannot be shown.
 void check_foreign_run(const v1::Run& run);
 
+bool is_run_id(std::string_view text);
+std::string random_id();
 /// An id that depends on nothing but `text`.
 std::string id_from(const std::string& text);
 /// The same for a text that is too long to hold. `write` passes its pieces to the sink, in order.

@@ -115,6 +115,11 @@ v1::Harness parse_harness(std::string_view word) {
                 word);
 }
 
+const v1::Host& host_of(const v1::Run& run, const v1::Case& of) {
+  const auto found = std::ranges::find(run.hosts(), of.host(), &v1::Host::name);
+  return found != run.hosts().end() ? *found : run.host();
+}
+
 // Stored imports have no other mark for it, and a new field would change their ids.
 bool was_skipped(const v1::Case& of) { return of.failure().starts_with("skipped"); }
 
@@ -198,8 +203,8 @@ v1::CaseSummary summarize_without_metrics(const v1::Run& run, const v1::Case& of
   if (of.has_revision() || run.has_revision()) {
     *summary.mutable_revision() = of.has_revision() ? of.revision() : run.revision();
   }
-  summary.set_host(run.host().name());
-  summary.set_cpu_model(run.host().cpu_model());
+  summary.set_host(host_of(run, of).name());
+  summary.set_cpu_model(host_of(run, of).cpu_model());
   *summary.mutable_parameters() = lasting_parameters(run, of);
   if (of.has_conditions()) *summary.mutable_conditions() = of.conditions();
   if (!has_usable_figures(run, of)) return summary;

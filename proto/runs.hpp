@@ -48,6 +48,8 @@ inline bool compares_benchmarks(const v1::Run& run) {
 }
 /// From `auto`, `none`, `google`, `go`, `criterion` or `pytest`. Throws an INVALID Failure.
 v1::Harness parse_harness(std::string_view word);
+/// The machine that the case ran on.
+const v1::Host& host_of(const v1::Run& run, const v1::Case& of);
 /// Whether its failure is only that another tool skipped it.
 bool was_skipped(const v1::Case& of);
 /// Whether the case's figures may stand in a history or for a label.

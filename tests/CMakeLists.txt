@@ -34,14 +34,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   set_target_properties(service_fuzzer PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
-# counters_pytest_suites(LABEL PATTERN): one test for each Python file that matches.
+# counters_pytest_suites(LABEL PATTERN [WRAPPER]): one test for each Python file that matches.
 function(counters_pytest_suites label pattern)
   find_program(COUNTERS_PYTHON python3 HINTS /usr/bin REQUIRED)
   file(GLOB suites CONFIGURE_DEPENDS ${pattern})
   foreach(suite ${suites})
     cmake_path(GET suite STEM name)
     add_test(NAME ${label}.${name}
-      COMMAND ${COUNTERS_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${suite})
+      COMMAND ${ARGN} ${COUNTERS_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${suite})
     # They share the machine's cores through the same locks as any two users would.
     set_tests_properties(${label}.${name} PROPERTIES
       RUN_SERIAL ON TIMEOUT 900 LABELS ${label}
@@ -57,6 +57,8 @@ set_target_properties(stacks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINAR
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(end_to_end)
+  counters_pytest_suites(elsewhere elsewhere/test_*.py
+    ${CMAKE_CURRENT_SOURCE_DIR}/elsewhere/in_namespaces)
   if(TARGET counters-translator)
     add_subdirectory(translator)
   endif()

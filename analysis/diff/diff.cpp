@@ -140,8 +140,8 @@ class Differ {
     if (before != after && before > 0 && after > 0 && !are_chosen) {
       warn("cores-differ", fmt::format("one side ran on {} cores, another on {}", before, after));
     }
-    const v1::Host& first = match.base.run->host();
-    const v1::Host& second = match.changed.run->host();
+    const v1::Host& first = host_of(*match.base.run, *match.base.measured);
+    const v1::Host& second = host_of(*match.changed.run, *match.changed.measured);
     if (first.name() != second.name() && !first.name().empty() && !second.name().empty()) {
       warn("hosts-differ",
            fmt::format("the results are from two hosts, {} and {}", first.name(), second.name()));

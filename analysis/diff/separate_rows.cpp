@@ -41,8 +41,8 @@ bool is_optimised_away(const Benchmark& of, const Benchmark& other) {
 }
 
 std::optional<std::string> find_other_cpu(const Match& match) {
-  const v1::Host& before = match.base.run->host();
-  const v1::Host& after = match.changed.run->host();
+  const v1::Host& before = host_of(*match.base.run, *match.base.measured);
+  const v1::Host& after = host_of(*match.changed.run, *match.changed.measured);
   if (before.has_cpu_model() && after.has_cpu_model() && before.cpu_model() != after.cpu_model()) {
     return fmt::format("the CPUs differ: {} against {}", after.cpu_model(), before.cpu_model());
   }

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 COUNTERCTL = str(Path(__file__).resolve().parents[2] / "build/bin/counterctl")
+STACKS = str(Path(COUNTERCTL).parents[1] / "test-bin/stacks")
 RECORD = ["perf", "record", "-q", "-e", "cpu-clock", "-F", "1000", "--call-graph", "dwarf,49152"]
 TRIALS = 9
 SCRIPT = """
@@ -64,12 +65,12 @@ def added_time(name: str, command: list[str]) -> bool:
     return own - alone <= (peer - alone) / 2
 
 
-def slowdown(name: str, command: list[str]) -> bool:
+def slowdown(name: str, command: list[str], cores: int = 2) -> bool:
     """Short series of both take turns, since the machine's speed drifts."""
     ratios = []
     for _ in range(2 * TRIALS):
-        plain = answer("run", "-r", "3", "--no-simulate", "--cores", "2", "--", *command)
-        sampled = answer("explain", "-r", "3", "--cores", "2", shlex.join(command))
+        plain = answer("run", "-r", "3", "--no-simulate", f"--cores={cores}", "--", *command)
+        sampled = answer("explain", "-r", "3", f"--cores={cores}", shlex.join(command))
         ratios.append(sampled["total"]["costs"][0]["value"]
                       / plain["cases"][0]["metrics"]["wall-time"]["mean"])
     low, middle, high = statistics.quantiles(ratios)
@@ -124,6 +125,8 @@ def main() -> int:
         commands = programs()
         met = [check(name, command) for check in (added_time, slowdown, shares)
                for name, command in commands.items()]
+        # The worst case has no target: each switch between threads costs two records.
+        slowdown("two processes that only wake each other", [STACKS, "chatter", "20000"], cores=1)
         return int(not all([*met, long_recordings()]))
 
 

@@ -6,6 +6,7 @@
 #include "client/options/revision_options.hpp"
 #include "client/options/shared_options.hpp"
 #include "client/output/output.hpp"
+#include "client/remote/forwarding.hpp"
 #include "daemon/transport/locations.hpp"
 #include "experiments/bisect/bisection.hpp"
 #include "proto/metrics.hpp"
@@ -22,11 +23,14 @@ struct BisectOptions {
 
 /// The values of --env may be secrets, so they are left to the user.
 std::string explain_line(const BisectOptions& options, const std::string& line,
-                         const std::string& revisions, const std::string& selection) {
+                         const Elsewhere& elsewhere, const std::string& revisions,
+                         const std::string& selection) {
   std::vector<std::string> words{"counterctl", "explain", "--revisions", revisions};
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {option, value});
   };
+  for (const std::string& host : elsewhere.hosts) add("--on", host);
+  for (const std::string& path : elsewhere.sent) add("--send", path);
   add("--build", options.revisions.build);
   add("--input", options.command.input);
   for (const std::string& prepare : options.command.prepares) add("--prepare", prepare);
@@ -38,12 +42,8 @@ std::string explain_line(const BisectOptions& options, const std::string& line,
   return quote_command(words);
 }
 
-/// Beside the store if the user has named one. With a daemon, that is not the user's to write to.
 std::filesystem::path make_journal_folder(const Destination& destination) {
-  const char* named = getenv("COUNTERS_STATE_DIR");
-  const std::string state = destination.state_dir.value_or(named != nullptr ? named : "");
-  std::filesystem::path folder =
-      (state.empty() ? service::default_state_dir() : std::filesystem::path(state)) / "bisect";
+  std::filesystem::path folder = own_folder(destination, "bisect");
   if (const int error = service::make_directories(folder))
     print_warning(fmt::format("an interrupted search will start again, as {} cannot be made: {}",
                               folder.string(), errno_text(error)));
@@ -60,11 +60,23 @@ int bisect(const CLI::App& app, BisectOptions& options, Arguments arguments, Lin
   experiments::keep_trees_apart(arguments.environment);
   v1::RunSpec spec = exclusively(options.submit.spec());
   *spec.mutable_command()->mutable_compare() = options.verdicts;
+  const std::vector<std::string>& hosts = arguments.elsewhere.hosts;
+  std::optional<HostSession> session;
+  experiments::MeasureElsewhere elsewhere;
+  if (!hosts.empty()) {
+    // A host that cannot be reached must not wait for a build.
+    session.emplace(hosts.front());
+    elsewhere = [&](const v1::RunSpec& built, const engine::Path& trees, const auto& setting) {
+      return measure_on(*session, built, trees, setting, arguments);
+    };
+  }
   experiments::Bisector bisector({words[0], words[1], options.revisions.build, spec,
                                   make_journal_folder(arguments.destination),
                                   [&](const std::string& revisions, const std::string& selection) {
-                                    return explain_line(options, words[2], revisions, selection);
-                                  }});
+                                    return explain_line(options, words[2], arguments.elsewhere,
+                                                        revisions, selection);
+                                  },
+                                  hosts.empty() ? "" : hosts.front(), elsewhere});
   v1::Bisection result;
   try {
     work_under_lease(spec, arguments, link,

@@ -1,3 +1,4 @@
+#include <unistd.h>
 #include "base/failure.hpp"
 #include "client/commands/commands.hpp"
 #include "client/commands/observing.hpp"
@@ -6,6 +7,7 @@
 #include "client/options/option_values.hpp"
 #include "client/options/shared_options.hpp"
 #include "client/output/output.hpp"
+#include "client/remote/forwarding.hpp"
 #include "engine/workloads/command/core_choice.hpp"
 #include "profile/explain.hpp"
 #include "profile/recording/recorders.hpp"
@@ -33,6 +35,12 @@ WriteProfile* writer_for(const std::string& file) {
   if (file.ends_with(".speedscope.json")) return views::to_speedscope;
   throw Failure(Failure::kInvalid,
                 "the file's name has to end in .html, .folded, .pb.gz or .speedscope.json");
+}
+
+/// What a running process did cannot be recorded again.
+void check_folder_of(const std::string& file) {
+  if (access(std::filesystem::absolute(file).parent_path().c_str(), W_OK) == 0) return;
+  throw Failure(Failure::kInvalid, "cannot write {}: {}", file, errno_text());
 }
 
 /// Also stores in `arguments` the settings that stay with the client: the commands' environment and
@@ -107,7 +115,7 @@ int explain_commands(const engine::CommandPlan& plan, const ExplainRequest& requ
 
 }  // namespace
 
-Command define_explain(CLI::App& app, Arguments&) {
+Command define_explain(CLI::App& app, Arguments& parsed) {
   const auto request = std::make_shared<ExplainRequest>();
   profile::Options& options = request->options;
   app.allow_extras();
@@ -138,8 +146,9 @@ Command define_explain(CLI::App& app, Arguments&) {
   app.option_defaults()->group("Options");
   add_value(app, "-o,--output", "FILE",
             "Also write a flame graph (.html), or stacks (.folded, .pb.gz, .speedscope.json)",
-            [request](const std::string& file) {
+            [request, &parsed](const std::string& file) {
               writer_for(file);
+              if (parsed.task == nullptr) check_folder_of(file);
               request->files.push_back(as_path(file));
               request->options.needs_graph = true;
             })
@@ -150,9 +159,17 @@ Command define_explain(CLI::App& app, Arguments&) {
   return [request, &app](Arguments arguments, Link& link) {
     if (request->submit.spec().has_observed())
       return explain_process(app, *request, arguments.format);
-    v1::RunSpec spec = describe_explanation(app, *request, arguments);
-    std::optional<RevisionBuilds> trees;
-    if (!request->revisions.names.empty()) trees.emplace(request->revisions, spec, arguments, link);
+    if (arguments.task != nullptr && arguments.task->has_built())
+      return explain_commands(engine::CommandPlan(arguments.task->built().spec()), *request,
+                              arguments, link);
+    v1::SubmitRequest built;
+    v1::RunSpec& spec = *built.mutable_spec() = describe_explanation(app, *request, arguments);
+    HostSessions sessions = connect_to_hosts(arguments);
+    std::optional<RevisionBuilds> builds;
+    if (!request->revisions.names.empty())
+      builds.emplace(request->revisions, spec, arguments, link);
+    if (builds && !sessions.empty())
+      return forward_built(sessions, built, builds->trees(), arguments, link);
     return explain_commands(engine::CommandPlan(spec), *request, arguments, link);
   };
 }

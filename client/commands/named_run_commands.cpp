@@ -1,13 +1,29 @@
 // The subcommands that take the name of one run.
 #include "client/commands/commands.hpp"
 #include "client/connection/link.hpp"
+#include "client/connection/whereabouts.hpp"
 #include "client/options/option_values.hpp"
 #include "client/output/output.hpp"
+#include "client/remote/forwarding.hpp"
+#include "client/slurm/cluster_run.hpp"
 #include "proto/errors.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::client {
 namespace {
+
+/// For `wait` and `cancel`. Empty unless the run was left on another host or on a cluster.
+std::optional<int> act_elsewhere(const std::string& name, Arguments arguments, Link& link) {
+  if (arguments.task != nullptr) return std::nullopt;
+  const std::optional<Whereabouts> found = find_whereabouts(name, arguments, link);
+  if (!found) return std::nullopt;
+  if (found->host.empty())
+    return arguments.subcommand == "wait" ? await_cluster_run(*found, arguments, link)
+                                          : cancel_cluster_run(*found, arguments, link);
+  std::ranges::replace(arguments.words, name, found->id);
+  arguments.elsewhere.hosts = {found->host};
+  return forward(arguments, link);
+}
 
 /// Defines a subcommand with a RUN operand. The subcommand puts the run's name in `field` of a
 /// request, sends the request, and passes the response to `print`.
@@ -18,7 +34,11 @@ Command define_named(CLI::App& app, v1::RunName* (v1::Request::*field)(),
   add_value(app, "RUN", "", "The start of its id, or last", [run](const std::string& name) {
     run->set_name(as_text(name));
   })->required();
-  return [request, print](const Arguments& arguments, Link& link) {
+  return [request, run, print](const Arguments& arguments, Link& link) {
+    if (request->has_wait() || request->has_cancel()) {
+      if (const std::optional<int> status = act_elsewhere(run->name(), arguments, link))
+        return *status;
+    }
     return print(link.ask_stored(*request), arguments);
   };
 }

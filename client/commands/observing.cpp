@@ -41,9 +41,8 @@ int observe(const v1::SubmitRequest& request, const Arguments& arguments, Link& 
   views::IntervalLines lines;
   watch_process(process, request.spec(), [&] {
     // The other formats are one document, which has the intervals too.
-    FILE* const stream = arguments.format == Format::kTable ? stdout : stderr;
-    fputs(lines.next(observation.end_interval()).c_str(), stream);
-    fflush(stream);
+    (arguments.format == Format::kTable ? print_text
+                                        : print_to_errors)(lines.next(observation.end_interval()));
   });
   if (request.spec().observed().has_interval() && arguments.format == Format::kTable)
     print_text("\n");

@@ -137,6 +137,8 @@ Command define_report(CLI::App& app, Arguments&) {
   return [request, &app](const Arguments& arguments, Link& link) {
     if (arguments.format != Format::kTable)
       throw Failure(Failure::kInvalid, "a report is always HTML; leave out --format and --json");
+    if (request->output.empty() && arguments.task != nullptr)
+      throw Failure(Failure::kInvalid, "with --on, name the report's file with -o");
     if (request->output.empty()) refuse_to_replace_another_file();
     const std::string path = request->output.empty() ? kDefaultPage : request->output;
     for (const std::string& name : request->diff.sides.names) {

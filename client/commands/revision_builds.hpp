@@ -15,6 +15,8 @@ class RevisionBuilds {
   RevisionBuilds(const RevisionOptions& options, v1::RunSpec& spec, Arguments& arguments,
                  Link& link);
 
+  const engine::Path& trees() const { return builder_.trees(); }
+
  private:
   experiments::RevisionBuilder builder_;
 };

@@ -8,6 +8,7 @@
 #include "client/connection/local_execution.hpp"
 #include "client/output/output.hpp"
 #include "daemon/transport/socket.hpp"
+#include "experiments/elsewhere/relocation.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::client {
@@ -23,6 +24,13 @@ bool is_own_daemon(Link& link) {
   return (maker == geteuid() || maker == 0) && link.ask(request).status().uid() == geteuid();
 }
 
+/// A run in a folder of sent files belongs to the folder and the commit that they came from.
+void describe_as_sent(const remote::Task& task, v1::SubmitRequest& submit) {
+  experiments::keep_keys(*submit.mutable_spec(), std::filesystem::current_path(), task.folder());
+  submit.clear_revision();
+  if (task.has_revision()) *submit.mutable_revision() = task.revision();
+}
+
 int detach(v1::Request request, const Arguments& arguments, Link& link) {
   v1::SubmitRequest& submit = *request.mutable_submit();
   if (executes_commands(submit.spec())) {
@@ -35,14 +43,7 @@ int detach(v1::Request request, const Arguments& arguments, Link& link) {
     submit.set_umask(umask(0));
     umask(submit.umask());
   }
-  const v1::RunSummary accepted = link.ask(request).accepted();
-  if (arguments.format != Format::kTable) {
-    print_result(accepted, arguments.format);
-  } else {
-    // Print only the id on standard output, for id=$(counterctl run --detach ...).
-    print_text(accepted.id() + "\n");
-    print_note("queued; for the result: counterctl wait " + short_id(accepted.id()));
-  }
+  print_accepted(link.ask(request).accepted(), arguments.format);
   return 0;
 }
 
@@ -52,6 +53,8 @@ int submit(const v1::SubmitRequest& wanted, const Arguments& arguments, Link& li
            Printed printed) {
   v1::Request request;
   *request.mutable_submit() = wanted;
+  if (arguments.task != nullptr && arguments.task->has_files() && !arguments.task->has_built())
+    describe_as_sent(*arguments.task, *request.mutable_submit());
   if (wanted.detach()) return detach(std::move(request), arguments, link);
   if (const char* enclosing = getenv(kEnclosingRunVariable)) {
     request.mutable_submit()->set_enclosing_run(printable(enclosing));

@@ -78,7 +78,7 @@ void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link&
   if (std::chrono::steady_clock::now() >= end + cores.waited()) {
     throw Failure(Failure::kTimeout, "it timed out after {} while {}",
                   format_duration(from_proto(lease.duration())),
-                  progress.latest().value_or(v1::Progress()).activity());
+                  progress.latest() ? progress.latest()->activity() : "starting");
   }
   done.get();
   if (!is_enclosed) release_lease(link);

@@ -6,6 +6,7 @@
 #include "client/connection/interruption.hpp"
 #include "client/output/output.hpp"
 #include "client/output/progress.hpp"
+#include "client/output/relay.hpp"
 #include "daemon/transport/locations.hpp"
 #include "daemon/transport/socket.hpp"
 #include "proto/errors.hpp"
@@ -21,6 +22,12 @@ std::optional<std::string> or_variable(const std::optional<std::string>& given, 
 }
 
 }  // namespace
+
+std::filesystem::path own_folder(const Destination& destination, const char* name) {
+  return std::filesystem::path(or_variable(destination.state_dir, "COUNTERS_STATE_DIR")
+                                   .value_or(service::default_state_dir())) /
+         name;
+}
 
 Link::Link(const Destination& destination) {
   const std::optional<std::string> socket = or_variable(destination.socket, "COUNTERS_SOCKET");
@@ -87,7 +94,8 @@ v1::Response Link::ask(const v1::Request& request, Executing* executing) {
   send(frame(request));
   ProgressDisplay display;
   for (bool is_abandoned = false, is_executing = false;; display.refresh()) {
-    if (was_interrupted() && !std::exchange(is_abandoned, true)) {
+    // A run that was interrupted elsewhere is still to be stored.
+    if (was_interrupted() && !request.has_import_runs() && !std::exchange(is_abandoned, true)) {
       v1::Request abandon;
       abandon.mutable_abandon();
       send(frame(abandon));
@@ -96,6 +104,11 @@ v1::Response Link::ask(const v1::Request& request, Executing* executing) {
     if (is_executing) display.set(executing->progress());
     if (!response) continue;
     if (response->has_error()) throw to_failure(response->error());
+    if (response->has_accepted() && relay()) {
+      remote::Report report;
+      *report.mutable_accepted() = response->accepted();
+      relay()->send(report);
+    }
     if (response->has_progress()) {
       // While the run waits for more cores or for the store, show the service's progress in place
       // of the local execution's.

@@ -21,6 +21,10 @@ class Executing {
   virtual std::optional<v1::Progress> progress() const = 0;
 };
 
+/// For files that counterctl itself keeps. It is beside the store if the user has named one; a
+/// daemon's is not the user's to write to.
+std::filesystem::path own_folder(const Destination& destination, const char* name);
+
 class Link {
  public:
   /// Throws Failure if the user named a socket and no daemon answers on it.

@@ -7,12 +7,20 @@
 #include <sstream>
 
 #include "base/failure.hpp"
+#include "client/output/relay.hpp"
+#include "proto/errors.hpp"
 #include "proto/runs.hpp"
 
 namespace counters::client {
 namespace {
 
 void print_message(std::string_view kind, const char* colour, const std::string& message) {
+  if (relay()) {
+    remote::Report report;
+    report.mutable_message()->set_kind(std::string(kind));
+    report.mutable_message()->set_text(message);
+    return relay()->send(report);
+  }
   const char* no_colour = getenv("NO_COLOR");
   const char* terminal = getenv("TERM");
   const bool is_coloured = isatty(STDERR_FILENO) != 0 &&
@@ -39,6 +47,12 @@ int exit_status(const v1::Comparison& comparison) {
 void write_output(const std::string& path, const std::string& text) {
   namespace fs = std::filesystem;
   if (path == "-") return print_text(text);
+  if (relay()) {
+    remote::Report report;
+    report.mutable_file()->set_path(path);
+    report.mutable_file()->set_contents(text);
+    return relay()->send(report);
+  }
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   const bool is_stream = path.starts_with("/dev/") ? !path.starts_with("/dev/shm/")
@@ -56,9 +70,21 @@ void write_output(const std::string& path, const std::string& text) {
 }
 
 void print_text(const std::string& text) {
+  if (relay()) {
+    remote::Report report;
+    report.set_output(text);
+    return relay()->send(report);
+  }
   if (fwrite(text.data(), 1, text.size(), stdout) != text.size() || fflush(stdout) != 0) {
     throw Failure(Failure::kInternal, "cannot write to standard output: {}", errno_text());
   }
+}
+
+void print_to_errors(const std::string& text) {
+  remote::Report report;
+  if (!relay()) return static_cast<void>(fputs(text.c_str(), stderr));
+  report.set_errors(text);
+  relay()->send(report);
 }
 
 void print_note(const std::string& message) { print_message("note", "2", message); }
@@ -69,7 +95,7 @@ void print_failure(const std::string& message) {
   std::istringstream lines(message);
   std::string line;
   if (std::getline(lines, line)) print_error(line);
-  while (std::getline(lines, line)) fputs(("  " + printable(line) + "\n").c_str(), stderr);
+  while (std::getline(lines, line)) print_to_errors("  " + printable(line) + "\n");
 }
 
 void print_troubles(const v1::Run& run, Format format) {
@@ -86,14 +112,8 @@ void print_warnings(const google::protobuf::RepeatedPtrField<v1::Warning>& warni
   print_troubles(troubled, format);
 }
 
-int print_run(const v1::Response& response, const Arguments& arguments, Printed printed) {
-  const Format format = arguments.format;
+int print_run_troubles(const v1::Response& response, Format format) {
   const v1::Run& run = response.run();
-  if (printed == Printed::kComparison && run.has_comparison() && format == Format::kJson) {
-    print_text(views::to_json(run.comparison()));
-  } else {
-    print_result(run, format, arguments.is_verbose ? views::Detail::kFull : views::Detail::kBrief);
-  }
   print_troubles(run, format);
   if (response.has_store_error()) {
     print_error(fmt::format("run {} is not stored: {}", short_id(run.id()),
@@ -102,6 +122,37 @@ int print_run(const v1::Response& response, const Arguments& arguments, Printed 
   if (run.has_error()) return exit_status(run.error());
   if (const int status = exit_status(run.comparison())) return status;
   return run.state() == v1::DONE && !response.has_store_error() ? 0 : kExitFailed;
+}
+
+int print_run(const v1::Response& response, const Arguments& arguments, Printed printed) {
+  if (relay() && relay()->returns_runs) {
+    remote::Report report;
+    *report.mutable_ended()->mutable_response() = response;
+    report.mutable_ended()->set_prints_comparison(printed == Printed::kComparison);
+    relay()->send(report);
+    return 0;
+  }
+  const v1::Run& run = response.run();
+  if (printed == Printed::kComparison && run.has_comparison() &&
+      arguments.format == Format::kJson) {
+    print_text(views::to_json(run.comparison()));
+  } else {
+    print_result(run, arguments.format, detail_of(arguments));
+  }
+  return print_run_troubles(response, arguments.format);
+}
+
+void print_accepted(const v1::RunSummary& accepted, Format format) {
+  if (format != Format::kTable) return print_result(accepted, format);
+  // Print only the id on standard output, for id=$(counterctl run --detach ...).
+  print_text(accepted.id() + "\n");
+  print_note("queued; for the result: counterctl wait " + short_id(accepted.id()));
+}
+
+int print_exception(const std::exception& exception) {
+  const v1::Error error = to_error(exception);
+  (error.code() == v1::Error::WORKLOAD ? print_failure : print_error)(exception.what());
+  return exit_status(error);
 }
 
 }  // namespace counters::client

@@ -36,6 +36,8 @@ void print_result(const Result& result, Format format, auto... options) {
   }
 }
 
+/// As it is, to standard error.
+void print_to_errors(const std::string& text);
 void print_note(const std::string& message);
 void print_warning(const std::string& message);
 void print_error(const std::string& message);
@@ -56,5 +58,15 @@ enum class Printed { kRun, kComparison };
 /// subcommand that submitted the run.
 int print_run(const v1::Response& response, const Arguments& arguments,
               Printed printed = Printed::kRun);
+/// The part of print_run that follows the figures.
+int print_run_troubles(const v1::Response& response, Format format);
+/// For a run that is detached.
+void print_accepted(const v1::RunSummary& accepted, Format format);
+/// Returns the exit status for it.
+int print_exception(const std::exception& exception);
+
+inline views::Detail detail_of(const Arguments& arguments) {
+  return arguments.is_verbose ? views::Detail::kFull : views::Detail::kBrief;
+}
 
 }  // namespace counters::client

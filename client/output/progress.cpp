@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "client/output/relay.hpp"
 
 namespace counters::client {
 namespace {
@@ -42,6 +43,15 @@ ProgressDisplay::ProgressDisplay() : next_line_(began_ + 3s) {
 void ProgressDisplay::refresh() {
   const Clock::time_point now = Clock::now();
   if (!progress_ || now - began_ < 200ms) return;
+  if (relay()) {
+    // Each report wakes sshd beside the measurement, so they are few.
+    if (is_drawn_ && now < next_line_) return;
+    next_line_ = now + 1s;
+    is_drawn_ = true;
+    remote::Report report;
+    *report.mutable_progress() = *progress_;
+    return relay()->send(report);
+  }
   const std::string line = progress_line(*progress_, is_terminal_);
   const std::string timed = fmt::format("{} ({} s)", line, (now - began_) / 1s);
   if (is_terminal_) {
@@ -57,7 +67,11 @@ void ProgressDisplay::refresh() {
 }
 
 void ProgressDisplay::clear() {
-  if (std::exchange(is_drawn_, false)) fputs("\r\x1b[K", stderr);
+  if (!std::exchange(is_drawn_, false)) return;
+  if (!relay()) return static_cast<void>(fputs("\r\x1b[K", stderr));
+  remote::Report report;
+  report.mutable_progress();
+  relay()->send(report);
 }
 
 }  // namespace counters::client

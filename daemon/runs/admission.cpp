@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <random>
 
 #include "base/failure.hpp"
 #include "engine/plan_workload.hpp"
@@ -16,11 +15,6 @@
 
 namespace counters::service {
 namespace {
-
-std::string random_id() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-}
 
 void check_durations(v1::RunSpec& spec, Nanoseconds limit) {
   if (std::max(from_proto(spec.budget()), from_proto(spec.timeout())) > limit) {

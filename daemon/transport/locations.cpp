@@ -32,6 +32,10 @@ std::filesystem::path default_state_dir() {
          "counters";
 }
 
+std::filesystem::path cache_dir() {
+  return directory_variable("XDG_CACHE_HOME").value_or(home_directory() / ".cache") / "counters";
+}
+
 std::filesystem::path user_socket() {
   const auto runtime = directory_variable("XDG_RUNTIME_DIR");
   return (runtime ? *runtime / "counters" : default_state_dir()) / "countersd.sock";

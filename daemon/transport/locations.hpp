@@ -13,6 +13,8 @@ inline constexpr char kSystemSocket[] = "/run/counters/countersd.sock";
 
 /// `counters/` under $XDG_STATE_HOME, whose default is ~/.local/state.
 std::filesystem::path default_state_dir();
+/// `counters/` under $XDG_CACHE_HOME, whose default is ~/.cache.
+std::filesystem::path cache_dir();
 /// Under $XDG_RUNTIME_DIR, or else in the default state directory.
 std::filesystem::path user_socket();
 std::filesystem::path store_path(const std::filesystem::path& state_dir);

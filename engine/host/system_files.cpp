@@ -5,6 +5,8 @@
 #include <fstream>
 #include <sstream>
 
+#include <algorithm>
+#include <array>
 #include "base/failure.hpp"
 #include "base/quantities.hpp"
 
@@ -66,6 +68,11 @@ std::optional<std::string> find_field(std::string_view text, std::string_view ke
 
 std::optional<std::int64_t> find_number(std::string_view text, std::string_view key) {
   return leading_number(find_field(text, key));
+}
+
+bool is_of_system(const Path& file) {
+  return std::ranges::any_of(std::array{"/usr/", "/lib", "/bin/", "/sbin/", "/opt/"},
+                             [&](const char* top) { return file.string().starts_with(top); });
 }
 
 Path cpu_directory(const Path& root, int cpu) {

@@ -23,6 +23,9 @@ std::vector<int> read_cpus(const Path& file);
 std::optional<std::string> find_field(std::string_view text, std::string_view key);
 std::optional<std::int64_t> find_number(std::string_view text, std::string_view key);
 
+/// Whether it lies where packages are installed, and so is not what the user is working on.
+bool is_of_system(const Path& file);
+
 Path cpu_directory(const Path& root, int cpu);
 
 /// This process's cgroup for `controller` and its ancestors, innermost first, in version 1 or 2.

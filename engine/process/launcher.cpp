@@ -9,8 +9,10 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include <elf.h>
 #include <sys/syscall.h>
 #include <csignal>
+#include <fstream>
 #include "base/command_line.hpp"
 #include "base/failure.hpp"
 #include "base/quantities.hpp"
@@ -38,6 +40,24 @@ std::string find_program(const std::string& name, const std::string& directory,
                     : "");
 }
 
+/// Why the kernel does not know the program's format.
+std::string format_hint(const Path& program) {
+  const auto machine_of = [](const Path& file) {
+    Elf64_Ehdr header{};
+    std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 ? header.e_machine : EM_NONE;
+  };
+  const auto name_of = [](int machine) {
+    return machine == EM_X86_64    ? "x86-64"
+           : machine == EM_AARCH64 ? "arm64"
+                                   : "another architecture";
+  };
+  const int its = machine_of(program), own = machine_of("/proc/self/exe");
+  if (its == EM_NONE || its == own) return "; a script needs a #! line, or --shell";
+  return fmt::format("; it is built for {}, so build it for {}, which this machine is",
+                     name_of(its), name_of(own));
+}
+
 [[noreturn]] void report_failed_start(const Launch& launch, const launcher::Outcome& outcome) {
   const std::string cause = errno_text(outcome.error);
   if (outcome.failed_step == launcher::Step::kDirectory) {
@@ -50,7 +70,8 @@ std::string find_program(const std::string& name, const std::string& directory,
   if (outcome.failed_step == launcher::Step::kOutput) {
     throw Failure(Failure::kWorkload, "cannot write {}: {}", quote_argument(launch.output), cause);
   }
-  const char* hint = outcome.error == ENOEXEC ? "; a script needs a #! line, or --shell" : "";
+  std::string hint =
+      outcome.error == ENOEXEC ? format_hint(Path(launch.directory) / launch.program) : "";
   if (outcome.error == ENOENT &&
       access((Path(launch.directory) / launch.program).c_str(), F_OK) == 0) {
     hint = "; the file exists, so its interpreter is missing, or its #! line ends in CRLF";

@@ -60,6 +60,7 @@ Spawned spawn(std::vector<std::string> arguments, std::vector<std::string> envir
   posix_spawnattr_init(&attributes);
   sigset_t signals;
   sigemptyset(&signals);
+  if (session == Session::kShielded) sigaddset(&signals, SIGINT);
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);

@@ -15,8 +15,9 @@ Path helper_program(const std::string& name);
 
 std::vector<std::string> own_environment();
 
-/// A new session keeps the terminal's Ctrl-C from reaching the program.
-enum class Session { kSame, kNew };
+/// A new session keeps the terminal's Ctrl-C from reaching the program. A shielded program can
+/// still use the terminal, but has that signal blocked.
+enum class Session { kSame, kShielded, kNew };
 
 struct Spawned {
   pid_t pid = 0;

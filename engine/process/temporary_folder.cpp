@@ -24,7 +24,26 @@ Descriptor lock_own_folder(const Path& folder) {
                                                                         : Descriptor();
 }
 
-/// A build may leave folders that are not writable, as Go's module cache does.
+void remove_abandoned_folders(const Path& parent) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(parent, error); entry != end(entry);
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.size() != kFolderPattern.size() ||
+        !name.starts_with(kFolderPattern.substr(0, kFolderPattern.find('X'))))
+      continue;
+    if (const Descriptor lock = lock_own_folder(entry->path())) remove_folder(entry->path());
+  }
+}
+
+Path usual_parent() {
+  const char* chosen = getenv("TMPDIR");
+  return absolute(Path(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp"));
+}
+
+}  // namespace
+
+// A build may leave folders that are not writable, as Go's module cache does.
 void remove_folder(const Path& folder) {
   namespace fs = std::filesystem;
   std::error_code error;
@@ -38,24 +57,10 @@ void remove_folder(const Path& folder) {
   remove_all(folder, error);
 }
 
-void remove_abandoned_folders(const Path& parent) {
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(parent, error); entry != end(entry);
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (name.size() != kFolderPattern.size() ||
-        !name.starts_with(kFolderPattern.substr(0, kFolderPattern.find('X'))))
-      continue;
-    if (const Descriptor lock = lock_own_folder(entry->path())) remove_folder(entry->path());
-  }
-}
+TemporaryFolder::TemporaryFolder() : TemporaryFolder(usual_parent()) {}
 
-}  // namespace
-
-TemporaryFolder::TemporaryFolder() {
+TemporaryFolder::TemporaryFolder(const Path& parent) {
   constexpr int kAttempts = 3;
-  const char* chosen = getenv("TMPDIR");
-  const Path parent = absolute(Path(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp"));
   remove_abandoned_folders(parent);
   // Until it is locked, another process may take the new folder for an abandoned one. A file system
   // without locks never grants one, and there nothing counts as abandoned.

@@ -18,12 +18,12 @@ std::string contents_of(const Descriptor& file) {
 }  // namespace
 
 std::optional<ToolAnswer> ask_tool(std::vector<std::string> arguments,
-                                   std::vector<std::string> environment) {
+                                   std::vector<std::string> environment, Session session) {
   const Descriptor output(memfd_create("output", MFD_CLOEXEC));
   const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
   set_variable(environment, "LC_ALL=C");
   const auto [pid, error] = spawn(std::move(arguments), std::move(environment),
-                                  {-1, output.get(), errors.get()}, Session::kSame);
+                                  {-1, output.get(), errors.get()}, session);
   int status = 0;
   if (error != 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid) return std::nullopt;
   return ToolAnswer{status == 0, contents_of(output), contents_of(errors)};

@@ -16,7 +16,8 @@ struct ToolAnswer {
 
 /// Runs it from PATH in the C locale, and waits. Empty if there is no such program.
 std::optional<ToolAnswer> ask_tool(std::vector<std::string> arguments,
-                                   std::vector<std::string> environment = own_environment());
+                                   std::vector<std::string> environment = own_environment(),
+                                   Session session = Session::kSame);
 
 /// In a list of NAME=VALUE, in place of any other value.
 void set_variable(std::vector<std::string>& environment, const std::string& assignment);

@@ -61,7 +61,8 @@ class CommandRun {
     fixture_.clean_up(place_, time_left(), run_);
     if (run_.has_comparison())  // A harness's, which has yet to hear of the clean-up.
       *run_.mutable_comparison()->mutable_warnings() = run_.warnings();
-    else if (plan_.spec.command().has_compare() && run_.state() == v1::DONE)
+    else if (plan_.spec.command().has_compare() && run_.state() == v1::DONE &&
+             !run_.cases().empty())
       *run_.mutable_comparison() = analysis::compare_run(run_);
     if (run_.has_comparison()) {
       run_.mutable_comparison()->set_id(setting_.run_id);
@@ -101,6 +102,10 @@ class CommandRun {
     if (may_be_harness(plan_.spec.command(), setting_) &&
         try_harnesses(&HarnessRun::list_by_program))
       return;
+    if (plan_.spec.command().harness().shard() > 0) {  // The first shard measures all of it.
+      run_ = begin_run(plan_.spec, {}, place_);
+      return;
+    }
     try {
       while (!try_to_measure())
         schedule_.warmup -= std::min(schedule_.warmup, 1U);  // The first attempt was one.

@@ -121,8 +121,8 @@ engine::Path Bisector::journal_for(const engine::CommandSetting& setting) const 
   gethostname(host.data(), host.size() - 1);
   v1::RunSpec spec = request_.spec;
   spec.clear_timeout();
-  std::string text = fmt::format("{} {} {} {} {} {}", COUNTERS_VERSION, host.data(), good_, bad_,
-                                 request_.build, spec.SerializeAsString());
+  std::string text = fmt::format("{} {} {} {} {} {}", COUNTERS_VERSION, host.data() + request_.host,
+                                 good_, bad_, request_.build, spec.SerializeAsString());
   for (const std::string& name : spec.command().variables())
     text +=
         engine::digest_of_variable(engine::find_variable(setting.environment, name).value_or(""));
@@ -131,7 +131,7 @@ engine::Path Bisector::journal_for(const engine::CommandSetting& setting) const 
 
 v1::Bisection Bisector::search(const Workshop& workshop) && {
   const engine::Path journal = journal_for(workshop.setting);
-  CommitJudge judge(builder_, request_.spec, workshop, journal);
+  CommitJudge judge(builder_, request_.spec, workshop, journal, request_.elsewhere);
   if (judge.has_resumed())
     add_warning(result_, "resumed", "this search went on from one that was interrupted");
   const v1::Comparison ends = judge.compare_ends(good_, bad_);

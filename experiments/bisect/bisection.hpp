@@ -3,6 +3,7 @@
 
 #include "counters/v1/bisection.pb.h"
 #include "experiments/bisect/ancestry.hpp"
+#include "experiments/bisect/commit_judge.hpp"
 #include "experiments/revisions/revision_builder.hpp"
 
 namespace counters::experiments {
@@ -14,6 +15,8 @@ struct BisectRequest {
   /// Makes the `explain` line for two commits. `selection` picks a harness's benchmark.
   std::function<std::string(const std::string& revisions, const std::string& selection)>
       explain_line;
+  std::string host;  ///< Where `elsewhere` measures. Both are empty to measure here.
+  MeasureElsewhere elsewhere;
 };
 
 class Bisector {

@@ -10,11 +10,12 @@
 namespace counters::experiments {
 
 CommitJudge::CommitJudge(RevisionBuilder& builder, v1::RunSpec spec, const Workshop& workshop,
-                         engine::Path journal)
+                         engine::Path journal, MeasureElsewhere elsewhere)
     : builder_(builder),
       spec_(std::move(spec)),
       workshop_(workshop),
-      journal_file_(std::move(journal)) {
+      journal_file_(std::move(journal)),
+      elsewhere_(std::move(elsewhere)) {
   std::ifstream file(journal_file_, std::ios::binary);
   has_resumed_ = file && journal_.ParseFromIstream(&file);
   if (!has_resumed_) journal_.Clear();
@@ -63,9 +64,12 @@ v1::Run CommitJudge::measure_unless_hung(const v1::RunSpec& spec, engine::Comman
                                    : setting.lease_duration;
   setting.lease_duration = std::min(setting.lease_duration, patience);
   const auto began = std::chrono::steady_clock::now();
-  v1::Run run = engine::CommandPlan(spec).measure(
-      workshop_.cores, setting,
-      [&](const std::string&, double share) { workshop_.progress(what, share); });
+  if (elsewhere_) workshop_.progress(what, 0);
+  v1::Run run = elsewhere_ ? elsewhere_(spec, builder_.trees(), setting)
+                           : engine::CommandPlan(spec).measure(
+                                 workshop_.cores, setting, [&](const std::string&, double share) {
+                                   workshop_.progress(what, share);
+                                 });
   const Nanoseconds took = std::chrono::steady_clock::now() - began;
   if (run.error().code() == v1::Error::STOPPED && journal_.has_first_took() && took >= patience)
     throw Failure(Failure::kWorkload, "it hung: a comparison had not ended after {}",

@@ -8,11 +8,15 @@
 
 namespace counters::experiments {
 
+/// Measures a comparison of commands that lie below `trees`.
+using MeasureElsewhere = std::function<v1::Run(const v1::RunSpec& spec, const engine::Path& trees,
+                                               const engine::CommandSetting& setting)>;
+
 class CommitJudge final : public Judge {
  public:
   /// `spec` has one command, and how to compare it. Reads `journal` if that file exists.
   CommitJudge(RevisionBuilder& builder, v1::RunSpec spec, const Workshop& workshop,
-              engine::Path journal);
+              engine::Path journal, MeasureElsewhere elsewhere);
 
   bool works(const std::string& commit) override;
   std::optional<v1::Comparison::Row> compare(const Question& question) override;
@@ -42,6 +46,7 @@ class CommitJudge final : public Judge {
   v1::RunSpec spec_;
   const Workshop& workshop_;
   engine::Path journal_file_;
+  MeasureElsewhere elsewhere_;  ///< Empty to measure here.
   worker::Journal journal_;
   bool has_resumed_ = false;
   std::map<std::string, BuiltRevision> built_;

@@ -25,6 +25,8 @@ class RevisionBuilder {
   RevisionBuilder(const engine::Path& folder, const std::string& build);
 
   const Repository& repository() const { return repository_; }
+  /// It holds all the trees.
+  const engine::Path& trees() const { return trees_.path(); }
   /// Throws a WORKLOAD Failure if the build fails. `spec` says which variables the user has set.
   BuiltRevision build(const std::string& name, const v1::CommandSpec& spec,
                       const engine::CommandSetting& setting);

@@ -33,12 +33,13 @@ std::vector<StackId> copy_stacks(const Execution& execution, StackTable& table, 
     const bool is_generated = innermost_of(own, stack).module == nullptr;
     const Location& location =
         is_generated ? execution.named.at(own.innermost(stack)) : innermost_of(own, stack);
-    StackId caller = table.is_full() ? table.push(kEmptyStack, {&cut}) : ids[own.caller(stack)];
+    StackId caller = ids[own.caller(stack)];
     is_python[stack] = is_generated && is_python_function(location);
     if (is_python[stack]) caller = without_interpreter(caller, table);
     // What a Python function's stub calls is the evaluator, whose time is that function's own.
-    const bool is_evaluator =
-        is_python[own.caller(stack)] && location.module->is_file() && !table.is_full();
+    const bool is_evaluator = is_python[own.caller(stack)] && location.module->is_file();
+    if (!is_evaluator && !table.has_room_for(caller, location))
+      caller = table.push(kEmptyStack, {&cut});
     ids[stack] = is_evaluator ? caller : table.push(caller, location);
   }
   return ids;

@@ -1,7 +1,6 @@
 #include <fmt/ranges.h>
 
 #include "engine/host/system_files.hpp"
-#include "engine/metrics/command_evidence.hpp"
 #include "engine/sampling/pace.hpp"
 #include "engine/workloads/command/commands.hpp"
 #include "profile/recording/recorders.hpp"
@@ -27,8 +26,7 @@ Recording start_recording(const Sampler& sampler) {
   outline.set_scope(sampler.sees_kernel() ? v1::ALL : v1::USER);
   if (!sampler.sees_kernel()) {
     outline.set_no_wait_stacks(
-        "the kernel gives the stacks of waits only with sysctl kernel.perf_event_paranoid=1, or to "
-        "root");
+        "only waits of over 20 ms may have a stack; for all, sysctl kernel.perf_event_paranoid=1");
   }
   return recording;
 }
@@ -50,6 +48,17 @@ std::vector<int> cpus_beside(const engine::Place& place) {
   const engine::AffinityGuard own_cpus;
   engine::step_off(place.all());
   return engine::thread_cpus();
+}
+
+/// The CPU time of the thread that a moment on a CPU typically belongs to.
+double typical_thread_ns(const Execution& execution) {
+  double sum = 0, squares = 0;
+  for (const ThreadTally& thread : execution.threads) {
+    if (thread.process == 0) continue;  // It stands for many.
+    sum += thread.running;
+    squares += thread.running * thread.running;
+  }
+  return sum > 0 ? squares / sum : 0;
 }
 
 RuntimeSwitches switches_for(const v1::CommandSpec& spec, const engine::CommandSetting& setting) {
@@ -125,7 +134,7 @@ class CommandSampler {
     Execution execution = std::move(tracker).finish(0);
     execution.weight = static_cast<double>(periods.cpu_ns);
     execution.wall = static_cast<double>(end.outcome.wall_ns);
-    choice_.note(engine::cpu_ns_of(end.outcome), execution.wall, execution.switches);
+    choice_.note(typical_thread_ns(execution), execution.wall, execution.switches);
     if (!is_kept) return;
     commands_.keep(side, end);
     add_losses(losses, *recording_.outline.mutable_sides(side));
@@ -138,11 +147,11 @@ class CommandSampler {
   Sampler sampler_;
   Recording recording_;
   engine::Commands commands_;
-  PeriodChoice choice_;
+  PeriodChoice choice_{sampler_};
 };
 
 /// Looks for a moment at how often the process's threads leave their CPUs.
-Periods periods_for(const engine::ObservedProcess& process) {
+Periods periods_for(const engine::ObservedProcess& process, const Sampler& sampler) {
   constexpr std::chrono::milliseconds kLook(30);
   const auto switches = [&] {
     std::int64_t count = 0;
@@ -154,7 +163,7 @@ Periods periods_for(const engine::ObservedProcess& process) {
   };
   const std::int64_t before = switches();
   process.await_end(kLook);
-  PeriodChoice choice;
+  PeriodChoice choice(sampler);
   choice.note(0, static_cast<double>(Nanoseconds(kLook).count()),
               std::max<std::int64_t>(switches() - before, 0));
   return choice.next();
@@ -175,7 +184,7 @@ Recording sample_process(const engine::ObservedProcess& process,
   recording.outline.set_observed(true);
   v1::Profile::Side& side =
       recording.add_side(fmt::format("{} (pid {})", process.name(), process.id()));
-  const Periods periods = periods_for(process);
+  const Periods periods = periods_for(process, sampler);
   const engine::ObservedProcess::Attachment attachment = process.attach(
       [&](pid_t thread) { return sampler.attach(thread, periods, Sampler::Start::kOnEnable); },
       [&] { sampler.detach(); });

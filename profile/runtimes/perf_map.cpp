@@ -9,6 +9,7 @@
 #include <fstream>
 #include <sstream>
 
+#include <algorithm>
 #include "engine/host/system_files.hpp"
 
 namespace counters::profile {
@@ -24,6 +25,15 @@ std::vector<std::uint32_t> numbers_of(const std::string& status, std::string_vie
 
 Descriptor open_folder(const std::string& path) {
   return Descriptor(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+}
+
+/// V8's log tells of its code only if the user asked for it, as with --prof.
+bool is_wanted_log(const engine::Path& file) {
+  std::ifstream log(file);
+  for (std::string line; std::getline(log, line);) {
+    if (line.starts_with("code-creation,") || line.starts_with("profiler,")) return true;
+  }
+  return false;
 }
 
 /// Removes a hexadecimal number and the blanks after it from the start of `line`.
@@ -44,6 +54,10 @@ PerfMap::PerfMap(pid_t process, std::chrono::system_clock::time_point started)
     : folder_(open_folder(fmt::format("/proc/{}/root/tmp", process))), started_(started) {
   std::error_code gone;
   working_folder_ = std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", process), gone);
+  words_ = engine::read_text(fmt::format("/proc/{}/cmdline", process)).value_or("");
+  std::ranges::replace(words_, '\0', ' ');
+  std::ifstream variables(fmt::format("/proc/{}/environ", process));
+  for (std::string each; std::getline(variables, each, '\0');) environment_.push_back(each);
   if (!folder_) folder_ = open_folder("/tmp");
   const std::string status =
       engine::read_text(fmt::format("/proc/{}/status", process)).value_or("");
@@ -93,15 +107,15 @@ std::optional<std::string> PerfMap::read(Names& names) {
 
 void PerfMap::remove_if_caused_by(const RuntimeSwitches& switches,
                                   const std::string& folder) const {
-  if (writer_ == nullptr || !switches.causes_maps_of(*writer_)) return;
+  if (writer_ == nullptr || !switches.have_caused(*writer_, words_, environment_)) return;
   unlinkat(folder_.get(), name_.c_str(), 0);
-  if (!switches.causes_logs_of(*writer_)) return;
   for (const std::string& place : {working_folder_, folder}) {
     std::error_code gone;
     for (std::filesystem::directory_iterator file(place, gone), end; file != end;
          file.increment(gone)) {
       const std::string name = file->path().filename();
-      if (name.starts_with("isolate-0x") && name.ends_with(fmt::format("-{}-v8.log", own_id_)))
+      if (name.starts_with("isolate-0x") && name.ends_with(fmt::format("-{}-v8.log", own_id_)) &&
+          !is_wanted_log(file->path()))
         unlink(file->path().c_str());
     }
   }

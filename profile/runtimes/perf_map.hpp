@@ -37,7 +37,8 @@ class PerfMap {
   pid_t own_id_;  ///< In the process's own namespace.
   uid_t user_;
   std::chrono::system_clock::time_point started_;
-  std::string working_folder_;
+  std::string working_folder_, words_;
+  std::vector<std::string> environment_;
   const Runtime* writer_ = nullptr;
 };
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include <algorithm>
+#include <cstring>
 #include "base/text.hpp"
 #include "engine/process/tool.hpp"
 
@@ -68,25 +69,28 @@ const Runtime* runtime_that_names(std::string_view name) {
   return nullptr;
 }
 
-RuntimeSwitches::RuntimeSwitches(const std::vector<std::string>& environment,
-                                 std::string_view words)
-    : wants_logs_(words.find("--prof") != words.npos || words.find("--log-") != words.npos) {
+RuntimeSwitches::RuntimeSwitches(std::vector<std::string> environment, std::string words)
+    : environment_(std::move(environment)), words_(std::move(words)) {
   for (const Runtime& runtime : kRuntimes) {
-    const std::string own = engine::find_variable(environment, runtime.variable).value_or("");
+    const std::string own = engine::find_variable(environment_, runtime.variable).value_or("");
     if (!runtime.takes_list && !own.empty()) continue;
     variables_.push_back(
         fmt::format("{}={}{}{}", runtime.variable, runtime.options, own.empty() ? "" : " ", own));
-    const std::string asked = own + " " + std::string(words);
-    const auto is_asked = [&](std::string_view text) { return asked.find(text) != asked.npos; };
-    if (std::ranges::none_of(runtime.switches, is_asked) &&
-        (runtime.takes_list || !is_asked(runtime.variable))) {
-      caused_.insert(&runtime);
-    }
+    engine::set_variable(environment_, variables_.back());
   }
 }
 
-bool RuntimeSwitches::causes_logs_of(const Runtime& runtime) const {
-  return runtime.variable == std::string_view("NODE_OPTIONS") && !wants_logs_;
+bool RuntimeSwitches::have_caused(const Runtime& runtime, const std::string& words,
+                                  const std::vector<std::string>& environment) const {
+  if (!engine::find_variable(variables_, runtime.variable)) return false;
+  std::string asked =
+      engine::find_variable(environment.empty() ? environment_ : environment, runtime.variable)
+          .value_or("");
+  const std::size_t ours = asked.find(runtime.options);
+  if (ours == std::string::npos) return false;
+  asked.erase(ours, strlen(runtime.options)) += " " + (words.empty() ? words_ : words);
+  return std::ranges::none_of(
+      runtime.switches, [&](std::string_view text) { return asked.find(text) != asked.npos; });
 }
 
 GeneratedName parse_generated_name(std::string_view name) {

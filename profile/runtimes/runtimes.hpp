@@ -18,18 +18,19 @@ const Runtime* runtime_that_names(std::string_view name);
 class RuntimeSwitches {
  public:
   RuntimeSwitches() = default;
-  /// `words` are the arguments of the commands, in which the user may have set the same switches.
-  RuntimeSwitches(const std::vector<std::string>& environment, std::string_view words);
+  /// `words` are the arguments of the commands.
+  RuntimeSwitches(std::vector<std::string> environment, std::string words);
 
   /// NAME=VALUE, each with the value that the user has set already.
   const std::vector<std::string>& variables() const { return variables_; }
-  bool causes_maps_of(const Runtime& runtime) const { return caused_.contains(&runtime); }
-  bool causes_logs_of(const Runtime& runtime) const;
+  /// Whether a process wrote its map for these switches alone. Its `words` and `environment` are
+  /// empty if it ended before they were read; those of the commands then stand in.
+  bool have_caused(const Runtime& runtime, const std::string& words,
+                   const std::vector<std::string>& environment) const;
 
  private:
-  bool wants_logs_ = false;  ///< The user has asked V8 for a log.
-  std::vector<std::string> variables_;
-  std::set<const Runtime*> caused_;
+  std::vector<std::string> variables_, environment_;
+  std::string words_;
 };
 
 struct GeneratedName {

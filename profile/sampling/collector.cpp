@@ -1,6 +1,9 @@
 #include "profile/sampling/collector.hpp"
 
 #include <poll.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -21,17 +24,27 @@ std::size_t bytes_in(const std::vector<Record>& batch) {
   return bytes;
 }
 
-}  // namespace
-
-std::uint64_t monotonic_ns() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+/// From Linux 6.12 on, a thread with a short time slice gets a busy core as soon as it wakes.
+/// Earlier kernels ignore it. The layout is that of sched_setattr(2).
+void ask_for_short_slices() {
+  struct {
+    std::uint32_t size = 48, policy = SCHED_OTHER;
+    std::uint64_t flags = 0;
+    std::int32_t nice = getpriority(PRIO_PROCESS, 0);
+    std::uint32_t priority = 0;
+    std::uint64_t runtime_ns = 100'000, deadline_ns = 0, period_ns = 0;
+  } attributes;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
+
+}  // namespace
 
 Collector::Collector(std::span<Ring> rings, const std::vector<int>& cpus, Consume consume,
                      const std::function<void()>& prepare)
     : rings_(rings), consume_(std::move(consume)) {
   copier_ = std::thread([this, cpus] {
     engine::move_thread(cpus);
+    ask_for_short_slices();
     copy_records();
   });
   consumer_ = std::thread([this, cpus, prepare] {
@@ -72,8 +85,12 @@ void Collector::copy_records() {
     for (Ring& ring : rings_) ring.drain(pending);
     std::ranges::stable_sort(pending, {}, &Record::time);
     const auto later = std::ranges::upper_bound(pending, before, {}, &Record::time);
-    if (later == pending.begin()) continue;
-    hand_over({std::move_iterator(pending.begin()), std::move_iterator(later)});
+    std::vector<Record> batch{std::move_iterator(pending.begin()), std::move_iterator(later)};
+    if (!is_last) {
+      batch.emplace_back().kind = Record::kTick;
+      batch.back().time = before;
+    }
+    if (!batch.empty()) hand_over(std::move(batch));
     pending.erase(pending.begin(), later);
   }
   hand_over({});

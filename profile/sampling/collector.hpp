@@ -13,9 +13,6 @@
 
 namespace counters::profile {
 
-/// The clock of records.
-std::uint64_t monotonic_ns();
-
 class Collector {
  public:
   using Consume = std::function<void(const Record&)>;

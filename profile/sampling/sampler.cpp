@@ -55,6 +55,7 @@ Sampler::Sampler(const std::vector<int>& busy)
 // of their own, so that a flood of them costs no other record.
 bool Sampler::open_rings(const std::vector<int>& busy, std::size_t bytes) {
   rings_.clear();
+  ring_bytes_ = bytes;
   for (const int cpu : engine::read_cpus("/sys/devices/system/cpu/online")) {
     const bool is_busy = std::ranges::count(busy, cpu) > 0;
     for (const bool holds_waits : {false, true}) {

@@ -21,6 +21,8 @@ class Sampler {
   /// Whether time in the kernel is sampled, and whether waits have stacks.
   bool sees_kernel() const { return sees_kernel_; }
   std::span<Ring> rings() { return rings_; }
+  /// How many samples the ring of a busy CPU holds.
+  std::size_t ring_samples() const { return ring_bytes_ / kStackBytes; }
 
   enum class Start { kAtExec, kOnEnable };
   /// Samples the thread, and the threads and processes that it starts. Returns 0 or errno.
@@ -34,6 +36,7 @@ class Sampler {
   bool open_rings(const std::vector<int>& busy, std::size_t bytes);
 
   bool sees_kernel_, counts_losses_;
+  std::size_t ring_bytes_ = 0;
   std::vector<Ring> rings_;
   std::vector<Descriptor> clock_events_, wait_events_;
 };

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include <chrono>
 #include "profile/symbols/symbols.hpp"
 
 namespace counters::profile {
@@ -16,6 +17,9 @@ struct Mapping {
   Range range;
   std::uint64_t offset = 0, inode = 0;
   std::string path;  ///< As the kernel gives it.
+  int process = 0;   ///< The one that made it, which may be an ancestor.
+  std::chrono::system_clock::time_point time =
+      std::chrono::system_clock::time_point::max();  ///< If known.
 };
 
 class AddressSpace {

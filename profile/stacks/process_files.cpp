@@ -99,7 +99,16 @@ Module& open_module(pid_t process, const Mapping& mapping, Modules& modules) {
   // Every process has the same vDSO.
   if (path == "[vdso]") return modules.of_file(path, copy_from_memory(getpid(), mapping));
   if (path.ends_with(kDeleted)) path.resize(path.size() - kDeleted.size());
-  return modules.of_file(path, open_mapped(process, mapping, path));
+  OpenedFile file = open_mapped(process, mapping, path);
+  // A short process may be over, and its file overwritten, before its records are read.
+  struct stat status {};
+  fstat(file.descriptor.get(), &status);
+  const std::chrono::system_clock::time_point written(
+      std::chrono::seconds(status.st_mtim.tv_sec) +
+      std::chrono::nanoseconds(status.st_mtim.tv_nsec));
+  if (file.base == 0 && written > mapping.time && written <= std::chrono::system_clock::now())
+    return modules.named(path);
+  return modules.of_file(path, std::move(file));
 }
 
 std::optional<Snapshot> snapshot_of_sleeper(pid_t thread) {

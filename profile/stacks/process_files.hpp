@@ -9,6 +9,8 @@
 
 namespace counters::profile {
 
+// A `process` may be named by any of its threads.
+
 /// Those that are executable.
 std::vector<Mapping> read_code_mappings(pid_t process);
 

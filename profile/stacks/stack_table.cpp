@@ -16,9 +16,12 @@ StackId StackTable::push(StackId caller, const Location& location) {
   return stack->second;
 }
 
-bool StackTable::is_full() const {
-  constexpr std::size_t kMostNodes = 4'000'000;  // About 200 MB.
-  return nodes_.size() >= kMostNodes;
+bool StackTable::has_room_for(StackId caller, const Location& location) const {
+  constexpr std::size_t kMostNodes = 2'000'000;  // About 100 MB.
+  if (nodes_.size() < kMostNodes) return true;
+  const auto place = location_ids_.find(location);
+  return place != location_ids_.end() &&
+         stack_ids_.contains(std::uint64_t{caller} << 32 | place->second);
 }
 
 }  // namespace counters::profile

@@ -26,8 +26,9 @@ class StackTable {
   /// The stack that results when `caller` calls `location`. Its id is higher than the caller's.
   StackId push(StackId caller, const Location& location);
 
-  /// The table has reached its limit of memory. Only short stacks should be added from now on.
-  bool is_full() const;
+  /// Whether that stack is known, or the table is within its limit of memory. Beyond the limit,
+  /// only short stacks should be added.
+  bool has_room_for(StackId caller, const Location& location) const;
   /// Ids are below this.
   std::size_t size() const { return nodes_.size(); }
   StackId caller(StackId stack) const { return nodes_[stack].first; }

@@ -19,8 +19,8 @@ class Modules {
  public:
   /// Code that is in no file, or a file that cannot be read.
   Module& named(const std::string& name);
-  /// Files of the same path and contents share a module. Throws Failure if a file that is held has
-  /// been overwritten, since the names of its earlier samples are then lost.
+  /// Files of the same path and contents share a module. The user's own files are copied, as they
+  /// may be overwritten. Throws Failure if that has happened to one that was too large for it.
   Module& of_file(const std::string& path, OpenedFile file);
 
   auto begin() { return modules_.begin(); }
@@ -30,7 +30,12 @@ class Modules {
   using Key = std::pair<std::string, std::string>;  ///< The path, and ElfFile::identity().
 
   std::map<Key, Module> modules_;
-  std::map<std::pair<dev_t, ino_t>, std::string> held_identities_;
+  struct Known {
+    std::tuple<off_t, time_t, long> version;  ///< The file's size, and when it was written.
+    Module* module = nullptr;
+    bool is_read_in_place = false;
+  };
+  std::map<std::tuple<dev_t, ino_t, std::string>, Known> known_files_;
 };
 
 }  // namespace counters::profile

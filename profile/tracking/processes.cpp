@@ -17,12 +17,12 @@ Processes::Process& Processes::process_of(pid_t id) {
   return known->second;
 }
 
-void Processes::adopt(pid_t process) {
-  if (live_.contains(process)) return;
-  process_of(process);
-  for (const Mapping& mapping : read_code_mappings(process)) {
-    map(process, mapping);
-    if (!mapping.is_anonymous()) module_of(process, mapping);
+// A main thread that has ended shows no mappings, though the others go on.
+void Processes::adopt(engine::Task task) {
+  if (live_.contains(task.process)) return;
+  for (const Mapping& mapping : read_code_mappings(task.thread)) {
+    map(task.process, mapping, 0);
+    if (!mapping.is_anonymous()) module_of(task.thread, mapping);
   }
 }
 
@@ -36,10 +36,16 @@ void Processes::exec(pid_t process) {
   process_of(process);
 }
 
-void Processes::map(pid_t process, const Mapping& mapping) {
+void Processes::map(pid_t process, Mapping mapping, std::uint64_t time) {
   Process& own = process_of(process);
   if (mapping.is_anonymous() && !own.perf_map) own.perf_map.emplace(process, started_);
-  own.space.add(mapping);
+  mapping.process = process;
+  if (time > 0) {
+    mapping.time =
+        std::chrono::system_clock::now() - std::chrono::nanoseconds(monotonic_ns() - time);
+    opened_.erase({mapping.inode, mapping.path});  // The file may have been overwritten.
+  }
+  own.space.add(std::move(mapping));
 }
 
 // A JVM writes its map only as it ends.
@@ -59,21 +65,27 @@ void Processes::end(pid_t process) {
   }
 }
 
-Module& Processes::module_of(pid_t process, const Mapping& mapping) {
+Module& Processes::module_of(pid_t thread, const Mapping& mapping) {
   Module*& module = opened_[{mapping.inode, mapping.path}];
-  if (module == nullptr) module = &open_module(process, mapping, reader_.modules);
+  if (module == nullptr) module = &open_module(thread, mapping, reader_.modules);
   return *module;
 }
 
-std::optional<Location> Processes::locate(pid_t id, Process& process, std::uint64_t address) {
+std::optional<Location> Processes::locate(engine::Task task, Process& process,
+                                          std::uint64_t address) {
   const Mapping* mapping = process.space.find(address);
   if (mapping == nullptr) return std::nullopt;
   if (mapping->is_anonymous()) {
-    if (!process.perf_map) process.perf_map.emplace(id, started_);
+    if (!process.perf_map) process.perf_map.emplace(task.process, started_);
     process.generated.try_emplace(address);
+    if (const auto parent = live_.find(mapping->process);
+        mapping->process != task.process && parent != live_.end()) {
+      parent->second.generated.try_emplace(address);
+      generators_[{process.number, address}] = parent->second.number;
+    }
     return Location{nullptr, address, process.number};
   }
-  Module& module = module_of(id, *mapping);
+  Module& module = module_of(task.thread, *mapping);
   const std::uint64_t offset = address - mapping->range.start + mapping->offset;
   return Location{&module,
                   module.file() != nullptr ? module.file()->address_at_offset(offset) : offset};
@@ -82,21 +94,23 @@ std::optional<Location> Processes::locate(pid_t id, Process& process, std::uint6
 StackId Processes::stack_of(const Record& sample, StackTable& stacks) {
   Unwinder::Stack found;
   if (sample.snapshot) {
-    adopt(sample.process);  // In case the record of its fork was lost.
+    adopt({sample.process, sample.thread});  // In case the record of its fork was lost.
     Process& process = process_of(sample.process);
     found = reader_.unwinder.unwind(*sample.snapshot, [&](std::uint64_t address) {
-      return locate(sample.process, process, address);
+      return locate({sample.process, sample.thread}, process, address);
     });
   }
   // Within an exec or an exit, the kernel works for a thread that has no stack.
   if (sample.kind != Record::kSample && (found.frames.empty() || sample.snapshot->stack.empty()))
     return kEmptyStack;
   if (found.frames.empty()) found.frames = {{&reader_.modules.named("[unknown]")}};
-  if (stacks.is_full()) found = {{found.frames.front()}};
-  StackId stack = kEmptyStack;
-  if (!found.is_whole) stack = stacks.push(stack, {&reader_.modules.named(kStackCut)});
-  for (auto frame = found.frames.rbegin(); frame != found.frames.rend(); ++frame)
+  const Location cut{&reader_.modules.named(kStackCut)};
+  StackId stack = found.is_whole ? kEmptyStack : stacks.push(kEmptyStack, cut);
+  for (auto frame = found.frames.rbegin(); frame != found.frames.rend(); ++frame) {
+    if (!stacks.has_room_for(stack, *frame))
+      return stacks.push(stacks.push(kEmptyStack, cut), found.frames.front());
     stack = stacks.push(stack, *frame);
+  }
   return stack;
 }
 
@@ -105,7 +119,10 @@ void Processes::finish(Execution& execution) {
   const std::vector<Location>& locations = execution.stacks.locations();
   for (LocationId id = 0; id < locations.size(); ++id) {
     if (locations[id].module != nullptr) continue;
-    const auto known = named_.find({locations[id].owner, locations[id].address});
+    const std::pair place(locations[id].owner, locations[id].address);
+    auto known = named_.find(place);
+    if (known == named_.end() && generators_.contains(place))
+      known = named_.find({generators_[place], place.second});
     execution.named[id] =
         known != named_.end() ? known->second : Location{&reader_.modules.named(kAnonymousCode)};
   }

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "engine/process/observed_process.hpp"
 #include "profile/runtimes/perf_map.hpp"
 #include "profile/stacks/unwinder.hpp"
 #include "profile/symbols/modules.hpp"
@@ -29,10 +30,11 @@ class Processes {
   ~Processes();
 
   /// For a process that is running already. Its files are opened at once, before any is replaced.
-  void adopt(pid_t process);
+  void adopt(engine::Task task);
   void fork(pid_t parent, pid_t child);
   void exec(pid_t process);
-  void map(pid_t process, const Mapping& mapping);
+  /// `time` is that of its record, or 0 if that is not known.
+  void map(pid_t process, Mapping mapping, std::uint64_t time);
   void end(pid_t process);
 
   /// Adds the stack of a sample to `stacks`. It starts with kStackCut if its root was not found.
@@ -49,14 +51,16 @@ class Processes {
   };
 
   Process& process_of(pid_t id);
-  Module& module_of(pid_t process, const Mapping& mapping);
-  std::optional<Location> locate(pid_t id, Process& process, std::uint64_t address);
+  Module& module_of(pid_t thread, const Mapping& mapping);
+  std::optional<Location> locate(engine::Task task, Process& process, std::uint64_t address);
 
   CodeReader& reader_;
   std::chrono::system_clock::time_point started_;
   std::unordered_map<pid_t, Process> live_;
   std::uint32_t numbered_ = 0;
-  std::map<std::pair<std::uint64_t, std::string>, Module*> opened_;    ///< By inode and path.
+  std::map<std::pair<std::uint64_t, std::string>, Module*> opened_;  ///< By inode and path.
+  /// For code that a process has inherited: the number of the process that generated it.
+  std::map<std::pair<std::uint32_t, std::uint64_t>, std::uint32_t> generators_;
   std::map<std::pair<std::uint32_t, std::uint64_t>, Location> named_;  ///< By owner and address.
 };
 

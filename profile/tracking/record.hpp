@@ -5,10 +5,16 @@
 
 #include <memory>
 
+#include <chrono>
 #include "profile/stacks/address_space.hpp"
 #include "profile/stacks/snapshot.hpp"
 
 namespace counters::profile {
+
+/// The clock of records.
+inline std::uint64_t monotonic_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 struct Record {
   enum Kind {
@@ -23,6 +29,7 @@ struct Record {
     kSwitchIn,
     kSleep,
     kPreemption,
+    kTick,  ///< Of no thread: all records up to its time have come.
   };
   Kind kind = kSample;
   std::uint64_t time = 0;  ///< On the monotonic clock, in ns.

@@ -55,6 +55,23 @@ install_packages() {
   fi
 }
 
+# Installing these would start them, and have them listen. So they are only unpacked, and the tests
+# lay them over /usr in namespaces of their own.
+unpack_servers() {
+  local folder=build/servers archive
+  if [[ -d $folder/usr ]] || ! command -v apt-get >/dev/null; then return; fi
+  install_packages iproute2 openssh-client slurm-client
+  rm -rf $folder
+  mkdir -p $folder/draft
+  download() { (cd $folder && apt-get download -qq -o APT::Sandbox::User=root openssh-server slurmctld slurmd); }
+  download || { as_root "apt-get update -qq" && download; }
+  for archive in "$folder"/*.deb; do dpkg-deb --extract "$archive" $folder/draft; done
+  # shellcheck disable=SC2046  # Package names have no blanks.
+  install_packages $(for archive in "$folder"/*.deb; do dpkg-deb --field "$archive" Depends; done |
+    tr , '\n' | awk '$1 ~ /^lib/ { print $1 }' | sort -u)
+  mv $folder/draft/usr $folder/usr
+}
+
 # All that running the tests needs. The package of CPython's own tests has its version in its name.
 install_test_packages() {
   install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
@@ -64,6 +81,7 @@ install_test_packages() {
     /usr/bin/python3 -c 'import sys; sys.exit(sys.version_info >= (3, 12))'; then
     micromamba create -y -q -p "$PWD/build/python" -c conda-forge 'python>=3.12'
   fi
+  unpack_servers
   command -v node >/dev/null || install_packages nodejs
   command -v javac >/dev/null || install_packages default-jdk-headless
 }

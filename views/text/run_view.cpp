@@ -15,6 +15,15 @@
 namespace counters::views {
 namespace {
 
+void add_nodes(const v1::Run& run, Document& document) {
+  std::map<std::string, std::vector<std::string>> by_model;
+  for (const v1::Host& host : run.hosts())
+    by_model[host.has_cpu_model() ? host.cpu_model() : host.architecture()].push_back(host.name());
+  for (const auto& [model, names] : by_model)
+    document.emplace_back(
+        fmt::format("On {}: {}", shortened(fmt::to_string(fmt::join(names, ", ")), 200), model));
+}
+
 void add_header(const v1::Run& run, Document& document) {
   document.emplace_back(
       fmt::format("Run {}, {}, {}{}", short_id(run.id()), v1::State_Name(run.state()),
@@ -27,14 +36,16 @@ void add_header(const v1::Run& run, Document& document) {
     return;
   }
   if (!run.has_host() || run.cases().empty()) return;
+  if (run.hosts_size() > 1) return add_nodes(run, document);
   // Show the case with the most CPUs: in a suite, some benchmarks may have had several cores and
   // others only one.
   const auto& cpus = std::ranges::max_element(run.cases(), {}, &v1::Case::cpus_size)->cpus();
   const bool varies =
       std::ranges::min_element(run.cases(), {}, &v1::Case::cpus_size)->cpus_size() < cpus.size();
   document.emplace_back(fmt::format(
-      "{}{} core{} (CPU {}) of {}{}{}", varies ? "1 or " : "", cpus.size(),
-      cpus.size() == 1 ? "" : "s", format_cpu_list({cpus.begin(), cpus.end()}),
+      "{}{}{} core{} (CPU {}) of {}{}{}",
+      run.cases(0).has_host() ? "On " + run.cases(0).host() + ": " : "", varies ? "1 or " : "",
+      cpus.size(), cpus.size() == 1 ? "" : "s", format_cpu_list({cpus.begin(), cpus.end()}),
       run.host().has_cpu_model() ? run.host().cpu_model() : run.host().architecture(),
       run.host().virtual_machine() ? ", virtual" : "", lacks_pmu(run) ? ", no PMU" : ""));
 }
@@ -100,7 +111,7 @@ void add_case_records(const v1::Run& run, Grid& grid) {
                            submitted,
                            revision.commit(),
                            dirty_field(revision),
-                           run.host().name(),
+                           host_of(run, each).name(),
                            number_field(metric.has_mean(), metric.mean())});
     };
     for (const auto& [phase, metrics] :

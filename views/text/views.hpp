@@ -14,6 +14,9 @@ enum class Detail { kBrief, kFull };
 
 /// Leaves out the run's warnings and error; see describe_troubles.
 Document describe(const v1::Run& run, Detail detail = Detail::kFull);
+/// The same request's runs on several hosts, with a column for each.
+Document describe_side_by_side(const v1::RunSet& set, const std::vector<std::string>& hosts,
+                               Detail detail);
 /// The run's warnings and error, for a page whose reader does not see standard error.
 Document describe_troubles(const v1::Run& run);
 /// A comparison of separately measured results, without its warnings.

@@ -73,6 +73,8 @@ void check_output(const v1::CommandSpec& workload) {
 void check_harness(const v1::HarnessSpec& harness) {
   if (!v1::Harness_IsValid(harness.kind()))
     throw Failure(Failure::kInvalid, "the harness is not known");
+  if (harness.shard() >= std::max(harness.shards(), 1U))
+    throw Failure(Failure::kInvalid, "the shard is none of the shards");
   if (harness.has_slice() && from_proto(harness.slice()).count() <= 0)
     throw Failure(Failure::kInvalid, "a slice must be longer than zero");
 }

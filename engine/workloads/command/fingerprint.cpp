@@ -18,11 +18,6 @@
 namespace counters::engine {
 namespace {
 
-bool is_of_system(const Path& file) {
-  return std::ranges::any_of(std::array{"/usr/", "/lib", "/bin/", "/sbin/", "/opt/"},
-                             [&](const char* top) { return file.string().starts_with(top); });
-}
-
 /// Hashes the contents of files while that is quick, and takes the size and time of the rest.
 class FileHasher {
  public:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include "analysis/compare/parts.hpp"
 #include "base/failure.hpp"
 #include "engine/harnesses/kinds.hpp"
@@ -13,6 +14,7 @@
 #include "engine/workloads/harness/track_cases.hpp"
 #include "engine/workloads/harness/track_list.hpp"
 #include "engine/workloads/spec_checks.hpp"
+#include "proto/foreign_runs.hpp"
 #include "proto/runs.hpp"
 #include "proto/times.hpp"
 
@@ -44,6 +46,7 @@ bool HarnessRun::list_by_program() {
 }
 
 bool HarnessRun::list_by_output(const std::vector<std::string>& outputs) {
+  selection_.clear_shards();  // The other shards have found no harness, and measure nothing.
   std::vector<std::unique_ptr<Harness>> harnesses;
   for (std::size_t side = 0; side < outputs.size(); ++side) {
     const Launch& command = slices_.commands().prepare(side);
@@ -97,8 +100,8 @@ void HarnessRun::sample(Tracks& tracks, const v1::CompareSpec& verdicts, v1::Run
 }
 
 v1::Run HarnessRun::measure() && {
-  Tracks tracks =
-      make_tracks(std::move(listed_), plan_.spec.command().harness(), slices_, progress_);
+  std::vector<std::string> names;
+  Tracks tracks = make_tracks(std::move(listed_), selection_, slices_, progress_, names);
   if (choice_.is_open() && std::ranges::any_of(tracks, &Track::is_parallel)) {
     progress_("waiting for more cores, as a benchmark uses several", 0);
     const Place& wide = cores_.wide();
@@ -109,8 +112,13 @@ v1::Run HarnessRun::measure() && {
     size_slices(track, slices_, !plan_.spec.command().harness().has_slice());
   }
   v1::Run run = begin_run(plan_.spec, {}, slices_.place(false));
+  if (selection_.shards() > 1) {
+    run.mutable_spec()->mutable_command()->mutable_harness()->set_listing(
+        id_from(fmt::format("{}", fmt::join(names, "\n"))));
+  }
+  if (tracks.empty()) return run;  // There are more shards than benchmarks.
   v1::CompareSpec verdicts = plan_.spec.command().compare();
-  verdicts.set_suite_size(plan_.suite_size * static_cast<std::uint32_t>(tracks.size()));
+  verdicts.set_suite_size(plan_.suite_size * static_cast<std::uint32_t>(names.size()));
   verdicts.set_brief(true);
   if (setting_.checks_clock) warn_of_clock(settle_clock(plan_.spec, clock_block_for(run)), run);
   if (run.state() == v1::DONE) sample(tracks, verdicts, run);

@@ -29,6 +29,7 @@ class HarnessRun {
   CommandSetting setting_;
   const ProgressSink& progress_;
   Slices slices_;
+  v1::HarnessSpec selection_ = plan_.spec.command().harness();
   std::vector<std::vector<Benchmark>> listed_;
 };
 

@@ -97,22 +97,26 @@ void try_out_side(Tracks& tracks, std::size_t side, Nanoseconds time, Slices& sl
 }  // namespace
 
 Tracks make_tracks(std::vector<std::vector<Benchmark>> listed, const v1::HarnessSpec& spec,
-                   Slices& slices, const ProgressSink& progress) {
+                   Slices& slices, const ProgressSink& progress,
+                   std::vector<std::string>& all_names) {
   make_names_unique(listed);
   keep_selected(spec, listed);
   Tracks tracks;
-  std::map<std::string, Track*> by_name;
+  std::map<std::string, Track*> by_name;  // Null for another shard's.
   for (std::size_t side = 0; side < listed.size(); ++side) {
     for (Benchmark& each : listed[side]) {
-      Track*& track = by_name[each.name];
-      if (track == nullptr) {
+      const auto [known, is_new] = by_name.try_emplace(each.name);
+      Track*& track = known->second;
+      if (is_new && all_names.size() % std::max(spec.shards(), 1U) == spec.shard()) {
         track = &tracks.emplace_back();
         track->name = each.name;
         track->is_compared = listed.size() > 1;
       }
-      track->lanes.emplace_back(side, std::move(each));
+      if (is_new) all_names.push_back(each.name);
+      if (track != nullptr) track->lanes.emplace_back(side, std::move(each));
     }
   }
+  if (tracks.empty()) return tracks;
   const Nanoseconds time = slice_time(spec, slices, tracks.size());
   for (std::size_t side = 0; side < listed.size(); ++side)
     try_out_side(tracks, side, time, slices, progress);

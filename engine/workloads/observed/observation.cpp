@@ -98,7 +98,7 @@ v1::Run Observation::finish() && {
   run_.set_state(v1::DONE);
   run_.set_version(COUNTERS_VERSION);
   *run_.mutable_finished() = current_time();
-  run_.set_id(id_from(run_.SerializeAsString()));
+  run_.set_id(random_id());
   return std::move(run_);
 }
 

@@ -61,6 +61,12 @@ def test_a_process_that_only_sleeps_shows_where(site):
     assert is_in_order(profile["sides"][0]["threads"][0]["waited_in"], "main", "serve", "read")
 
 
+def test_a_process_whose_main_thread_has_ended(site):
+    busy = site.spawn(STACKS, "orphan", 1000 * WORK)
+    until(lambda: Path(f"/proc/{busy.pid}/stat").read_text().split()[2] == "Z")
+    assert site.json("explain", "--pid", busy.pid, "--budget", "200ms")["functions"][0]["name"] == "spin"
+
+
 def test_a_deleted_and_replaced_program_has_its_own_names(unprivileged):
     program = own_copy(unprivileged)
     server = start_server(unprivileged, program)

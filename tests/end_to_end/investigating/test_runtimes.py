@@ -34,7 +34,7 @@ def test_node(tidy):
     (tidy.folder / "sub/a.js").write_text(
         "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
         "function outer() { return fib(37); }\nouter();\n")
-    profile, stacks = stacks_of(tidy, "cd sub && node a.js", "--shell")
+    profile, stacks = stacks_of(tidy, "cd sub && node a.js --log-level=info --profile", "--shell")
     assert costs(profile)["js::fib"]["modules"] == ["a.js"]
     assert share_with(stacks, "_start", "node::Start", "js::outer", "js::fib") > 0.3
 
@@ -44,9 +44,12 @@ def test_a_map_that_the_user_asked_for_stays_and_run_causes_none(site):
     before = maps()
     site.ctl("run", "-r", 1, "--no-simulate", "--", "node", "-e", "1")
     assert maps() <= before
-    stacks_of(site, "node --perf-basic-prof -e 1")
+    (site.folder / "own.sh").write_text("node --perf-basic-prof -e 'setTimeout(Number, 200)'\n"
+                                        "node --prof -e 'setTimeout(Number, 200)'")
+    stacks_of(site, "sh own.sh")
     left, = maps() - before
     left.unlink()
+    assert len(list(site.folder.glob("isolate-*"))) == 2
 
 
 @needs("javac")
@@ -69,7 +72,7 @@ def test_python(tidy):
         pytest.skip("no Python of version 3.12 or later")
     (tidy.folder / "a.py").write_text(
         "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)\n"
-        "def outer(): fib(29)\nouter()\n")
+        "def outer():\n    import os\n    if os.fork(): os.wait()\n    else: fib(29)\nouter()\n")
     profile, stacks = stacks_of(tidy, f"{pythons[0]} a.py")
     assert costs(profile)["py::fib"]["share"] > 0.05
     assert share_with(stacks, "_start", "py::<module>", "py::outer", "py::fib") > 0.4

@@ -1,4 +1,5 @@
 """The stacks and waits of `explain`, on a program where they are known."""
+import os
 import subprocess
 from pathlib import Path
 
@@ -118,11 +119,29 @@ def test_a_program_that_is_gone_by_the_end_has_names(site):
     assert share_with(stacks, "main", "by_parser", "spin") > 0.2
 
 
-def test_a_program_that_is_overwritten_is_refused(site):
-    subprocess.run(["strip", STACKS, "-o", site.folder / "other"], check=True)
-    done = site.ctl("explain", "-r", 2, "--prepare", f"cp {STACKS} same", "--prepare",
-                    "cp other same", *[f"./same callers {WORK // 5}"] * 2, status=1)
-    assert "changes between executions" in done.stderr
+def test_a_program_that_is_overwritten_keeps_its_names(site):
+    subprocess.run(["objcopy", "--redefine-sym", "spin=renamed", STACKS, site.folder / "other"],
+                   check=True)
+    work = f"./same callers {WORK}"
+    _, stacks = stacks_of(site, f"cp {STACKS} same; {work}; cp other same; {work}; : >same",
+                          "--shell")
+    assert share_with(stacks, "main", "spin") > 0.2 < share_with(stacks, "main", "renamed")
+
+
+def test_a_long_wait_among_many_short_ones_has_its_stack(site):
+    profile = site.json("explain", "-r", 2, "--cores", 1, f"{STACKS} chatter 20000 300000")
+    assert is_in_order(profile["sides"][0]["threads"][0]["waited_in"], "main", "nap")
+
+
+def test_the_time_from_a_wake_up_to_a_core_is_no_sleep(site):
+    cpu = min(os.sched_getaffinity(0))
+    for _ in range(2):
+        site.spawn("taskset", "-c", cpu, STACKS, "callers", 1000 * WORK)
+    # Without a share of the core, it waits after each of its sleeps of 1 ms.
+    profile = site.json("explain", "-r", 1, "--warmup", 0, "--cpu", cpu,
+                        f"chrt --batch 0 {STACKS} doze 200")
+    thread, = profile["sides"][0]["threads"]
+    assert thread["sleeping"] < 300e6 and thread["waiting_for_core"] > 100e6
 
 
 def test_run_and_compare_show_waiting_where_it_is_a_real_share(site):
@@ -153,3 +172,4 @@ def test_what_needs_stacks_is_refused_without_them(site):
     assert "no stacks" in site.ctl("explain", "--simulate", "--callers", "true", status=2).stderr
     assert ".speedscope.json" in site.ctl("explain", "-o", "x.svg", "true", status=2).stderr
     assert not Path(site.folder / "x.svg").exists()
+    assert "cannot write" in site.ctl("explain", "-o", "no/x.html", "true", status=2).stderr

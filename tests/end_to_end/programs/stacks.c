@@ -68,6 +68,21 @@ APART void touch(long pages) {
   for (long index = 0; index < pages; ++index) memory[index * page] = 1;
 }
 
+/// Hands a byte to a child and back, so many times.
+APART void chatter(long count) {
+  int there[2], back[2];
+  char byte = 0;
+  if (pipe(there) != 0 || pipe(back) != 0) exit(1);
+  const int is_child = fork() == 0;
+  if (is_child && write(back[1], &byte, 1) != 1) exit(1);
+  while (count-- > 0) {
+    if (read(is_child ? there[0] : back[0], &byte, 1) != 1) exit(1);
+    if (write(is_child ? back[1] : there[1], &byte, 1) != 1) exit(1);
+  }
+  if (is_child) _exit(0);
+  wait(NULL);
+}
+
 /// Each letter of its input is work, which it acknowledges.
 APART void serve(long count) {
   for (int letter = '.'; letter != EOF; letter = getchar()) {
@@ -104,6 +119,15 @@ int main(int count, char** arguments) {
   if (strcmp(mode, "deep") == 0) descend(200, (size_t)more, size);
   if (strcmp(mode, "sleep") == 0) spin(size), nap(more);
   if (strcmp(mode, "threads") == 0) run_threads(2, size);
+  if (strcmp(mode, "chatter") == 0) chatter(size), nap(more);
+  for (long left = size; strcmp(mode, "doze") == 0 && left > 0; --left) nap(1000);
+  if (strcmp(mode, "orphan") == 0) {
+    static long steps;
+    pthread_t thread;
+    steps = size;
+    pthread_create(&thread, NULL, in_thread, &steps);
+    pthread_exit(NULL);
+  }
   if (strcmp(mode, "serve") == 0) serve(size);
   if (strcmp(mode, "generate") == 0) generate(size, arguments[3]);
   if (strcmp(mode, "signal") == 0) {
