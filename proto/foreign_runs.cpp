@@ -6,10 +6,10 @@
 
 #include <boost/uuid/detail/sha1.hpp>
 #include <cmath>
+#include <random>
 #include <set>
 #include <utility>
 
-#include <random>
 #include "base/failure.hpp"
 #include "proto/runs.hpp"
 

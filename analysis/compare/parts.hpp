@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "counters/v1/run.pb.h"
 
 namespace counters::analysis {

@@ -1,9 +1,9 @@
 // From pairs of values to a verdict. Plain numbers only.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
-#include <algorithm>
 #include "analysis/compare/means.hpp"
 
 namespace counters::analysis {

@@ -67,7 +67,10 @@ int bisect(const CLI::App& app, BisectOptions& options, Arguments arguments, Lin
     // A host that cannot be reached must not wait for a build.
     session.emplace(hosts.front());
     elsewhere = [&](const v1::RunSpec& built, const engine::Path& trees, const auto& setting) {
-      return measure_on(*session, built, trees, setting, arguments);
+      v1::Run run;
+      set_lease_aside(spec, link,
+                      [&] { run = measure_on(*session, built, trees, setting, arguments); });
+      return run;
     };
   }
   experiments::Bisector bisector({words[0], words[1], options.revisions.build, spec,

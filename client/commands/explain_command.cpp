@@ -1,4 +1,5 @@
 #include <unistd.h>
+
 #include "base/failure.hpp"
 #include "client/commands/commands.hpp"
 #include "client/commands/observing.hpp"

@@ -84,4 +84,11 @@ void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link&
   if (!is_enclosed) release_lease(link);
 }
 
+void set_lease_aside(const v1::RunSpec& spec, Link& link, const std::function<void()>& wait) {
+  const bool is_enclosed = getenv(kEnclosingRunVariable) != nullptr;
+  if (!is_enclosed) release_lease(link);
+  wait();
+  if (!is_enclosed) ask_for_lease(spec, link);
+}
+
 }  // namespace counters::client

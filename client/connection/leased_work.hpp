@@ -21,4 +21,8 @@ inline v1::RunSpec exclusively(v1::RunSpec spec) {
 void work_under_lease(const v1::RunSpec& spec, const Arguments& arguments, Link& link,
                       const LeasedWork& work);
 
+/// For a part of such work that only waits for another host: others may use this machine meanwhile.
+/// The lease is asked for again unless `wait` throws.
+void set_lease_aside(const v1::RunSpec& spec, Link& link, const std::function<void()>& wait);
+
 }  // namespace counters::client

@@ -2,8 +2,8 @@
 #include "client/connection/whereabouts.hpp"
 
 #include <fstream>
-
 #include <map>
+
 #include "base/failure.hpp"
 #include "client/output/output.hpp"
 #include "daemon/transport/locations.hpp"

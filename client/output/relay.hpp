@@ -2,8 +2,8 @@
 #pragma once
 
 #include <functional>
-
 #include <optional>
+
 #include "counters/remote/remote.pb.h"
 
 namespace counters::client {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <array>
+
 #include "base/failure.hpp"
 #include "client/connection/interruption.hpp"
 

@@ -1,8 +1,9 @@
 #include "client/remote/host_answers.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
-#include <unistd.h>
 #include "base/failure.hpp"
 #include "client/connection/whereabouts.hpp"
 #include "client/output/output.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+
 #include "client/arguments.hpp"
 #include "client/output/progress.hpp"
 

@@ -1,8 +1,8 @@
 #include "client/slurm/follower.hpp"
 
+#include <map>
 #include <thread>
 
-#include <map>
 #include "client/connection/interruption.hpp"
 #include "client/output/output.hpp"
 #include "client/output/progress.hpp"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+
 #include "client/slurm/job_folder.hpp"
 #include "client/slurm/slurm.hpp"
 

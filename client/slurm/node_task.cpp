@@ -1,8 +1,8 @@
 #include "client/slurm/node_task.hpp"
 
+#include <map>
 #include <thread>
 
-#include <map>
 #include "base/failure.hpp"
 #include "client/connection/interruption.hpp"
 #include "client/connection/measurement.hpp"

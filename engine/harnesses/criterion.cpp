@@ -1,6 +1,6 @@
 #include <fmt/format.h>
-
 #include <algorithm>
+
 #include "base/text.hpp"
 #include "engine/harnesses/arguments.hpp"
 #include "engine/harnesses/cargo_command.hpp"

@@ -1,8 +1,9 @@
 #include "engine/harnesses/go_command.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include <fmt/format.h>
 #include "engine/harnesses/arguments.hpp"
 #include "engine/process/tool.hpp"
 

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
-#include <regex>
-
 #include <algorithm>
+#include <regex>
+#include <set>
+
 #include "base/failure.hpp"
 #include "engine/harnesses/arguments.hpp"
 #include "engine/harnesses/kinds.hpp"
@@ -33,6 +34,12 @@ std::vector<std::string> names_in(const std::string& listed, const std::string& 
   return lines;
 }
 
+/// Times and process ids differ from one execution to the next.
+std::string without_digits(std::string line) {
+  std::erase_if(line, [](char each) { return each >= '0' && each <= '9'; });
+  return line;
+}
+
 // Of an option that is given twice, the last counts.
 class GoogleBenchmark final : public Harness {
  public:
@@ -61,11 +68,14 @@ class GoogleBenchmark final : public Harness {
                      " (--harness none times the process)");
     std::vector<Benchmark> benchmarks;
     exchange::UniqueNames names;
+    std::set<std::string> own_lines;
+    for (const std::string& line : lines_of(probe.output)) own_lines.insert(without_digits(line));
     for (const std::string& line : names_in(listed.output, probe.output)) {
       const std::string name = names.claim(printable(line));
       benchmarks.push_back({.name = name,
                             .reported_name = name,
-                            .selection = {"--benchmark_filter=" + exact_pattern(line)}});
+                            .selection = {"--benchmark_filter=" + exact_pattern(line)},
+                            .may_be_other_output = own_lines.contains(without_digits(line))});
     }
     return benchmarks;
   }

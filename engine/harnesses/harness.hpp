@@ -3,12 +3,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "analysis/evidence/figure.hpp"
 #include "engine/host/system_files.hpp"
 #include "engine/process/launcher.hpp"
@@ -30,6 +30,8 @@ struct Benchmark {
   std::string reported_name;           ///< What the results call it.
   std::vector<std::string> selection;  ///< The arguments that leave out all others.
   std::optional<std::string> failure;  ///< Set if listing it showed that it fails or is skipped.
+  bool may_be_other_output =
+      false;  ///< The program prints a like line without being asked to list.
 };
 using Benchmarks = std::span<const Benchmark* const>;
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <fstream>
+
 #include "base/command_line.hpp"
 #include "engine/harnesses/kinds.hpp"
 #include "engine/harnesses/slice_results.hpp"

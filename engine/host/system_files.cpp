@@ -1,12 +1,12 @@
 #include "engine/host/system_files.hpp"
 
+#include <algorithm>
+#include <array>
 #include <boost/algorithm/string.hpp>
 #include <charconv>
 #include <fstream>
 #include <sstream>
 
-#include <algorithm>
-#include <array>
 #include "base/failure.hpp"
 #include "base/quantities.hpp"
 

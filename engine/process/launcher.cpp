@@ -13,6 +13,7 @@
 #include <sys/syscall.h>
 #include <csignal>
 #include <fstream>
+
 #include "base/command_line.hpp"
 #include "base/failure.hpp"
 #include "base/quantities.hpp"

@@ -6,10 +6,10 @@
 
 #include <chrono>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include <set>
 #include "base/descriptor.hpp"
 #include "base/quantities.hpp"
 

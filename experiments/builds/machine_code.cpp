@@ -10,6 +10,7 @@
 
 #include <fmt/ranges.h>
 #include <boost/algorithm/string/erase.hpp>
+
 #include "base/descriptor.hpp"
 #include "base/failure.hpp"
 #include "proto/foreign_runs.hpp"

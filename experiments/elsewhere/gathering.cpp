@@ -1,8 +1,8 @@
 #include "experiments/elsewhere/gathering.hpp"
 
 #include <map>
-
 #include <set>
+
 #include "analysis/compare/comparison.hpp"
 #include "engine/workloads/command/command_plan.hpp"
 #include "engine/workloads/suite/suite_record.hpp"

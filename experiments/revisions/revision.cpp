@@ -1,10 +1,10 @@
 #include "experiments/revisions/revision.hpp"
 
+#include <functional>
 #include <future>
+#include <map>
 #include <sstream>
 
-#include <functional>
-#include <map>
 #include "base/failure.hpp"
 #include "experiments/revisions/git.hpp"
 

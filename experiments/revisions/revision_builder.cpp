@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include <algorithm>
 #include "base/command_line.hpp"
 #include "base/failure.hpp"
 #include "experiments/builds/machine_code.hpp"

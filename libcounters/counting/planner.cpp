@@ -1,10 +1,10 @@
 #include "libcounters/counting/planner.hpp"
 
 #include <algorithm>
-#include <system_error>
-
 #include <set>
 #include <span>
+#include <system_error>
+
 #include "counters/error.hpp"
 #include "libcounters/counting/fallbacks.hpp"
 #include "libcounters/events/diagnosis.hpp"

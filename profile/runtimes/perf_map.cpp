@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <fstream>
 #include <sstream>
 
-#include <algorithm>
 #include "engine/host/system_files.hpp"
 
 namespace counters::profile {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include <algorithm>
+#include <array>
 #include <cstring>
+
 #include "base/text.hpp"
 #include "engine/process/tool.hpp"
 

@@ -1,11 +1,11 @@
 // What a process has mapped for execution.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <string>
 
-#include <chrono>
 #include "profile/symbols/symbols.hpp"
 
 namespace counters::profile {

@@ -65,13 +65,13 @@ std::uint64_t ElfFile::address_at_offset(std::uint64_t offset) const {
   return offset;
 }
 
-std::string ElfFile::identity() const {
+std::string ElfFile::identity(bool trusts_build_id) const {
   std::size_t size = 0;
   const char* contents = elf_rawfile(elf_, &size);
   const unsigned char* id = nullptr;
   GElf_Addr place = 0;
   const int length = dwfl_module_build_id(module_, &id, &place);
-  if (length > 0) return std::string(id, id + length) + std::to_string(size);
+  if (trusts_build_id && length > 0) return std::string(id, id + length) + std::to_string(size);
   return std::to_string(std::hash<std::string_view>()({contents, size}));
 }
 

@@ -39,8 +39,9 @@ class ElfFile {
   bool is_go() const { return is_go_; }
 
   std::uint64_t address_at_offset(std::uint64_t offset) const;
-  /// Equal for equal code: the build id and the size, or else a hash of the contents.
-  std::string identity() const;
+  /// Equal for equal code: the build id and the size, or else a hash of the contents. Tools that
+  /// edit a file leave its build id as it is.
+  std::string identity(bool trusts_build_id) const;
   /// A path by which another process can read the file, even if it has been deleted.
   std::string readable_path() const;
   int descriptor() const { return file_.descriptor.get(); }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <map>
-
 #include <span>
+
 #include "profile/symbols/elf_file.hpp"
 
 namespace counters::profile {

@@ -3,8 +3,8 @@
 
 #include <deque>
 #include <map>
-
 #include <unordered_set>
+
 #include "profile/symbols/layout.hpp"
 #include "profile/symbols/source_index.hpp"
 

@@ -1,9 +1,9 @@
 #include "profile/symbols/modules.hpp"
 
-#include <sys/stat.h>
-
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
+
 #include "base/failure.hpp"
 #include "engine/host/system_files.hpp"
 
@@ -37,7 +37,7 @@ Module& Modules::of_file(const std::string& path, OpenedFile file) {
   if (is_copied) file.descriptor = copy_in_memory(file.descriptor);
   std::unique_ptr<ElfFile> elf = ElfFile::open(std::move(file));
   if (!elf) return named(path);
-  const Key key(path, elf->identity());
+  const Key key(path, elf->identity(!is_copied));
   const auto [entry, is_new] = modules_.try_emplace(key, path, std::move(elf));
   if (known.is_read_in_place && known.module != &entry->second) {
     throw Failure(Failure::kWorkload,

@@ -3,9 +3,9 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <memory>
 
-#include <chrono>
 #include "profile/stacks/address_space.hpp"
 #include "profile/stacks/snapshot.hpp"
 

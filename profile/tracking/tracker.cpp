@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <fstream>
+
 #include "base/text.hpp"
 #include "engine/process/process_tree.hpp"
 #include "profile/stacks/process_files.hpp"

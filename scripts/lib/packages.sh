@@ -58,7 +58,7 @@ install_packages() {
 # Installing these would start them, and have them listen. So they are only unpacked, and the tests
 # lay them over /usr in namespaces of their own.
 unpack_servers() {
-  local folder=build/servers archive
+  local folder=build/servers archive program
   if [[ -d $folder/usr ]] || ! command -v apt-get >/dev/null; then return; fi
   install_packages iproute2 openssh-client slurm-client
   rm -rf $folder
@@ -69,6 +69,8 @@ unpack_servers() {
   # shellcheck disable=SC2046  # Package names have no blanks.
   install_packages $(for archive in "$folder"/*.deb; do dpkg-deb --field "$archive" Depends; done |
     tr , '\n' | awk '$1 ~ /^lib/ { print $1 }' | sort -u)
+  # Debian's install scripts would give Slurm's programs their usual names.
+  for program in "$folder"/draft/usr/sbin/*-wlm; do mv "$program" "${program%-wlm}"; done
   mv $folder/draft/usr $folder/usr
 }
 

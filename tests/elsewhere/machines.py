@@ -87,7 +87,7 @@ class Node:
         self.machines = machines
         (self.home / "bin").mkdir(parents=True)
         (self.home / "bin/counterctl").symlink_to(BUILD / "bin/counterctl")
-        (self.home / ".bashrc").write_text("printf 'Welcome!\\n\\0\\377 no newline'")
+        (self.home / ".bashrc").write_text("cd; printf 'Welcome!\\n\\0\\377 no newline'")
         (self.home / "sshd_config").write_text(SSHD.format(top=self.top, home=self.home))
         self.start()
 

@@ -50,10 +50,11 @@ def test_a_suite_is_one_run_with_one_verdict(site):
 
 def test_histories_and_diffs_keep_cpu_models_apart(site):
     run = site.json("run", *ON, *BRIEF, *write_suite(site, {"a": "true", "b": "true"}))
-    other = json.loads(json.dumps(run))
+    exported = json.loads(site.ctl("export", "last").stdout)
+    other, = exported["runs"]
     other["id"] = "0" * 32
     other["hosts"][1]["cpu_model"] = "Another"
-    (site.folder / "other.json").write_text(json.dumps({"runs": [other]}))
+    (site.folder / "other.json").write_text(json.dumps(exported))
     site.ctl("import", "other.json")
     rows = deciding(site.json("diff", run["id"], other["id"]))
     for case in run["cases"]:
@@ -63,7 +64,7 @@ def test_histories_and_diffs_keep_cpu_models_apart(site):
 
 
 def test_a_harness_is_spread_over_the_nodes(site):
-    words = ("--no-simulate", "-r", 12, "--ignore-failure", HARNESS, HARNESS)
+    words = ("--no-simulate", "-r", 12, HARNESS, HARNESS)
     here = site.json("compare", *words)
     names = [case["name"] for case in site.json("show", "last")["cases"]]
     spread = site.json("compare", *ON, *words)
@@ -81,7 +82,7 @@ def test_short_benchmarks_share_a_task_and_outlive_the_client(site, machines):
     (site.folder / "program").chmod(0o755)
     name = site.ctl("run", "--on", "slurm:one", "--send", "program", *BRIEF, *suite, "--detach").stdout.strip()
     (site.folder / "program").unlink()
-    assert len(machines.slurm("squeue", "-h", "-r", "-t", "all", "-n", f"counters-{name[:8]}").splitlines()) == 1
+    assert len(machines.slurm("squeue", "-h", "-r", "-t", "all", "-n", f"counters-{name[:12]}").splitlines()) == 1
     until(lambda: len(list(site.folder.glob(".cache/counters/jobs/*/results/[0-9]*"))) == 12)
     assert not list(site.folder.glob(".cache/**/*.db*"))
     waiters = [site.start("wait", "--json", name) for _ in range(2)]
@@ -123,7 +124,6 @@ def test_a_node_and_the_client_die_and_each_benchmark_counts_once(site, machines
         run = site.json("wait", "last")
     finally:
         node.start()
-        machines.slurm("scontrol", "update", f"NodeName={node.name}", "State=RESUME")
     assert [case["name"] for case in run["cases"]] == [f"b{index}" for index in range(8)]
     assert all(case["metrics"]["wall-time"]["samples"] == 3 for case in run["cases"])
     assert [case["host"] for case in run["cases"]].count(node.name) < 4

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <set>
+
 #include "experiments/elsewhere/batches.hpp"
 #include "experiments/elsewhere/parcel.hpp"
 #include "tests/support/scratch.hpp"

@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include <sys/syscall.h>
+
 #include "engine/process/launcher.hpp"
 #include "engine/process/spawn.hpp"
 #include "engine/simulation/ledger_file.hpp"

@@ -1,6 +1,7 @@
 #include "translator/code/probes.hpp"
 
 #include <cstring>
+
 #include "translator/host/program_memory.hpp"
 
 namespace counters::translator {

@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <cstring>
+
 #include "translator/disguise.hpp"
 
 namespace counters::translator {

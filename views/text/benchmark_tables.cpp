@@ -5,6 +5,7 @@
 #include <map>
 
 #include <fmt/ranges.h>
+
 #include "base/text.hpp"
 #include "proto/runs.hpp"
 #include "views/document/numbers.hpp"

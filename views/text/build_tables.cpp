@@ -3,11 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <sstream>
 
-#include <cmath>
 #include "base/command_line.hpp"
 #include "base/text.hpp"
 #include "proto/runs.hpp"

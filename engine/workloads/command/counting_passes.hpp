@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+
 #include "engine/simulation/simulated_metrics.hpp"
 #include "engine/simulation/simulation.hpp"
 #include "engine/workloads/command/commands.hpp"

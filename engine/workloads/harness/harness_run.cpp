@@ -1,8 +1,9 @@
 #include "engine/workloads/harness/harness_run.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
-#include <fmt/ranges.h>
 #include "analysis/compare/parts.hpp"
 #include "base/failure.hpp"
 #include "engine/harnesses/kinds.hpp"
@@ -118,7 +119,11 @@ v1::Run HarnessRun::measure() && {
   }
   if (tracks.empty()) return run;  // There are more shards than benchmarks.
   v1::CompareSpec verdicts = plan_.spec.command().compare();
-  verdicts.set_suite_size(plan_.suite_size * static_cast<std::uint32_t>(names.size()));
+  const std::size_t found = std::ranges::count_if(tracks, [](const Track& track) {
+    return track.lanes.front().trial.state != SliceResult::kUnknown;
+  });
+  verdicts.set_suite_size(plan_.suite_size *
+                          static_cast<std::uint32_t>(std::max(names.size(), found)));
   verdicts.set_brief(true);
   if (setting_.checks_clock) warn_of_clock(settle_clock(plan_.spec, clock_block_for(run)), run);
   if (run.state() == v1::DONE) sample(tracks, verdicts, run);

@@ -1,9 +1,10 @@
 #include "engine/workloads/harness/slice_sampler.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <random>
 
-#include <fmt/format.h>
 #include "analysis/compare/comparison.hpp"
 #include "analysis/statistics/median.hpp"
 #include "analysis/statistics/orders.hpp"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <sched.h>
+
 #include "base/command_line.hpp"
 #include "base/text.hpp"
 #include "engine/metrics/span_figures.hpp"

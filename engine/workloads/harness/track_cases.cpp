@@ -1,9 +1,10 @@
 #include "engine/workloads/harness/track_cases.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
 #include "analysis/compare/benchmarks.hpp"
 #include "base/command_line.hpp"
 #include "base/text.hpp"

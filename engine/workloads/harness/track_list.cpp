@@ -107,12 +107,14 @@ Tracks make_tracks(std::vector<std::vector<Benchmark>> listed, const v1::Harness
     for (Benchmark& each : listed[side]) {
       const auto [known, is_new] = by_name.try_emplace(each.name);
       Track*& track = known->second;
-      if (is_new && all_names.size() % std::max(spec.shards(), 1U) == spec.shard()) {
+      const std::size_t shard =
+          each.may_be_other_output ? 0 : all_names.size() % std::max(spec.shards(), 1U);
+      if (is_new && shard == spec.shard()) {
         track = &tracks.emplace_back();
         track->name = each.name;
         track->is_compared = listed.size() > 1;
       }
-      if (is_new) all_names.push_back(each.name);
+      if (is_new && !each.may_be_other_output) all_names.push_back(each.name);
       if (track != nullptr) track->lanes.emplace_back(side, std::move(each));
     }
   }
