@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """`counterctl explain` beside `perf record --call-graph dwarf` with `perf script`.
 
-Both sample the CPU clock 1,000 times a second and copy 48K of stack. "perf" is as it comes, and "lean
-perf" leaves out BPF events, build ids and inlined frames, which take most of its time. Needs
+Both sample the CPU clock 1,000 times a second and copy 48K of stack. "perf" is as it comes, and
+"lean perf" leaves out BPF events, build ids and inlined frames, which take most of its time. Needs
 linux-perf, g++, gzip and node. Exits with 1 if a target is missed: at most half of what lean perf
 adds, a program at most 5% slower, shares within 2 points, no sample lost, and steady memory.
 """
@@ -62,7 +62,7 @@ def added_time(name: str, command: list[str]) -> bool:
     print(f"{name}: {alone * 1000:.0f} ms alone; we add {(own - alone) * 1000:.0f} ms, "
           f"{(own - alone) / (usual - alone):.3f} of perf's (once), "
           f"{(own - alone) / (peer - alone):.2f} of lean perf's")
-    return own - alone <= (peer - alone) / 2
+    return bool(own - alone <= (peer - alone) / 2)
 
 
 def slowdown(name: str, command: list[str], cores: int = 2) -> bool:
@@ -75,7 +75,7 @@ def slowdown(name: str, command: list[str], cores: int = 2) -> bool:
                       / plain["cases"][0]["metrics"]["wall-time"]["mean"])
     low, middle, high = statistics.quantiles(ratios)
     print(f"{name}: slowed by {middle - 1:+.1%} (quartiles {low - 1:+.1%} and {high - 1:+.1%})")
-    return middle <= 1.05
+    return bool(middle <= 1.05)
 
 
 def shares(name: str, command: list[str]) -> bool:
@@ -103,7 +103,8 @@ def long_recordings() -> bool:
     """Two busy threads, within the locked memory of a user whose ulimit -l is 0."""
     peaks, lost = [], 0
     for budget in (5, 40):
-        busy = subprocess.Popen(["xz", "-T2", "-0", "-c", "/dev/urandom"], stdout=subprocess.DEVNULL)
+        busy = subprocess.Popen(["xz", "-T2", "-0", "-c", "/dev/urandom"],
+                                stdout=subprocess.DEVNULL)
         watcher = subprocess.Popen(
             ["prlimit", "--memlock=0", "setpriv", "--bounding-set=-ipc_lock", COUNTERCTL, "explain",
              "--json", "--pid", str(busy.pid), "--budget", f"{budget}s"], stdout=subprocess.PIPE)
@@ -123,8 +124,8 @@ def main() -> int:
         os.chdir(folder)
         os.environ["COUNTERS_STATE_DIR"] = folder
         commands = programs()
-        met = [check(name, command) for check in (added_time, slowdown, shares)
-               for name, command in commands.items()]
+        met = [is_met for name, command in commands.items() for is_met in
+               (added_time(name, command), slowdown(name, command), shares(name, command))]
         # The worst case has no target: each switch between threads costs two records.
         slowdown("two processes that only wake each other", [STACKS, "chatter", "20000"], cores=1)
         return int(not all([*met, long_recordings()]))

@@ -25,7 +25,8 @@ if sys.argv[1] == "more":
 def explain(folder: str, second: str) -> Any:
     sides = [f"/usr/bin/python3 -S {folder}/work.py {word}" for word in ("same", second)]
     return json.loads(subprocess.check_output(
-        [COUNTERCTL, "explain", "--state-dir", folder, "--json", "--budget", "2s", "--limit", "9999",
+        [COUNTERCTL, "explain", "--state-dir", folder, "--json", "--budget", "2s", "--limit",
+         "9999",
          *sides], stderr=subprocess.DEVNULL))
 
 
@@ -42,8 +43,8 @@ def main() -> int:
         alarms = sum(shows_difference(explain(folder, "same")) for _ in range(trials))
         paths = [explain(folder, "more").get("changed_path") for _ in range(trials // 5)]
     print(f"against itself: {alarms} of {trials} profiles show a difference")
-    print(f"changed: {sum(bool(path and path['difference'] > 0) for path in paths)} of {len(paths)} "
-          "name a path that grew")
+    grown = sum(bool(path and path["difference"] > 0) for path in paths)
+    print(f"changed: {grown} of {len(paths)} name a path that grew")
     return int(alarms * 20 > trials)
 
 

@@ -23,7 +23,8 @@ endif()
 set(CPACK_DEBIAN_COUNTERS_PACKAGE_NAME counters)
 set(CPACK_DEBIAN_COUNTERS_PACKAGE_DEPENDS
   "init-system-helpers (>= 1.52), systemd | systemd-standalone-sysusers | systemd-sysusers")
-set(CPACK_DEBIAN_COUNTERS_PACKAGE_SUGGESTS "bash-completion, binutils, git, libcounters-dev, valgrind")
+set(CPACK_DEBIAN_COUNTERS_PACKAGE_SUGGESTS
+  "bash-completion, binutils, git, libcounters-dev, openssh-client, slurm-client, valgrind")
 set(CPACK_DEBIAN_COUNTERS_PACKAGE_CONTROL_EXTRA
   ${CMAKE_CURRENT_LIST_DIR}/postinst ${CMAKE_CURRENT_LIST_DIR}/prerm
   ${CMAKE_CURRENT_LIST_DIR}/postrm)

@@ -50,7 +50,7 @@ SelectTypeParameters=CR_Core
 ReturnToService=2
 SlurmdParameters=config_overrides
 MailProg=/bin/true
-MaxArraySize=4
+MaxArraySize={most_tasks}
 StateSaveLocation={top}/state
 SlurmdSpoolDir={top}/spool-%n
 SlurmctldPidFile={top}/slurmctld.pid
@@ -97,7 +97,8 @@ class Node:
             "unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc",
             "taskset", "-c", self.cpu, "bash", "-ec", f"""
             hostname {self.name}; mount -t tmpfs tmpfs {self.top}/private; echo
-            read -r; ip link set lo up; ip address add {self.address}/24 dev eth0; ip link set eth0 up
+            read -r; ip link set lo up
+            ip address add {self.address}/24 dev eth0; ip link set eth0 up
             /usr/sbin/sshd -D -e -f {self.home}/sshd_config & {slurmd}
             until [[ $(ss -Hltn sport 22) ]]; do sleep 0.01; done; echo; wait""",
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
@@ -119,7 +120,7 @@ class Node:
 
 
 class Machines:
-    def __init__(self, has_slurm):
+    def __init__(self, has_slurm, most_tasks=4):
         assert os.environ["COUNTERS_TEST_NAMESPACES"]
         self.top = top = Path(tempfile.mkdtemp(prefix="counters-"))
         top.chmod(0o755)
@@ -136,7 +137,7 @@ class Machines:
         run("ip", "address", "add", f"{NETWORK}.1/24", "dev", "bridge0")
         run("ip", "link", "set", "bridge0", "up")
         if has_slurm:
-            self.start_controller()
+            self.start_controller(most_tasks)
         self.nodes = [Node(self, index) for index in range(len(NAMES))]
         if has_slurm:
             self.await_idle()
@@ -148,9 +149,10 @@ class Machines:
                 **{"stdout": log, "stderr": log, **options}))
         return self.processes[-1]
 
-    def start_controller(self):
+    def start_controller(self, most_tasks):
         top = self.top
-        (top / "slurm.conf").write_text(SLURM.format(top=top, network=NETWORK))
+        (top / "slurm.conf").write_text(SLURM.format(top=top, network=NETWORK,
+                                                     most_tasks=most_tasks))
         (top / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         (top / "munge.key").write_bytes(os.urandom(64))
         (top / "munge.key").chmod(0o600)

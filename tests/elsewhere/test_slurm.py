@@ -32,19 +32,24 @@ def write_suite(site, commands):
 
 
 def test_a_suite_is_one_run_with_one_verdict(site):
-    commands = {f"b{index}": "echo {side} $(hostname) $SECRET >>log-" + str(index) for index in range(5)}
+    commands = {f"b{index}": "echo {side} $(hostname) $SECRET >>log-" + str(index)
+                for index in range(5)}
     commands["slow"] = "sleep 0.0{side}"
-    comparison = site.json("compare", *ON, *write_suite(site, commands), "--set", "side=0,2", "--no-simulate",
-                           "-r", 30, "--fail-above", "50%", "--env", "SECRET=kept", "--label", "whole",
+    comparison = site.json("compare", *ON, *write_suite(site, commands), "--set", "side=0,2",
+                           "--no-simulate",
+                           "-r", 30, "--fail-above", "50%", "--env", "SECRET=kept", "--label",
+                           "whole",
                            "--slurm-option=--time=5", status=3)
     assert set(deciding(comparison)) == set(commands) and comparison["verdict"] == "WORSE"
     run = site.json("show", "last")
     assert run["label"] == "whole" and [host["name"] for host in run["hosts"]] == ["node1", "node2"]
     assert [case["name"].split()[0] for case in run["cases"][::2]] == list(commands)
-    assert {each["command"]["compare"]["suite_size"] for each in run["spec"]["suite"]["benchmarks"]} == {6}
+    assert {each["command"]["compare"]["suite_size"]
+            for each in run["spec"]["suite"]["benchmarks"]} == {6}
     for index in range(5):
         node = run["cases"][2 * index]["host"]
-        assert set((site.folder / f"log-{index}").read_text().splitlines()) == {f"0 {node} kept", f"2 {node} kept"}
+        assert set((site.folder / f"log-{index}").read_text().splitlines()) == {f"0 {node} kept",
+                                                                                f"2 {node} kept"}
     assert "On node1, node2" in site.ctl("show", "last").stdout
 
 
@@ -68,7 +73,8 @@ def test_a_harness_is_spread_over_the_nodes(site):
     here = site.json("compare", *words)
     names = [case["name"] for case in site.json("show", "last")["cases"]]
     spread = site.json("compare", *ON, *words)
-    assert set(deciding(spread)) == set(deciding(here)) and spread["confidence"] == here["confidence"]
+    assert set(deciding(spread)) == set(deciding(here))
+    assert spread["confidence"] == here["confidence"]
     run = site.json("show", "last")
     assert [case["name"] for case in run["cases"]] == names
     assert run["spec"]["command"]["compare"]["suite_size"] == len(names) // 2
@@ -80,9 +86,11 @@ def test_short_benchmarks_share_a_task_and_outlive_the_client(site, machines):
     suite = write_suite(site, {f"b{index}": "./program" for index in range(12)})
     (site.folder / "program").write_text("#!/bin/sh\n")
     (site.folder / "program").chmod(0o755)
-    name = site.ctl("run", "--on", "slurm:one", "--send", "program", *BRIEF, *suite, "--detach").stdout.strip()
+    name = site.ctl("run", "--on", "slurm:one", "--send", "program", *BRIEF, *suite,
+                    "--detach").stdout.strip()
     (site.folder / "program").unlink()
-    assert len(machines.slurm("squeue", "-h", "-r", "-t", "all", "-n", f"counters-{name[:12]}").splitlines()) == 1
+    assert len(machines.slurm("squeue", "-h", "-r", "-t", "all", "-n",
+                              f"counters-{name[:12]}").splitlines()) == 1
     until(lambda: len(list(site.folder.glob(".cache/counters/jobs/*/results/[0-9]*"))) == 12)
     assert not list(site.folder.glob(".cache/**/*.db*"))
     waiters = [site.start("wait", "--json", name) for _ in range(2)]
@@ -144,7 +152,8 @@ def test_a_task_that_always_dies_is_listed_and_blocks_the_gate(site):
 
 def test_mistakes_are_refused_before_anything_is_queued(site):
     assert "no partition absent" in site.ctl("--on", "slurm:absent", "run", "sum", status=2).stderr
-    assert "sbatch failed" in site.ctl(*ON, "--slurm-option=--nonsense", "run", "sum", status=1).stderr
+    assert "sbatch failed" in site.ctl(*ON, "--slurm-option=--nonsense", "run", "sum",
+                                       status=1).stderr
     assert "login node" in site.ctl(*ON, "run", "sum", status=1, env={"PATH": "/nowhere"}).stderr
     for words in [(*ON, "doctor"), ("--slurm-option=-x", "status"), ("--send", ".", "status"),
                   (*ON, "run", "--show-output", "--", "true"), (*ON, "run", "--pid", 1)]:

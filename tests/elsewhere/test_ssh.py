@@ -53,7 +53,8 @@ def test_other_subcommands_and_statuses(site, node):
     assert site.json("status", *ON)["store"].startswith(str(node.home))
     site.ctl(*ON, "explain", "-r", 1, "-o", "here.folded", "sleep 0.05")
     assert "[sleeping]" in (site.folder / "here.folded").read_text()
-    assert "\n  broken\n" in site.ctl(*ON, "run", "--shell", "--", "echo broken >&2; false", status=1).stderr
+    assert "\n  broken\n" in site.ctl(*ON, "run", "--shell", "--", "echo broken >&2; false",
+                                      status=1).stderr
     site.ctl(*ON, "show", "nothing", status=2)
     assert site.json("compare", *ON, "--fail-above", "5%", "--no-simulate", "true", "sleep 0.02",
                      status=3)["verdict"] == "WORSE"
@@ -105,10 +106,12 @@ def test_what_is_unchanged_is_not_sent_again(site, node):
 def test_several_hosts_run_at_once_and_print_side_by_side(site, machines):
     meet = f"touch {machines.top}/met-$(hostname); until [ -e {machines.top}/met-node1 " \
         f"-a -e {machines.top}/met-node2 ]; do sleep 0.01; done"
-    text = site.ctl("--on", "node1,node2", "run", *BRIEF, "--timeout", "20s", "--name", "meet", "--shell", "--", meet).stdout
+    text = site.ctl("--on", "node1,node2", "run", *BRIEF, "--timeout", "20s", "--name", "meet",
+                    "--shell", "--", meet).stdout
     assert ["case", "metric", "node1", "node2"] in [line.split() for line in text.splitlines()]
     assert len(site.states()) == 2
-    runs = json.loads(site.ctl("--on", "node1,closed,node2", *QUICK, "--json", status=1).stdout)["runs"]
+    runs = json.loads(site.ctl("--on", "node1,closed,node2", *QUICK, "--json",
+                               status=1).stdout)["runs"]
     assert [run["host"]["name"] for run in runs] == ["node1", "node2"]
     assert list(site.json("doctor", "--on", "node2,node1")) == ["node2", "node1"]
 
@@ -122,7 +125,8 @@ def test_revisions_and_bisect_build_here_and_measure_there(site, node):
     git("init", "-q")
     commits = []
     for number, seconds in enumerate(("0.001", "0.001", "0.02", "0.02")):
-        script(site.folder / "project/source", f"# {number}\ngrep -q login built-on && grep -q line && "
+        script(site.folder / "project/source",
+               f"# {number}\ngrep -q login built-on && grep -q line && "
                f"test $(hostname) = node1 && sleep {seconds}")
         git("add", "source")
         git("commit", "-qm", "step")
@@ -130,7 +134,8 @@ def test_revisions_and_bisect_build_here_and_measure_there(site, node):
     (site.folder / "project/input").write_text("line\n")
     common = (*ON, "--build", "cp source {out}; hostname >built-on", "--input", "input", "{out}")
     there = {"cwd": site.folder / "project"}
-    assert site.json("compare", "--no-simulate", "--revisions", "HEAD~2,HEAD", *common, **there)["verdict"] == "WORSE"
+    assert site.json("compare", "--no-simulate", "--revisions", "HEAD~2,HEAD", *common,
+                     **there)["verdict"] == "WORSE"
     assert site.json("show", "last")["cases"][1]["revision"]["commit"] == commits[3]
     profile = site.json("explain", "-r", 2, "--revisions", "HEAD~2,HEAD", *common, **there)
     assert profile["functions"][0]["name"] == "[sleeping]"
@@ -180,7 +185,8 @@ def test_what_comes_back_is_checked(site, report, message):
     (site.folder / "answer").write_bytes(f"\ncounterctl-serves {version}\n".encode()
                                          + field(0, field(1, report) + b"\x10\x01"))
     script(site.folder / "ssh", "cat answer")
-    done = site.ctl("--on", "x", "explain", "-o", "a.html", "true", status=1, env={"COUNTERS_SSH": "./ssh"})
+    done = site.ctl("--on", "x", "explain", "-o", "a.html", "true", status=1,
+                    env={"COUNTERS_SSH": "./ssh"})
     assert message in done.stderr and "\x1b" not in done.stderr
     assert not list(site.folder.parent.rglob("stolen")) and not site.states()
 
@@ -219,7 +225,8 @@ def test_no_result_is_lost_or_doubled_and_no_process_stays(site, node, fault, se
 
 def test_a_detached_run_keeps_its_files_and_is_fetched_once(site, node):
     subprocess.run([*site.environment["COUNTERS_SSH"].split(), "-T", "node1",
-                    f"setsid -f {BUILD}/bin/countersd </dev/null &>/dev/null"], check=True, capture_output=True)
+                    f"setsid -f {BUILD}/bin/countersd </dev/null &>/dev/null"], check=True,
+                   capture_output=True)
     try:
         until(lambda: not site.json("status", *ON)["embedded"])
         shutil.copy(WORKLOAD, site.folder / "program")

@@ -100,7 +100,8 @@ def test_a_change_has_colour_and_noise_is_grey(site, browser, scheme, width):
 
 
 def test_names_stay_text(site, browser):
-    site.ctl("explain", "-r", 1, "--warmup", 0, "-o", "a.html", f"{STACKS} generate {WORK} '{HOSTILE}'")
+    site.ctl("explain", "-r", 1, "--warmup", 0, "-o", "a.html",
+             f"{STACKS} generate {WORK} '{HOSTILE}'")
     Path((site.folder / "map-path").read_text()).unlink()
     browser.open(site.folder / "a.html")
     click(browser, bars(browser)[HOSTILE])

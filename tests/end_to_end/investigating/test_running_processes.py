@@ -64,7 +64,8 @@ def test_a_process_that_only_sleeps_shows_where(site):
 def test_a_process_whose_main_thread_has_ended(site):
     busy = site.spawn(STACKS, "orphan", 1000 * WORK)
     until(lambda: Path(f"/proc/{busy.pid}/stat").read_text().split()[2] == "Z")
-    assert site.json("explain", "--pid", busy.pid, "--budget", "200ms")["functions"][0]["name"] == "spin"
+    assert site.json("explain", "--pid", busy.pid, "--budget",
+                     "200ms")["functions"][0]["name"] == "spin"
 
 
 def test_a_deleted_and_replaced_program_has_its_own_names(unprivileged):
@@ -92,7 +93,8 @@ def test_a_file_in_the_processs_own_mount_namespace(site):
     (site.folder / "inner").mkdir()
     shutil.copy("/bin/true", site.folder / "inner/stacks")
     server = start_server(site, "unshare", "--mount", "sh", "-c",
-                          f'mount -t tmpfs none inner; cp {STACKS} inner; exec inner/stacks "$@"', "sh")
+                          f'mount -t tmpfs none inner; cp {STACKS} inner; exec inner/stacks "$@"',
+                          "sh")
     assert share_with(explained(site, server, "t")[1], "in_thread", "spin") > 0.7
 
 

@@ -76,7 +76,8 @@ def test_python(tidy):
     profile, stacks = stacks_of(tidy, f"{pythons[0]} a.py")
     assert costs(profile)["py::fib"]["share"] > 0.05
     assert share_with(stacks, "_start", "py::<module>", "py::outer", "py::fib") > 0.4
-    assert any(stack[-1] == "py::fib" and "py::outer;py::fib" in ";".join(stack) for stack in stacks)
+    assert any(stack[-1] == "py::fib" and "py::outer;py::fib" in ";".join(stack)
+               for stack in stacks)
 
 
 @needs("go")
@@ -98,7 +99,8 @@ def test_rust(site):
         fn mix(x: u64) -> u64 { x.wrapping_mul(x ^ 0x9e3779b97f4a7c15).rotate_left(7) }
         #[inline(never)] fn outer(n: u64) -> u64 { (0..n).fold(1, |x, i| mix(x + i)) }
         fn main() { println!("{}", outer(std::env::args().count() as u64 * 100_000_000)); }""")
-    subprocess.run(["sh", "-c", "PATH=/usr/bin:$PATH rustc -O -g a.rs"], cwd=site.folder, check=True)
+    subprocess.run(["sh", "-c", "PATH=/usr/bin:$PATH rustc -O -g a.rs"], cwd=site.folder,
+                   check=True)
     _, stacks = stacks_of(site, "./a")
     assert share_with(stacks, "_start", "a::main", "a::outer", "fold", "a::mix") > 0.3
 

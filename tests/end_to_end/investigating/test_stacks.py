@@ -101,7 +101,8 @@ def test_threads_on_one_core_wait_for_it(site):
     main, *workers = profile["sides"][0]["threads"]
     assert [thread["name"] for thread in workers] == ["worker", "worker #2"]
     assert main["sleeping"] > workers[0]["running"] > 0
-    assert all(each["waiting_for_core"] > each["running"] / 3 > each["sleeping"] for each in workers)
+    assert all(each["waiting_for_core"] > each["running"] / 3 > each["sleeping"]
+               for each in workers)
     process, = profile["sides"][0]["processes"]
     assert process["running"] == pytest.approx(sum(each["running"] for each in [main, *workers]))
     assert share_with(stacks, "[stacks: worker", "in_thread", "spin") > 0.8
