@@ -14,6 +14,9 @@ namespace counters {
 
 class HelpLayout : public CLI::FormatterBase {
  public:
+  /// The options of this group come last.
+  static constexpr const char* kSharedGroup = "For every subcommand";
+
   /// `operands` maps a subcommand's name to the end of its usage line, for subcommands whose usage
   /// cannot be derived from their positional arguments.
   explicit HelpLayout(std::size_t column, std::map<std::string, std::string> operands = {})
@@ -44,9 +47,10 @@ class HelpLayout : public CLI::FormatterBase {
     for (const std::string& group : app->get_groups()) {
       // Newer versions of CLI11 call the default group OPTIONS. An option without a group is
       // hidden.
-      if (!group.empty()) help += section(group == "OPTIONS" ? "Options" : group, groups[group]);
+      if (!group.empty() && group != kSharedGroup)
+        help += section(group == "OPTIONS" ? "Options" : group, groups[group]);
     }
-    return help + section("Subcommands", subcommands);
+    return help + section("Subcommands", subcommands) + section(kSharedGroup, groups[kSharedGroup]);
   }
 
  private:

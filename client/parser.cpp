@@ -111,6 +111,8 @@ class Parser {
 
  private:
   void add_shared_options(CLI::App& app) {
+    const std::string own_group = app.option_defaults()->get_group();
+    app.option_defaults()->group(HelpLayout::kSharedGroup);
     Destination& to = arguments_.destination;
     add_value(app, "--socket", "PATH", "The daemon to talk to ($COUNTERS_SOCKET)",
               [&](const std::string& path) { to.socket = as_path(path); });
@@ -124,6 +126,7 @@ class Parser {
         "--verbose", [&] { arguments_.is_verbose = true; },
         "Show the rows and notes that are left out by default");
     add_elsewhere_options(app, arguments_.elsewhere);
+    app.option_defaults()->group(own_group);
   }
 
   CLI::App app_{"Measures, compares and explains what code costs in time, cycles and instructions.",

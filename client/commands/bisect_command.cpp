@@ -109,6 +109,8 @@ Command define_bisect(CLI::App& app, Arguments&) {
   app.option_defaults()->group("Measuring");
   add_measuring_options(app, *options->submit.mutable_spec());
   remove_options(app, {"--fail-above", "--name", "--allow-new", "--exclusive"});
+  app.get_option("--prepare")->description("Run before every execution, unmeasured");
+  app.get_option("--cleanup")->description("Run after the last execution of each comparison");
   app.get_option("--budget")->description("Time for each comparison (default: 5s to 15s)");
   app.get_option("--timeout")->description("Stop if the whole search takes longer");
   return [options, &app](const Arguments& arguments, Link& link) {

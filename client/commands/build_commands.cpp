@@ -49,6 +49,7 @@ void add_build_options(CLI::App& app, BuildRequest& request, const char* help_of
   app.get_option("--name")->description("The name under which the program's results are stored");
   app.get_option("--prepare")
       ->description("Run before every execution, unmeasured; may have placeholders");
+  app.get_option("--cleanup")->description("Run after the last execution");
   add_harness_options(app, request.command.harness);
   app.option_defaults()->group("Measuring");
   add_measuring_options(app, *request.submit.mutable_spec());

@@ -2,8 +2,10 @@
 
 #include "client/commands/commands.hpp"
 #include "client/connection/link.hpp"
+#include "client/connection/whereabouts.hpp"
 #include "client/options/option_values.hpp"
 #include "client/output/output.hpp"
+#include "proto/runs.hpp"
 
 namespace counters::client {
 namespace {
@@ -35,6 +37,9 @@ int list_runs(v1::Request request, const Arguments& arguments, Link& link) {
   } while (wanted > 0 && all.has_next_page());
 
   print_result(all, arguments.format);
+  for (const Whereabouts& run : list_whereabouts(arguments.destination))
+    print_note(fmt::format("a run is still on {}; to fetch it: counterctl wait {}",
+                           run.host.empty() ? "the cluster" : run.host, short_id(run.id)));
   // The JSON already has the next page's token and the store's path.
   if (arguments.format == Format::kJson) return 0;
   if (all.has_next_page())

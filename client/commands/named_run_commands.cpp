@@ -12,11 +12,17 @@
 namespace counters::client {
 namespace {
 
-/// For `wait` and `cancel`. Empty unless the run was left on another host or on a cluster.
+/// Empty unless the run was left on another host or on a cluster.
 std::optional<int> act_elsewhere(const std::string& name, Arguments arguments, Link& link) {
   if (arguments.task != nullptr) return std::nullopt;
   const std::optional<Whereabouts> found = find_whereabouts(name, arguments, link);
   if (!found) return std::nullopt;
+  if (arguments.subcommand != "wait" && arguments.subcommand != "cancel") {
+    if (name == "last") return std::nullopt;
+    throw Failure(Failure::kInvalid,
+                  "that run is not stored here yet; fetch it with: counterctl wait {}",
+                  short_id(found->id));
+  }
   if (found->host.empty())
     return arguments.subcommand == "wait" ? await_cluster_run(*found, arguments, link)
                                           : cancel_cluster_run(*found, arguments, link);
@@ -35,10 +41,8 @@ Command define_named(CLI::App& app, v1::RunName* (v1::Request::*field)(),
     run->set_name(as_text(name));
   })->required();
   return [request, run, print](const Arguments& arguments, Link& link) {
-    if (request->has_wait() || request->has_cancel()) {
-      if (const std::optional<int> status = act_elsewhere(run->name(), arguments, link))
-        return *status;
-    }
+    if (const std::optional<int> status = act_elsewhere(run->name(), arguments, link))
+      return *status;
     return print(link.ask_stored(*request), arguments);
   };
 }

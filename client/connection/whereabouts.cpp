@@ -1,8 +1,8 @@
 // Each run has a file that is named by its id. It holds `host NAME` or `folder PATH`.
 #include "client/connection/whereabouts.hpp"
 
+#include <algorithm>
 #include <fstream>
-#include <map>
 
 #include "base/failure.hpp"
 #include "client/output/output.hpp"
@@ -41,28 +41,35 @@ void forget_whereabouts(const std::string& id, const Destination& destination) {
   remove(own_folder(destination, kNotes) / id, missing);
 }
 
+std::vector<Whereabouts> list_whereabouts(const Destination& destination) {
+  std::vector<Whereabouts> runs;
+  std::error_code gone;
+  for (const engine::Path& file :
+       std::filesystem::directory_iterator(own_folder(destination, kNotes), gone)) {
+    const std::string text = engine::read_text(file).value_or("");
+    const Whereabouts run{file.filename(), engine::find_field(text, "host").value_or(""),
+                          engine::find_field(text, "folder").value_or(""),
+                          last_write_time(file, gone)};
+    if (!run.host.empty() || !run.folder.empty()) runs.push_back(run);
+  }
+  std::ranges::sort(runs, {}, &Whereabouts::noted);
+  return runs;
+}
+
 std::optional<Whereabouts> find_whereabouts(const std::string& name, const Arguments& arguments,
                                             Link& link) {
   const bool is_last = name == "last", is_of_cluster = arguments.elsewhere.partition.has_value();
-  std::map<std::filesystem::file_time_type, Whereabouts> found;
-  std::size_t matches = 0;
-  std::error_code gone;
-  for (const engine::Path& file :
-       std::filesystem::directory_iterator(own_folder(arguments.destination, kNotes), gone)) {
-    const std::string id = file.filename(), text = engine::read_text(file).value_or("");
-    const Whereabouts run{id, engine::find_field(text, "host").value_or(""),
-                          engine::find_field(text, "folder").value_or("")};
-    if (run.folder.empty() && (is_of_cluster || run.host.empty())) continue;
-    if (!is_last && (name.empty() || !id.starts_with(name))) continue;
-    found[last_write_time(file, gone)] = run;
-    ++matches;
-  }
-  if (matches > 1 && !is_last)
+  std::vector<Whereabouts> found = list_whereabouts(arguments.destination);
+  std::erase_if(found, [&](const Whereabouts& run) {
+    return (is_of_cluster && run.folder.empty()) ||
+           (!is_last && (name.empty() || !run.id.starts_with(name)));
+  });
+  if (found.size() > 1 && !is_last)
     throw Failure(Failure::kInvalid, "several runs have an id that starts with {}", name);
   if (found.empty() ||
-      (is_last && !is_of_cluster && !is_newer_than_store(found.rbegin()->first, link)))
+      (is_last && !is_of_cluster && !is_newer_than_store(found.back().noted, link)))
     return std::nullopt;
-  return found.rbegin()->second;
+  return found.back();
 }
 
 }  // namespace counters::client

@@ -1,10 +1,16 @@
 #include "client/options/elsewhere_options.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <map>
+#include <set>
 
 #include "base/command_line.hpp"
 #include "base/failure.hpp"
 #include "client/options/option_values.hpp"
+#include "client/output/output.hpp"
+#include "experiments/elsewhere/parcel.hpp"
 
 namespace counters::client {
 namespace {
@@ -17,8 +23,8 @@ void check_host(const std::string& host) {
     return std::isalnum(sign) != 0 ||
            std::string_view("._-@:%[]/+").find(char(sign)) != std::string::npos;
   };
-  if (std::ranges::all_of(host, is_plain) && !host.starts_with('-') &&
-      host.find("@-") == std::string::npos)
+  if (std::ranges::all_of(host, is_plain) && !host.starts_with('-') && !host.starts_with('@') &&
+      !host.starts_with('+') && host.find("@-") == std::string::npos)
     return;
   throw Failure(
       Failure::kInvalid,
@@ -43,6 +49,8 @@ void set_places(const std::string& list, Elsewhere& elsewhere) {
 void add_slurm_option(const std::string& text, Elsewhere& elsewhere) {
   if (!text.starts_with('-'))
     throw Failure(Failure::kInvalid, "give an option of sbatch, as in --slurm-option=--time=30");
+  if (text == "--wait" || text == "-W")
+    throw Failure(Failure::kInvalid, "counterctl waits by itself; leave out {}", text);
   // A value that follows an equals sign is taken as it is, with the & or | of a constraint.
   if (text.find('=') < text.find(' ')) return elsewhere.slurm_options.push_back(text);
   for (const std::string& word : split_command(text)) elsewhere.slurm_options.push_back(word);
@@ -51,6 +59,34 @@ void add_slurm_option(const std::string& text, Elsewhere& elsewhere) {
 std::vector<std::string> values_of(const CLI::App& app, const char* option) {
   const CLI::Option* found = app.get_option_no_throw(option);
   return found != nullptr ? found->results() : std::vector<std::string>();
+}
+
+/// The other machine would read its own file of that name, if it has one.
+void check_sent_paths(const Arguments& arguments) {
+  const std::set<std::string> of_this_side{"--send", "--state-dir", "--socket", "-o", "--output"};
+  std::map<std::string, std::string> places;
+  for (const std::string& name : arguments.elsewhere.sent) {
+    const auto [whole, place] = experiments::place_named(name);
+    places[whole] = place;
+    if (name.starts_with("../")) places[name] = place;
+  }
+  std::string previous;
+  for (const std::string& word : arguments.words) {
+    if (of_this_side.contains(std::exchange(previous, word)) ||
+        of_this_side.contains(word.substr(0, word.find('='))))
+      continue;
+    std::vector<std::string> parts;
+    for (const std::string& part : boost::split(parts, word, boost::is_any_of(" ='\""))) {
+      for (const auto& [path, place] : places) {
+        if (!(part + "/").starts_with(path + "/")) continue;
+        const engine::Path there =
+            engine::Path(place + part.substr(path.size())).lexically_normal();
+        throw Failure(Failure::kInvalid,
+                      "what --send copies has another path there; write {} for {}",
+                      quote_argument("./" + there.string()), quote_argument(part));
+      }
+    }
+  }
 }
 
 void check_combination(const Arguments& arguments) {
@@ -73,6 +109,7 @@ void check_combination(const Arguments& arguments) {
   if (elsewhere.hosts.size() > 1 && (is_one_of({"bisect"}) || !arguments.output_files.empty()))
     fault = "bisect and -o take one host";
   if (fault != nullptr) throw Failure(Failure::kInvalid, "{}", fault);
+  if (!arguments.builds_here) check_sent_paths(arguments);
 }
 
 }  // namespace
@@ -99,10 +136,24 @@ void finish_elsewhere_options(const CLI::App& subcommand, Arguments& arguments) 
   if (subcommand.get_option_no_throw("-o") != nullptr)
     arguments.output_files = values_of(subcommand, "-o");
   std::erase(arguments.output_files, "-");
+  const bool is_in_copy = !arguments.elsewhere.sent.empty() && arguments.task == nullptr;
+  for (const std::string& output : values_of(subcommand, "--output")) {
+    if (is_in_copy && subcommand.get_option_no_throw("-o") == nullptr && output != "pipe" &&
+        output != "null" && !output.starts_with('/'))
+      print_note(quote_argument(output) +
+                 " goes with the working folder there; to keep it, give an absolute path");
+  }
   if (arguments.task == nullptr) return check_combination(arguments);
   // These options are about the client's side.
   arguments.elsewhere = {};
   arguments.destination = {};
+}
+
+void hint_at_sending(const std::string& error) {
+  if (error.find(errno_text(ENOENT)) != std::string::npos)
+    print_note(
+        "paths are those of the other machine; --send PATH copies a file into the working folder "
+        "there");
 }
 
 }  // namespace counters::client

@@ -67,14 +67,15 @@ void check_pid_options(const CLI::App& app, const v1::RunSpec& spec) {
 }
 
 void add_command_options(CLI::App& app, CommandOptions& options) {
-  add_value(app, "--name", "TEXT", "What to call the command; once for each",
+  add_value(app, "--name", "TEXT", "What to call the command; give one for each",
             [&](const std::string& name) { options.names.push_back(as_text(name)); })
       ->take_all();
   add_value(app, "--prepare", "COMMAND",
-            "Run before every execution, unmeasured; once, or once for each",
+            "Run before every execution, unmeasured; give one, or one for each command",
             [&](const std::string& line) { options.prepares.push_back(line); })
       ->take_all();
-  add_value(app, "--cleanup", "COMMAND", "Run after the last execution; once, or once for each",
+  add_value(app, "--cleanup", "COMMAND",
+            "Run after the last execution; give one, or one for each command",
             [&](const std::string& line) { options.cleanups.push_back(line); })
       ->take_all();
   add_value(app, "--output", "WHERE", "Standard output: pipe (default), null or a FILE",

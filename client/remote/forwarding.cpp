@@ -6,6 +6,7 @@
 #include "client/connection/imports.hpp"
 #include "client/connection/interruption.hpp"
 #include "client/connection/whereabouts.hpp"
+#include "client/options/elsewhere_options.hpp"
 #include "client/output/output.hpp"
 #include "client/remote/host_answers.hpp"
 #include "experiments/revisions/revision.hpp"
@@ -66,6 +67,20 @@ int gravest_status(const std::list<Visit>& visits) {
   return std::ranges::max_element(visits, {}, gravity)->exit.status();
 }
 
+/// Appends a host's CSV to `all`, which has one header, and the host in a first column.
+void add_rows_of(const std::string& host, const std::string& csv, std::string& all) {
+  bool is_quoted = false, is_header = true;
+  std::string row;
+  for (const char each : csv) {
+    row += each;
+    is_quoted = is_quoted != (each == '"');
+    if (each != '\n' || is_quoted) continue;
+    if (!is_header || all.empty()) all += (is_header ? "on" : host) + "," + row;
+    is_header = false;
+    row.clear();
+  }
+}
+
 void print_outputs(const std::list<Visit>& visits, const Arguments& arguments) {
   nlohmann::ordered_json by_host = nlohmann::ordered_json::object();
   std::string sections;
@@ -76,9 +91,11 @@ void print_outputs(const std::list<Visit>& visits, const Arguments& arguments) {
       by_host[answers.host] = nlohmann::ordered_json::parse(answers.output);
     } else if (answers.accepted_id && !answers.ended && arguments.format == Format::kTable) {
       sections += answers.output;  // The id of a detached run.
+    } else if (arguments.format == Format::kCsv) {
+      add_rows_of(answers.host, answers.output, sections);
     } else {
       sections +=
-          fmt::format("{}== {} ==\n{}", sections.empty() ? "" : "\n", answers.host, answers.output);
+          fmt::format("{}## {}\n\n{}", sections.empty() ? "" : "\n", answers.host, answers.output);
     }
   }
   print_text(by_host.empty() ? sections : by_host.dump(1) + "\n");
@@ -159,8 +176,11 @@ int visit_hosts(HostSessions& sessions, const remote::Task& task, const experime
   const Visit& first = visits.front();
   if (visits.size() > 1) print_side_by_side(visits, arguments);
   if (visits.size() > 1 || !first.stored) return gravest_status(visits);
-  return print_run(*first.stored, arguments,
-                   first.answers.ended->prints_comparison() ? Printed::kComparison : Printed::kRun);
+  const int status =
+      print_run(*first.stored, arguments,
+                first.answers.ended->prints_comparison() ? Printed::kComparison : Printed::kRun);
+  hint_at_sending(first.stored->run().error().message());
+  return status;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "base/failure.hpp"
 #include "client/connection/whereabouts.hpp"
+#include "client/options/elsewhere_options.hpp"
 #include "client/output/output.hpp"
 #include "proto/foreign_runs.hpp"
 
@@ -73,6 +74,7 @@ void HostAnswers::take_message(const remote::Report::Message& message) const {
                                                    : print_error;
   progress_.print([&] {
     print((is_alone_ && print != print_error ? "" : host + ": ") + shortened(message.text(), 4000));
+    if (print == print_error) hint_at_sending(message.text());
   });
 }
 

@@ -4,8 +4,10 @@
 
 #include "client/connection/imports.hpp"
 #include "client/connection/interruption.hpp"
+#include "client/options/elsewhere_options.hpp"
 #include "client/slurm/follower.hpp"
 #include "engine/plan_workload.hpp"
+#include "engine/process/spawn.hpp"
 #include "engine/process/temporary_folder.hpp"
 #include "experiments/elsewhere/parcel.hpp"
 #include "experiments/elsewhere/relocation.hpp"
@@ -18,8 +20,9 @@ namespace counters::client {
 namespace {
 
 /// Copies the files of --send or --revisions into the job's folder, and moves the commands there.
-void place_files(v1::RunSpec& spec, const engine::Path& trees, const Elsewhere& elsewhere,
+void place_files(remote::Job& job, const engine::Path& trees, const Elsewhere& elsewhere,
                  const JobFolder& folder) {
+  v1::RunSpec& spec = *job.mutable_run()->mutable_spec();
   const engine::Path here = std::filesystem::current_path(), work = folder.path() / "work";
   experiments::Parcel parcel;
   if (trees.empty())
@@ -27,6 +30,8 @@ void place_files(v1::RunSpec& spec, const engine::Path& trees, const Elsewhere& 
   else
     parcel.add_built(spec, trees, elsewhere.sent);
   if (parcel.is_empty()) return;
+  job.set_is_sent(true);
+  folder.write("files", parcel.manifest().SerializeAsString());
   experiments::unpack(parcel.manifest(), work,
                       [&](const std::string& digest) { return parcel.source_of(digest); });
   experiments::keep_keys(spec, here, here);
@@ -34,8 +39,12 @@ void place_files(v1::RunSpec& spec, const engine::Path& trees, const Elsewhere& 
 }
 
 void write_job(const remote::Job& job, const Arguments& arguments, const JobFolder& folder) {
+  const v1::RunSpec& spec = job.run().spec();
+  const bool copies_files = job.batches_size() > 1 && experiments::writes_files(spec);
   for (int task = 0; task < job.batches_size(); ++task) {
     remote::Assignment assignment;
+    assignment.set_copies_files(copies_files);
+    if (spec.has_suite() && spec.has_timeout()) *assignment.mutable_timeout() = spec.timeout();
     assignment.mutable_variables()->Add(arguments.variables.begin(), arguments.variables.end());
     for (const std::uint32_t unit : job.batches(task).units())
       (*assignment.mutable_units())[unit] = experiments::measurement_of(job, job.units(int(unit)));
@@ -57,11 +66,12 @@ remote::Job describe_job(const v1::SubmitRequest& request, const Elsewhere& else
   if (request.has_revision()) *run.mutable_revision() = request.revision();
   if (!elsewhere.partition.value_or("").empty())
     job.add_options("--partition=" + *elsewhere.partition);
-  // As anywhere, --timeout bounds the executing. Slurm counts in minutes.
+  for (const std::string& variable : engine::own_environment()) job.add_environment(variable);
+  // A task keeps to --timeout by itself. Slurm can plan better if it knows, and counts in minutes.
   if (request.spec().has_suite() && request.spec().has_timeout())
     job.add_options(fmt::format(
         "--time={}",
-        std::chrono::ceil<std::chrono::minutes>(from_proto(request.spec().timeout())).count()));
+        std::chrono::ceil<std::chrono::minutes>(from_proto(request.spec().timeout())).count() + 1));
   job.mutable_options()->Add(elsewhere.slurm_options.begin(), elsewhere.slurm_options.end());
   return job;
 }
@@ -113,7 +123,7 @@ int run_on_cluster(v1::SubmitRequest request, const engine::Path& trees, const A
   const Descriptor lock = folder.try_lock();
   std::optional<Follower> follower;
   try {
-    place_files(*job.mutable_run()->mutable_spec(), trees, arguments.elsewhere, folder);
+    place_files(job, trees, arguments.elsewhere, folder);
     *job.mutable_run()->mutable_spec() = engine::plan_workload(job.run().spec())->spec;
     experiments::divide_job(job, cluster, {.environment = arguments.environment});
     write_job(job, arguments, folder);
@@ -124,6 +134,11 @@ int run_on_cluster(v1::SubmitRequest request, const engine::Path& trees, const A
     engine::remove_folder(folder.path());
     throw;
   }
+  if (job.batches_size() == 1 && job.units_size() > 1 && cluster.nodes > 1 && !job.is_sent() &&
+      experiments::writes_files(job.run().spec()))
+    print_note(
+        "benchmarks that write files in your folder stay on one node; with --send, each task gets "
+        "a copy");
   if (request.detach()) {
     print_accepted(summarize_run(job.run()), arguments.format);
     return 0;
@@ -131,7 +146,10 @@ int run_on_cluster(v1::SubmitRequest request, const engine::Path& trees, const A
   print_note(fmt::format("run {} is with Slurm, in {} task{}", short_id(id), job.batches_size(),
                          job.batches_size() == 1 ? "" : "s"));
   if (!follower->await_end()) cancel_job(folder, id);
-  return print_run(store_job(*follower, folder, arguments, link), arguments, printed);
+  const v1::Response response = store_job(*follower, folder, arguments, link);
+  const int status = print_run(response, arguments, printed);
+  hint_at_sending(response.run().error().message());
+  return status;
 }
 
 int await_cluster_run(const Whereabouts& run, const Arguments& arguments, Link& link) {

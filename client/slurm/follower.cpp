@@ -40,10 +40,13 @@ void Follower::submit_missing() {
 v1::Progress Follower::progress() const {
   v1::Progress progress;
   progress.set_fraction(static_cast<double>(finished_.size()) / job_.units_size());
-  const auto done = job_.batches_size() - std::ssize(missing_tasks());
-  progress.set_activity(fmt::format("tasks: {} running, {} pending{}, {} done", queue_.running,
-                                    queue_.pending,
-                                    queue_.reason.empty() ? "" : " (" + queue_.reason + ")", done));
+  // The queue was seen before the results.
+  const int missing = static_cast<int>(missing_tasks().size());
+  const int running = std::min(queue_.running, missing),
+            pending = std::min(queue_.pending, missing - running);
+  progress.set_activity(fmt::format("tasks: {} running, {} pending{}, {} done", running, pending,
+                                    queue_.reason.empty() ? "" : " (" + queue_.reason + ")",
+                                    job_.batches_size() - missing));
   return progress;
 }
 
@@ -52,7 +55,9 @@ bool Follower::check_queue(std::chrono::steady_clock::time_point now) try {
   using namespace std::chrono_literals;
   next_check_ = now + std::clamp<Nanoseconds>((now - began_) / 20, 1s, 30s);
   queue_ = ask_queue(job_.run().id());
-  if (queue_.running + queue_.pending > 0) return true;
+  if (queue_.running + queue_.pending > 0) last_active_ = now;
+  // On a dead node, a task can go on ending for ever.
+  if (last_active_ == now || (queue_.ending > 0 && now < last_active_ + 90s)) return true;
   // Changing a folder makes NFS read it anew.
   folder_.write("results/looked", "");
   finished_ = folder_.numbers_in("results");

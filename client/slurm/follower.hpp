@@ -34,7 +34,7 @@ class Follower {
   QueueState queue_;
   std::string trouble_;  ///< The latest with Slurm.
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now(),
-                                        next_check_ = began_;
+                                        next_check_ = began_, last_active_ = began_;
 };
 
 }  // namespace counters::client

@@ -46,7 +46,7 @@ JobFolder JobFolder::create(const std::string& run_id) {
       engine::remove_folder(each);
   }
   JobFolder folder(jobs / run_id);
-  for (const char* part : {"tasks", "results", "logs", "attempts", "work"}) {
+  for (const char* part : {"tasks", "results", "logs", "attempts", "started", "work"}) {
     if (const int error = service::make_directories(folder.path_ / part)) {
       throw Failure(Failure::kInternal,
                     "cannot make a folder in {}: {}; name a shared one in COUNTERS_SHARED_DIR",

@@ -3,7 +3,9 @@
 //
 //   job, tasks/N       what the run is, and what task N is to do
 //   task.sh, bin, ...  the programs that the nodes execute
-//   work               the files of --send or --revisions
+//   files, work        the list of the files of --send or --revisions, and those files
+//   work-N             task N's copy of them, if benchmarks write files
+//   started/N          unit N has been started
 //   results/N, logs/N  the run of unit N, and what task N printed
 //   attempts/N         one for each time that tasks were submitted
 //   cancelled

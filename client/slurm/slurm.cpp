@@ -15,9 +15,9 @@
 namespace counters::client {
 namespace {
 
-std::string ask_slurm(const std::vector<std::string>& words) {
+std::string ask_slurm(const std::vector<std::string>& words,
+                      std::vector<std::string> environment = engine::own_environment()) {
   // These would make sbatch wait, or hide tasks from squeue and scancel.
-  std::vector<std::string> environment = engine::own_environment();
   std::erase_if(environment, [](const std::string& each) {
     return each.starts_with("SBATCH_WAIT=") || each.starts_with("SQUEUE_") ||
            each.starts_with("SINFO_") || each.starts_with("SCANCEL_");
@@ -80,20 +80,20 @@ void submit_tasks(const remote::Job& job, const std::vector<int>& tasks,
                              "--job-name=" + job_name_of(job.run().id()),
                              "--array=" + format_cpu_list(tasks), "--chdir=" + folder.string(),
                              "--output=logs/%a", "--error=logs/%a", folder / "task.sh", folder});
-  ask_slurm(words);
+  ask_slurm(words, {job.environment().begin(), job.environment().end()});
 }
 
 QueueState ask_queue(const std::string& run_id) {
-  std::istringstream lines(ask_slurm({"squeue", "--noheader", "--array", "--all", "--states=all",
-                                      "--format=%T %r", "--name=" + job_name_of(run_id)}));
-  const std::set<std::string> ended{"BOOT_FAIL", "CANCELLED", "COMPLETED", "COMPLETING",
-                                    "DEADLINE",  "FAILED",    "NODE_FAIL", "OUT_OF_MEMORY",
-                                    "PREEMPTED", "TIMEOUT"};
+  std::istringstream lines(
+      ask_slurm({"squeue", "--noheader", "--array", "--all", "--states=all", "--format=%T %r",
+                 fmt::format("--user={}", getuid()), "--name=" + job_name_of(run_id)}));
+  const std::set<std::string> ended{"BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
+                                    "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
   QueueState queue;
   for (std::string state, reason; lines >> state && std::getline(lines >> std::ws, reason);) {
     queue.has_cancelled = queue.has_cancelled || state == "CANCELLED";
     if (ended.contains(state)) continue;
-    ++(state == "PENDING" ? queue.pending : queue.running);
+    ++(state == "PENDING" ? queue.pending : state == "COMPLETING" ? queue.ending : queue.running);
     if (state == "PENDING" && reason != "None") queue.reason = printable(reason);
   }
   return queue;

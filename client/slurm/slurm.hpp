@@ -17,6 +17,7 @@ void submit_tasks(const remote::Job& job, const std::vector<int>& tasks,
 
 struct QueueState {
   int pending = 0, running = 0;
+  int ending = 0;  ///< Slurm does not say yet why they have ended.
   bool has_cancelled = false;
   std::string reason;  ///< Why a task is pending.
 };

@@ -17,15 +17,8 @@ constexpr double kShortestTaskSeconds = 2;
 constexpr double kLongestTaskSeconds = 300;
 constexpr std::size_t kMostShards = 32;
 
-/// Shards execute at once in one folder, so none may write there.
 bool can_shard(const v1::RunSpec& benchmark, const engine::CommandSetting& setting) {
-  const auto has_steps = [](const v1::Command& each) {
-    return each.has_setup() || each.has_prepare() || each.has_cleanup();
-  };
-  return benchmark.has_command() &&
-         std::ranges::none_of(benchmark.command().commands(), has_steps) &&
-         benchmark.command().output() != v1::TO_FILE &&
-         engine::may_be_harness(benchmark.command(), setting);
+  return benchmark.has_command() && engine::may_be_harness(benchmark.command(), setting);
 }
 
 /// A rough guess, as nothing is executed on the machine that submits.
@@ -37,6 +30,15 @@ double seconds_of(const v1::RunSpec& benchmark, const remote::Job::Unit& unit) {
 }
 
 }  // namespace
+
+bool writes_files(const v1::RunSpec& spec) {
+  const auto has_steps = [](const v1::Command& each) {
+    return each.has_setup() || each.has_prepare() || each.has_cleanup();
+  };
+  return std::ranges::any_of(spec.command().commands(), has_steps) ||
+         spec.command().output() == v1::TO_FILE ||
+         std::ranges::any_of(spec.suite().benchmarks(), writes_files);
+}
 
 const v1::RunSpec& benchmark_of(const remote::Job& job, const remote::Job::Unit& unit) {
   const v1::RunSpec& whole = job.run().spec();
@@ -57,7 +59,9 @@ remote::Measurement measurement_of(const remote::Job& job, const remote::Job::Un
 void divide_job(remote::Job& job, const ClusterSize& cluster,
                 const engine::CommandSetting& setting) {
   const std::size_t benchmarks = std::max(job.run().spec().suite().benchmarks_size(), 1);
-  const std::size_t nodes = std::min(cluster.nodes, cluster.most_tasks);
+  const std::size_t most_tasks =
+      writes_files(job.run().spec()) && !job.is_sent() ? 1 : cluster.most_tasks;
+  const std::size_t nodes = std::min(cluster.nodes, most_tasks);
   std::vector<std::pair<double, std::uint32_t>> units;  // Their seconds, and their indices.
   double total = 0;
   for (remote::Job::Unit unit; unit.benchmark() < benchmarks;
@@ -75,7 +79,7 @@ void divide_job(remote::Job& job, const ClusterSize& cluster,
   const auto waves =
       static_cast<std::size_t>(std::ceil(total / kLongestTaskSeconds / double(nodes)));
   const std::size_t tasks =
-      std::min({nodes * std::max<std::size_t>(waves, 1), cluster.most_tasks, units.size(),
+      std::min({nodes * std::max<std::size_t>(waves, 1), most_tasks, units.size(),
                 static_cast<std::size_t>(std::max(total / kShortestTaskSeconds, 1.0))});
   // The longest unit goes to the emptiest batch.
   using Load = std::pair<double, int>;
@@ -88,6 +92,8 @@ void divide_job(remote::Job& job, const ClusterSize& cluster,
     job.mutable_batches(batch)->add_units(unit);
     loads.emplace(load + seconds, batch);
   }
+  for (remote::Job::Batch& batch : *job.mutable_batches())
+    std::ranges::sort(*batch.mutable_units());
 }
 
 }  // namespace counters::experiments

@@ -10,8 +10,12 @@ struct ClusterSize {
   std::size_t nodes = 1, most_tasks = 1;
 };
 
+/// Whether a benchmark has a set-up, another step or an output file. Benchmarks that execute at
+/// once in one folder could then measure each other's files.
+bool writes_files(const v1::RunSpec& spec);
+
 /// Sets the units and batches of `job`, whose spec has been checked. `setting` is for finding the
-/// commands' programs.
+/// commands' programs. A job that writes files in the user's own folder is one batch.
 void divide_job(remote::Job& job, const ClusterSize& cluster,
                 const engine::CommandSetting& setting);
 

@@ -28,6 +28,10 @@ void interleave_cases(std::vector<v1::Run>& shards, v1::Run& whole) {
 
 /// The rows of each shard have the error rate of all the benchmarks already.
 v1::Run join_shards(std::vector<v1::Run> shards, const v1::RunSpec& benchmark) {
+  const auto has_nothing = [](const v1::Run& shard) {
+    return shard.has_error() && shard.spec().command().harness().listing().empty();
+  };
+  if (std::ranges::all_of(shards, has_nothing)) return std::move(shards.front());
   v1::Run whole;
   v1::Comparison comparison;
   *whole.mutable_spec() = benchmark;
@@ -56,7 +60,7 @@ v1::Run join_shards(std::vector<v1::Run> shards, const v1::RunSpec& benchmark) {
                   fmt::format("{} has no figures: {}", lost.name(), lost.failure()));
     }
     for (const v1::Warning& warning : shard.warnings()) {
-      if (warned.insert(warning.code()).second) *whole.add_warnings() = warning;
+      if (warned.insert(warning.message()).second) *whole.add_warnings() = warning;
     }
     if (!shard.has_comparison()) continue;
     *whole.mutable_spec()->mutable_command()->mutable_compare() = shard.spec().command().compare();

@@ -36,6 +36,12 @@ std::string read_in_pieces(const Path& file, const std::function<void(std::strin
 
 }  // namespace
 
+std::pair<Path, Path> place_named(const std::string& name) {
+  const Path whole = (absolute(Path(name)) / "").lexically_normal().parent_path();
+  const Path place = whole.lexically_relative(std::filesystem::current_path());
+  return {whole, leaves_folder(place) ? whole.filename() : place};
+}
+
 void Parcel::add(const Path& source, const Path& place, bool follows_link) try {
   const auto kind = follows_link ? status(source) : symlink_status(source);
   remote::Manifest::Entry entry;
@@ -70,9 +76,7 @@ void Parcel::add(const Path& source, const Path& place, bool follows_link) try {
 void Parcel::add_named(const std::vector<std::string>& paths, const Path& folder) {
   std::map<Path, Path> taken;
   for (const std::string& name : paths) {
-    const Path whole = (absolute(Path(name)) / "").lexically_normal().parent_path();
-    Path place = whole.lexically_relative(std::filesystem::current_path());
-    if (leaves_folder(place)) place = whole.filename();
+    const auto [whole, place] = place_named(name);
     if (place.empty() || taken.try_emplace(place, whole).first->second != whole) {
       throw Failure(Failure::kInvalid,
                     "{} has no name of its own in the working folder; send a folder above it",

@@ -9,11 +9,14 @@
 
 namespace counters::experiments {
 
+/// The absolute path of what --send names, and its place in the working folder. A path below the
+/// current folder keeps its place, and any other only its name.
+std::pair<engine::Path, engine::Path> place_named(const std::string& name);
+
 /// Each function throws Failure for a file that cannot be read or written.
 class Parcel {
  public:
-  /// What the user named with --send. A path below the current folder keeps its place, and any
-  /// other only its name. They go into `folder` of the parcel.
+  /// What the user named with --send. They go into `folder` of the parcel.
   void add_named(const std::vector<std::string>& paths, const engine::Path& folder = "");
   /// The trees below `trees` that the commands of `spec` run in, each with the `named` files.
   /// Inputs from outside the trees are added too, and `spec` then names those copies.

@@ -141,13 +141,43 @@ def test_a_node_and_the_client_die_and_each_benchmark_counts_once(site, machines
 
 def test_a_task_that_always_dies_is_listed_and_blocks_the_gate(site):
     kills_task = "echo >>tries; kill -9 $(cut -d\" \" -f4 /proc/$PPID/stat); sleep 9 # {side}"
-    suite = write_suite(site, {"good": "true {side}", "fatal": kills_task})
+    suite = write_suite(site, {"fatal": kills_task, "other": "true {side}", "good": "true {side}"})
     comparison = site.json("compare", *ON, *suite, "--set", "side=1,2", "--no-simulate", "-r", 100,
                            "--fail-above", "500%", status=1)
     lost, = comparison["unmatched"]
     assert lost["name"] == "fatal" and "no result in 3 tries" in lost["failure"]
     assert comparison["gate"] == "UNDECIDED" and deciding(comparison)["good"]["gate"] == "PASSED"
     assert (site.folder / "tries").read_text() == "\n" * 3
+
+
+def test_benchmarks_that_write_files_never_share_a_folder(site):
+    (site.folder / "suite.toml").write_text("".join(
+        f"[[benchmark]]\nname = '{name}'\nshell = true\nprepare = 'echo {name} >input'\n"
+        f"command = 'sleep 0.1; grep -q {name} input'\n" for name in "ab"))
+    for sent, nodes in ((), 1), (("--send", "suite.toml"), 2):
+        run = site.json("run", *ON, *sent, "-r", 8, "--no-simulate", "--suite", "suite.toml")
+        assert len(run["hosts"]) == nodes
+        assert [case["key"] for case in run["cases"]] == ["a", "b"]
+
+
+def test_a_later_try_has_the_first_ones_environment(site):
+    dies_once = 'echo $WHO >>seen; mkdir died && kill -9 $(cut -d" " -f4 /proc/$PPID/stat); true'
+    name = site.ctl("run", *ON, *BRIEF, "--detach", "--shell", "--", dies_once,
+                    env={"WHO": "submitter"}).stdout.strip()
+    assert f"counterctl wait {name[:12]}" in site.ctl("list").stderr
+    assert f"counterctl wait {name[:12]}" in site.ctl("show", name, status=2).stderr
+    site.ctl("wait", name, env={"WHO": "waiter"})
+    assert set((site.folder / "seen").read_text().split()) == {"submitter"}
+
+
+def test_scancel_and_a_timeout_end_a_run_for_good(site, machines):
+    name = site.ctl("run", *ON, *BRIEF, "--detach", "--", "sleep", 1000).stdout.strip()
+    until(lambda: processes_named("sleep"))
+    machines.slurm("scancel", "-n", f"counters-{name[:12]}")
+    assert site.json("wait", name, status=1)["state"] == "CANCELLED"
+    suite = write_suite(site, {"a": "sleep 1000", "b": "sleep 1000", "c": "sleep 1000"})
+    errors = site.ctl("run", *ON, *BRIEF, *suite, "--timeout", "1s", status=1).stderr
+    assert "timed out after 1" in errors and "tried again" not in errors
 
 
 def test_mistakes_are_refused_before_anything_is_queued(site):

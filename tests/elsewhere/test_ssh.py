@@ -1,4 +1,5 @@
 """`--on HOST`, against a real sshd."""
+import csv
 import json
 import os
 import random
@@ -103,6 +104,15 @@ def test_what_is_unchanged_is_not_sent_again(site, node):
     assert "no such file" in site.ctl(*ON, "--send", "missing", "status", status=2).stderr
 
 
+def test_a_path_that_is_wrong_there_gets_its_remedy(site):
+    script(site.folder / "program", "")
+    assert "--send PATH" in site.ctl(*ON, "run", "--", "./program", status=1).stderr
+    assert "--send PATH" in site.ctl(*ON, "run", "--suite", "program", status=2).stderr
+    for sent in ("program", ".", site.folder / "program"):
+        done = site.ctl(*ON, "--send", sent, "run", "--", site.folder / "program", status=2)
+        assert "write ./program for" in done.stderr
+
+
 def test_several_hosts_run_at_once_and_print_side_by_side(site, machines):
     meet = f"touch {machines.top}/met-$(hostname); until [ -e {machines.top}/met-node1 " \
         f"-a -e {machines.top}/met-node2 ]; do sleep 0.01; done"
@@ -114,6 +124,9 @@ def test_several_hosts_run_at_once_and_print_side_by_side(site, machines):
                                status=1).stdout)["runs"]
     assert [run["host"]["name"] for run in runs] == ["node1", "node2"]
     assert list(site.json("doctor", "--on", "node2,node1")) == ["node2", "node1"]
+    rows = csv.DictReader(site.ctl("list", "--on", "node2,node1", "--limit", 1, "--format",
+                                   "csv").stdout.splitlines())
+    assert [(row["on"], row["state"]) for row in rows] == [("node2", "DONE"), ("node1", "DONE")]
 
 
 def test_revisions_and_bisect_build_here_and_measure_there(site, node):

@@ -39,13 +39,15 @@ void add_header(const v1::Run& run, Document& document) {
   if (run.hosts_size() > 1) return add_nodes(run, document);
   // Show the case with the most CPUs: in a suite, some benchmarks may have had several cores and
   // others only one.
-  const auto& cpus = std::ranges::max_element(run.cases(), {}, &v1::Case::cpus_size)->cpus();
-  const bool varies =
-      std::ranges::min_element(run.cases(), {}, &v1::Case::cpus_size)->cpus_size() < cpus.size();
+  const v1::Case& widest = *std::ranges::max_element(run.cases(), {}, &v1::Case::cpus_size);
+  const auto& cpus = widest.cpus();
+  const bool varies = std::ranges::any_of(run.cases(), [&](const v1::Case& each) {
+    return !each.cpus().empty() && each.cpus_size() < cpus.size();
+  });
   document.emplace_back(fmt::format(
-      "{}{}{} core{} (CPU {}) of {}{}{}",
-      run.cases(0).has_host() ? "On " + run.cases(0).host() + ": " : "", varies ? "1 or " : "",
-      cpus.size(), cpus.size() == 1 ? "" : "s", format_cpu_list({cpus.begin(), cpus.end()}),
+      "{}{}{} core{} (CPU {}) of {}{}{}", widest.has_host() ? "On " + widest.host() + ": " : "",
+      varies ? "1 or " : "", cpus.size(), cpus.size() == 1 ? "" : "s",
+      format_cpu_list({cpus.begin(), cpus.end()}),
       run.host().has_cpu_model() ? run.host().cpu_model() : run.host().architecture(),
       run.host().virtual_machine() ? ", virtual" : "", lacks_pmu(run) ? ", no PMU" : ""));
 }

@@ -133,10 +133,13 @@ def test_a_timeout_during_the_simulation_keeps_the_times(site):
     assert run["error"]["code"] == "TIMEOUT" and median(run["cases"][0], "wall-time") > 0
 
 
-def test_explain_refuses_a_program_that_changes_under_it(site):
-    result = site.ctl("explain", "--simulate", "--prepare", "cp /bin/true p", "--prepare",
-                      f"cp {FAMILY} p", "./p", "./p", status=1)
-    assert "changes between executions" in result.stderr
+def test_explain_names_each_program_that_takes_turns_in_one_file(site):
+    profile = site.json("explain", "--simulate", "--limit", 1000, "--prepare", "cp /bin/true p",
+                        "--prepare", f"cp {FAMILY} p", "./p", "./p")
+    own = {row["name"]: [cost["value"] > 0 for cost in row["costs"]]
+           for row in profile["functions"] if row["module"] == "p"}
+    assert own["main"] == [False, True]
+    assert {tuple(ran) for name, ran in own.items() if name.startswith("p+0x")} >= {(True, False)}
 
 
 def test_a_count_that_depends_on_chance_is_a_sample(site):
