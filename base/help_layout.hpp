@@ -50,7 +50,7 @@ class HelpLayout : public CLI::FormatterBase {
       if (!group.empty() && group != kSharedGroup)
         help += section(group == "OPTIONS" ? "Options" : group, groups[group]);
     }
-    return help + section("Subcommands", subcommands) + section(kSharedGroup, groups[kSharedGroup]);
+    return help + section(kSharedGroup, groups[kSharedGroup]) + section("Subcommands", subcommands);
   }
 
  private:

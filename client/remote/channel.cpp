@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t kLargestMessage = 256 << 20;
 constexpr std::size_t kMostQueued = 4 << 20;
+constexpr std::size_t kBytesPerMessage = 32;  // So that empty messages fill the queue too.
 constexpr int kBeatsPerSilence = 6;
 
 }  // namespace
@@ -84,7 +85,7 @@ bool Channel::receive(google::protobuf::MessageLite& message, Nanoseconds patien
   if (incoming_.empty()) throw Failure(Failure::kStopped, "{}", end_reason_);
   const std::string bytes = std::move(incoming_.front());
   incoming_.pop_front();
-  incoming_bytes_ -= bytes.size() + sizeof bytes;
+  incoming_bytes_ -= bytes.size() + kBytesPerMessage;
   wake();
   if (!message.ParseFromString(bytes))
     throw Failure(Failure::kInternal, "it sent a damaged message");
@@ -107,7 +108,7 @@ void Channel::take_bytes(std::string_view bytes) try {
     partial_ += part.data();
     if (part.last())
       incoming_bytes_ +=
-          incoming_.emplace_back(std::exchange(partial_, {})).size() + sizeof partial_;
+          incoming_.emplace_back(std::exchange(partial_, {})).size() + kBytesPerMessage;
   }
 } catch (const Failure&) {
   end_input("it sent bytes that are no message");

@@ -54,6 +54,7 @@ std::optional<RowId> find_changed_function(std::span<const NamedStack> stacks,
                                            const std::deque<Row>& rows,
                                            const Estimator& estimator) {
   std::vector<double> changes;
+  changes.reserve(rows.size());
   for (const Row& row : rows) {
     changes.push_back(row.name == kStackCut
                           ? 0

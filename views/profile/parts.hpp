@@ -8,8 +8,9 @@ namespace counters::views {
 
 void add_changed_path(const ProfileCells& cells, Document& document);
 void add_callers(const ProfileCells& cells, Document& document);
-/// Unless `has_all`, only where much of the time is spent waiting, and only the first few.
-void add_threads(const ProfileCells& cells, int side, bool has_all, Document& document);
+/// Of the side `index`. Unless `has_all`, only where much of the time is spent waiting, and only
+/// the first few.
+void add_threads(const ProfileCells& cells, int index, bool has_all, Document& document);
 
 void add_lines(const ProfileCells& cells, Document& document);
 void add_assembly(const ProfileCells& cells, int side, Document& document);

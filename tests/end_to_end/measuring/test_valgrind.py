@@ -137,7 +137,7 @@ def test_explain_names_each_program_that_takes_turns_in_one_file(site):
     profile = site.json("explain", "--simulate", "--limit", 1000, "--prepare", "cp /bin/true p",
                         "--prepare", f"cp {FAMILY} p", "./p", "./p")
     own = {row["name"]: [cost["value"] > 0 for cost in row["costs"]]
-           for row in profile["functions"] if row["module"] == "p"}
+           for row in profile["functions"] if any("p" in cost["modules"] for cost in row["costs"])}
     assert own["main"] == [False, True]
     assert {tuple(ran) for name, ran in own.items() if name.startswith("p+0x")} >= {(True, False)}
 
