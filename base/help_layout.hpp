@@ -15,7 +15,7 @@ namespace counters {
 class HelpLayout : public CLI::FormatterBase {
  public:
   /// The options of this group come last.
-  static constexpr const char* kSharedGroup = "For every subcommand";
+  static constexpr const char* kSharedGroup = "Shared options";
 
   /// `operands` maps a subcommand's name to the end of its usage line, for subcommands whose usage
   /// cannot be derived from their positional arguments.

@@ -57,8 +57,8 @@ def on_two_nodes() -> bool:
 def detach(count: int, *options: str) -> Path:
     """The job's folder."""
     name = json.loads(subprocess.check_output(
-        [COUNTERCTL, "--on", "slurm", "compare", "--json", "--detach", "--set", "side=a,b",
-         *write_suite(count, "true {side}"), *options], stderr=subprocess.DEVNULL))["id"]
+        [COUNTERCTL, "--on", "slurm", "run", "--json", "--detach", *write_suite(count, "true"),
+         *options], stderr=subprocess.DEVNULL))["id"]
     return Path(os.environ["XDG_CACHE_HOME"], "counters/jobs", name)
 
 
@@ -74,13 +74,13 @@ def gather(count: int, result: bytes) -> tuple[float, float]:
     _, status, usage = os.wait4(waiter.pid, 0)
     took, megabytes = time.monotonic() - began, usage.ru_maxrss / 1024
     assert status == 0
-    print(f"gathering {count} comparisons of {tasks} tasks, in {count * len(result) / 1e6:.1f} MB: "
+    print(f"gathering {count} benchmarks of {tasks} tasks, in {count * len(result) / 1e6:.1f} MB: "
           f"{took:.2f} s and {megabytes:.0f} MB")
     return took, megabytes
 
 
 def gathering() -> bool:
-    result = detach(1, "-r", "30") / "results/0"
+    result = detach(1, "-r", "60") / "results/0"
     while not result.exists():
         time.sleep(0.1)
     small, large = (gather(count, result.read_bytes()) for count in (200, 2000))

@@ -103,7 +103,7 @@ def long_recordings() -> bool:
     """Two busy threads, within the locked memory of a user whose ulimit -l is 0."""
     peaks, lost = [], 0
     for budget in (5, 40):
-        busy = subprocess.Popen(["xz", "-T2", "-0", "-c", "/dev/urandom"],
+        busy = subprocess.Popen(["timeout", "60", "xz", "-T2", "-0", "-c", "/dev/urandom"],
                                 stdout=subprocess.DEVNULL)
         watcher = subprocess.Popen(
             ["prlimit", "--memlock=0", "setpriv", "--bounding-set=-ipc_lock", COUNTERCTL, "explain",
@@ -111,7 +111,7 @@ def long_recordings() -> bool:
         assert watcher.stdout
         profile = json.load(watcher.stdout)
         peaks.append(os.wait4(watcher.pid, 0)[2].ru_maxrss / 1024)
-        busy.kill()
+        busy.terminate()
         busy.wait()
         lost += int(profile["sides"][0]["lost_samples"])
         print(f"xz -T2 for {budget} s: {profile['total']['costs'][0]['samples']} samples, "
