@@ -99,22 +99,24 @@ def shares(name: str, command: list[str]) -> bool:
     return max(gaps) <= 2
 
 
-def long_recordings() -> bool:
-    """Two busy threads, within the locked memory of a user whose ulimit -l is 0."""
+def long_recordings(locked_bytes: int) -> bool:
+    """Two busy threads, within the locked memory of a user with that limit. The usual one is 8M."""
     peaks, lost = [], 0
     for budget in (5, 40):
         busy = subprocess.Popen(["timeout", "60", "xz", "-T2", "-0", "-c", "/dev/urandom"],
                                 stdout=subprocess.DEVNULL)
         watcher = subprocess.Popen(
-            ["prlimit", "--memlock=0", "setpriv", "--bounding-set=-ipc_lock", COUNTERCTL, "explain",
-             "--json", "--pid", str(busy.pid), "--budget", f"{budget}s"], stdout=subprocess.PIPE)
+            ["prlimit", f"--memlock={locked_bytes}", "setpriv", "--bounding-set=-ipc_lock",
+             COUNTERCTL, "explain", "--json", "--pid", str(busy.pid), "--budget", f"{budget}s"],
+            stdout=subprocess.PIPE)
         assert watcher.stdout
         profile = json.load(watcher.stdout)
         peaks.append(os.wait4(watcher.pid, 0)[2].ru_maxrss / 1024)
         busy.terminate()
         busy.wait()
         lost += int(profile["sides"][0]["lost_samples"])
-        print(f"xz -T2 for {budget} s: {profile['total']['costs'][0]['samples']} samples, "
+        print(f"xz -T2 for {budget} s, ulimit -l {locked_bytes >> 10}: "
+              f"{profile['total']['costs'][0]['samples']} samples, "
               f"{profile['sides'][0]['lost_samples']} lost, {peaks[-1]:.0f} MB")
     return lost == 0 and peaks[1] <= 1.2 * peaks[0]
 
@@ -128,7 +130,7 @@ def main() -> int:
                (added_time(name, command), slowdown(name, command), shares(name, command))]
         # The worst case has no target: each switch between threads costs two records.
         slowdown("two processes that only wake each other", [STACKS, "chatter", "20000"], cores=1)
-        return int(not all([*met, long_recordings()]))
+        return int(not all([*met, long_recordings(8 << 20), long_recordings(0)]))
 
 
 if __name__ == "__main__":
