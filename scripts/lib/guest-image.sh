@@ -55,7 +55,8 @@ make_image() {
     cp -a "$work.packages/." "$root"
   fi
   for name in $(setting "$scenario" programs); do
-    install -D -s --strip-program=aarch64-linux-gnu-strip "$GUEST_DIR/build/$name" "$root/usr/$name"
+    install -D "$GUEST_DIR/build/$name" "$root/usr/$name"
+    aarch64-linux-gnu-strip --strip-debug "$root/usr/$name" # Profiles need the symbols.
     copy_libraries "$root/usr/$name" "$root"
   done
   if [[ $(setting "$scenario" packaged) == yes ]]; then add_own_package "$scenario" "$work"; fi
