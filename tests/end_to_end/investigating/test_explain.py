@@ -136,15 +136,18 @@ def assert_adds_up(profile):
 @samples
 @pytest.mark.parametrize("program", ["pie", "fixed"])
 def test_samples_reach_libraries_threads_and_children(site, built, program):
-    profile = site.json("explain", "-r", 3, "--limit", 4, "--shell",
+    profile = site.json("explain", "-r", 3, "--limit", 7, "--shell",
                         f"{built('c') / program} 30000000 5; true")
     assert profile["source"] == "ESTIMATED" and profile["metric"] == "cpu-clock"
     assert profile["sides"][0]["executions"] == 3
-    rows = costs(profile)
+    # A busy machine adds rows for waiting, which have no samples.
+    rows = dict([item for item in costs(profile).items() if int(item[1].get("samples", 0))][:4])
+    shares = [int(row["samples"]) / int(profile["total"]["costs"][0]["samples"])
+              for row in rows.values()]
     assert set(rows) == {"heavy", "hidden", "in_thread", "in_child"}
-    assert list(rows)[0] == "heavy" and 0.35 < rows["heavy"]["share"] < 0.8
+    assert list(rows)[0] == "heavy" and 0.35 < shares[0] < 0.8
     assert rows["hidden"]["modules"] == ["libspin.so"]
-    assert all(row["error"] > 0 and row["share"] > 0.04 for row in rows.values())
+    assert all(row["error"] > 0 for row in rows.values()) and min(shares) > 0.04
     assert_adds_up(profile)
 
 

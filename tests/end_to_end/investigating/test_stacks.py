@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SOURCE, median
+from harness import SANITIZED, SOURCE, median
 from profiles import (PARANOID, STACKS, WORK, codes, costs, is_in_order, own_copy, samples,
                       sees_kernel, share_with, stacks_of)
 
@@ -130,7 +130,9 @@ def test_a_program_that_is_overwritten_keeps_its_names(site):
 
 
 def test_a_long_wait_among_many_short_ones_has_its_stack(site):
-    profile = site.json("explain", "-r", 2, "--cores", 1, f"{STACKS} chatter 20000 300000")
+    # A sanitized counterctl is too slow to read the records of so many.
+    waits = 1000 if SANITIZED else 20000
+    profile = site.json("explain", "-r", 2, "--cores", 1, f"{STACKS} chatter {waits} 300000")
     assert is_in_order(profile["sides"][0]["threads"][0]["waited_in"], "main", "nap")
 
 
