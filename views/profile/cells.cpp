@@ -62,16 +62,16 @@ std::string abbreviated(std::string name, std::size_t room) {
 }
 
 Grid fitted(Grid grid, std::size_t names) {
-  grid = without_empty_columns(std::move(grid));
   std::size_t taken = 0;
   for (std::size_t column = 0; column < grid.columns.size(); ++column) {
-    std::size_t width = columns_in(grid.columns[column].heading);
+    std::size_t width = 0;
     for (const auto& row : grid.rows) width = std::max(width, columns_in(row[column]));
-    if (column != names) taken += width + 2;
+    if (column == names || (width == 0 && column > 0)) continue;
+    taken += std::max(width, columns_in(grid.columns[column].heading)) + 2;
   }
   const std::size_t room = kPageColumns - std::min(taken, kPageColumns - kNarrowestName);
   for (auto& row : grid.rows) row[names] = abbreviated(row[names], room);
-  return grid;
+  return without_empty_columns(std::move(grid));
 }
 
 std::string share_text(double share) { return fmt::format("{:.1f}%", 100 * share); }

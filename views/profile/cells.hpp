@@ -11,7 +11,8 @@ using ProfileRow = v1::Profile::Function;
 /// Shortens `name` to fit in `room`, dropping the least informative parts first: a template
 /// function's parameter list, then namespaces, then the last template arguments.
 std::string abbreviated(std::string name, std::size_t room);
-/// Abbreviates the cells of column `names` to the width that the other columns leave on the page.
+/// Abbreviates the cells of column `names` to the width that the other columns leave on the page,
+/// and drops the empty columns.
 Grid fitted(Grid grid, std::size_t names = 0);
 
 std::string share_text(double share);
