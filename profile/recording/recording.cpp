@@ -14,12 +14,16 @@ bool is_python_function(const Location& location) {
          location.module->function_at(location.address).names.front().full.starts_with("py::");
 }
 
+/// A script may have "python" in its name too, but its functions are in no file's module.
+bool is_of_interpreter(const Location& location) {
+  return location.module->is_file() && location.module->name().find("python") != std::string::npos;
+}
+
 /// The stack without the interpreter's frames after its last Python function. They only lead to the
 /// next one.
 StackId without_interpreter(StackId stack, const StackTable& table) {
   StackId outer = stack;
-  while (outer != kEmptyStack &&
-         innermost_of(table, outer).module->name().find("python") != std::string::npos)
+  while (outer != kEmptyStack && is_of_interpreter(innermost_of(table, outer)))
     outer = table.caller(outer);
   return outer != kEmptyStack && is_python_function(innermost_of(table, outer)) ? outer : stack;
 }

@@ -70,10 +70,11 @@ def test_python(tidy):
                and subprocess.run([path, "-c", asks], capture_output=True).returncode == 0]
     if not pythons:
         pytest.skip("no Python of version 3.12 or later")
-    (tidy.folder / "a.py").write_text(
+    # Its name must not make it pass for the interpreter.
+    (tidy.folder / "my_python.py").write_text(
         "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)\n"
         "def outer():\n    import os\n    if os.fork(): os.wait()\n    else: fib(29)\nouter()\n")
-    profile, stacks = stacks_of(tidy, f"{pythons[0]} a.py")
+    profile, stacks = stacks_of(tidy, f"{pythons[0]} my_python.py")
     assert costs(profile)["py::fib"]["share"] > 0.05
     assert share_with(stacks, "_start", "py::<module>", "py::outer", "py::fib") > 0.4
     assert any(stack[-1] == "py::fib" and "py::outer;py::fib" in ";".join(stack)
