@@ -103,7 +103,7 @@ Command define_bisect(CLI::App& app, Arguments&) {
   app.allow_extras();
   add_build_option(app, options->revisions);
   add_verdict_options(app, options->verdicts);
-  app.option_defaults()->group("For commands");
+  app.option_defaults()->group(kForCommands);
   add_command_options(app, options->command);
   add_harness_options(app, options->command.harness);
   app.option_defaults()->group("Measuring");

@@ -44,7 +44,7 @@ void add_build_options(CLI::App& app, BuildRequest& request, const char* help_of
   add_value(app, "--keep", "DIR", "Copy the built programs to this folder, to use with explain",
             [&](const std::string& path) { request.keep = as_path(path); });
   add_verdict_options(app, request.verdicts);
-  app.option_defaults()->group("For commands");
+  app.option_defaults()->group(kForCommands);
   add_command_options(app, request.command);
   app.get_option("--name")->description("The name under which the program's results are stored");
   app.get_option("--prepare")

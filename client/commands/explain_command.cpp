@@ -138,7 +138,7 @@ Command define_explain(CLI::App& app, Arguments& parsed) {
   add_revision_options(app, request->revisions);
   app.option_defaults()->group(kForProcesses);
   add_pid_option(app, *request->submit.mutable_spec());
-  app.option_defaults()->group("For commands");
+  app.option_defaults()->group(kForCommands);
   add_command_options(app, request->commands);
   app.option_defaults()->group("Measuring");
   add_measuring_options(app, *request->submit.mutable_spec());

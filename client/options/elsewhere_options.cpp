@@ -149,11 +149,4 @@ void finish_elsewhere_options(const CLI::App& subcommand, Arguments& arguments) 
   arguments.destination = {};
 }
 
-void hint_at_sending(const std::string& error) {
-  if (error.find(errno_text(ENOENT)) != std::string::npos)
-    print_note(
-        "paths are those of the other machine; --send PATH copies a file into the working folder "
-        "there");
-}
-
 }  // namespace counters::client

@@ -12,7 +12,4 @@ void add_elsewhere_options(CLI::App& app, Elsewhere& elsewhere);
 /// options. Throws an INVALID Failure if they do not go with --on.
 void finish_elsewhere_options(const CLI::App& subcommand, Arguments& arguments);
 
-/// Prints a note if an error on the other machine is about a missing file.
-void hint_at_sending(const std::string& error);
-
 }  // namespace counters::client

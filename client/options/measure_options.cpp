@@ -9,10 +9,6 @@
 namespace counters::client {
 namespace {
 
-constexpr char kForSum[] = "For sum";
-constexpr char kForCommands[] = "For commands";
-constexpr char kForSuites[] = "For suites";
-
 void add_sum_options(CLI::App& app, v1::SumSpec& sum) {
   add_list(app, "--variant", "LIST",
            "unoptimized, checked, scalar, auto, sse4, avx2, avx512, neon or simd (default: all "

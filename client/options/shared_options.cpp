@@ -53,7 +53,7 @@ void add_pid_option(CLI::App& app, v1::RunSpec& spec) {
 void check_pid_options(const CLI::App& app, const v1::RunSpec& spec) {
   for (const CLI::Option* option : app.get_options()) {
     const std::string& group = option->get_group();
-    if (option->count() > 0 && group.starts_with("For ") && group != kForProcesses)
+    if (option->count() > 0 && (group == kForSum || group == kForCommands || group == kForSuites))
       throw Failure(Failure::kInvalid, "{} does not apply to --pid", option->get_name());
   }
   for (const char* name :

@@ -6,8 +6,13 @@
 
 namespace counters::client {
 
-void add_measuring_options(CLI::App& app, v1::RunSpec& spec);
+// The help's headings for the options of one kind of workload.
+inline constexpr char kForSum[] = "For sum";
+inline constexpr char kForCommands[] = "For commands";
+inline constexpr char kForSuites[] = "For suites";
 inline constexpr char kForProcesses[] = "For a running process";
+
+void add_measuring_options(CLI::App& app, v1::RunSpec& spec);
 void add_pid_option(CLI::App& app, v1::RunSpec& spec);
 /// Throws an INVALID Failure for an option that does not go with --pid.
 void check_pid_options(const CLI::App& app, const v1::RunSpec& spec);

@@ -98,6 +98,13 @@ void print_failure(const std::string& message) {
   while (std::getline(lines, line)) print_to_errors("  " + printable(line) + "\n");
 }
 
+void hint_at_sending(const std::string& error) {
+  if (error.find(errno_text(ENOENT)) != std::string::npos)
+    print_note(
+        "paths are those of the other machine; --send PATH copies a file into the working folder "
+        "there");
+}
+
 void print_troubles(const v1::Run& run, Format format) {
   const std::string troubles = views::to_markdown(views::describe_troubles(run));
   if (format == Format::kMarkdown && !troubles.empty()) print_text("\n" + troubles);

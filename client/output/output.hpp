@@ -44,6 +44,8 @@ void print_error(const std::string& message);
 /// Prints the first line of `message` as an error, and indents the other lines, which a workload
 /// printed.
 void print_failure(const std::string& message);
+/// Prints a note if an error on another machine is about a missing file.
+void hint_at_sending(const std::string& error);
 
 /// Prints the run's warnings and error to standard error. For Markdown, also appends them to
 /// standard output.

@@ -6,7 +6,6 @@
 #include "client/connection/imports.hpp"
 #include "client/connection/interruption.hpp"
 #include "client/connection/whereabouts.hpp"
-#include "client/options/elsewhere_options.hpp"
 #include "client/output/output.hpp"
 #include "client/remote/host_answers.hpp"
 #include "experiments/revisions/revision.hpp"

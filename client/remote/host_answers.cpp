@@ -6,7 +6,6 @@
 
 #include "base/failure.hpp"
 #include "client/connection/whereabouts.hpp"
-#include "client/options/elsewhere_options.hpp"
 #include "client/output/output.hpp"
 #include "proto/foreign_runs.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "client/connection/imports.hpp"
 #include "client/connection/interruption.hpp"
-#include "client/options/elsewhere_options.hpp"
 #include "client/slurm/follower.hpp"
 #include "engine/plan_workload.hpp"
 #include "engine/process/spawn.hpp"
