@@ -1,6 +1,8 @@
 # The three shapes of target that this project builds.
 include_guard(GLOBAL)
 
+set(COUNTERS_INTERNAL_FLAGS "" CACHE STRING "Compiler flags for the programs' own libraries alone")
+
 # counters_sources(VARIABLE): the sources in the current folder and those below it.
 function(counters_sources variable)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
@@ -17,6 +19,7 @@ function(counters_library target)
   endif()
   add_library(${target} STATIC ${sources} ${arg_SOURCES})
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_compile_options(${target} PRIVATE ${COUNTERS_INTERNAL_FLAGS})
   counters_build_options(${target})
 endfunction()
 

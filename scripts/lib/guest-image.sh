@@ -9,11 +9,12 @@ cross_build() {
     programs+=("${named[@]}")
   done
   [[ ${#programs[@]} -gt 0 ]] || return 0
+  # -O1 halves the time to compile. libcounters and the sum kernels stay as users build them.
   if [[ ! -f $build/build.ninja ]]; then
     cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCOUNTERS_WERROR=ON \
       -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/Arm64Guest.cmake" -DCOUNTERS_SYSROOT="$GUEST_DIR/sysroot" \
       -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" \
-      -DCOUNTERS_BUILD_TESTS=ON -DCOUNTERS_BUILD_BENCHMARKS=ON
+      -DCOUNTERS_INTERNAL_FLAGS=-O1 -DCOUNTERS_BUILD_TESTS=ON -DCOUNTERS_BUILD_BENCHMARKS=ON
   fi
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
     --target "${programs[@]}"

@@ -6,5 +6,5 @@ counters_test(kernels_test
 if(NOT CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   target_sources(kernels_test PRIVATE machine_code_test.cpp)
   set_source_files_properties(machine_code_test.cpp PROPERTIES COMPILE_DEFINITIONS
-    "OBJDUMP=\"${CMAKE_OBJDUMP}\";KERNELS_LIBRARY=\"$<TARGET_FILE:counters_kernels>\"")
+    "KERNELS_LIBRARY=\"$<TARGET_FILE:counters_kernels>\"")
 endif()

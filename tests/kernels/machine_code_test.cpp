@@ -14,6 +14,7 @@ using testing::ContainsRegex;
 using testing::Not;
 using testing::Pair;
 
+// As GNU objdump prints them.
 #if defined(__x86_64__)
 constexpr const char* kPackedAdd = "\tv?(padd[bwdq]|psadbw|h?addp[sd]) ";
 constexpr const char* kCall = "\tcall|R_X86_64_PLT32";
@@ -25,7 +26,7 @@ constexpr const char* kCall = "\tblr?\t|R_AARCH64_JUMP26";
 /// The listing of each function whose name contains `name`, by signature.
 std::map<std::string, std::string> disassemble(const std::string& name) {
   const std::unique_ptr<FILE, int (*)(FILE*)> objdump(
-      popen("'" OBJDUMP "' -drC --no-show-raw-insn '" KERNELS_LIBRARY "'", "r"), pclose);
+      popen("objdump -drC --no-show-raw-insn '" KERNELS_LIBRARY "'", "r"), pclose);
   std::map<std::string, std::string> listings;
   std::string* listing = nullptr;
   std::array<char, 4096> buffer{};
