@@ -34,6 +34,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   set_target_properties(service_fuzzer PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
+# These spend most of their time on timeouts, kills, builds and other programs. They also get the
+# label `lengthy`, which .ci/run leaves out under the sanitizers.
+set(lengthy_suites
+  test_as_users_run_it test_bisect test_builds test_durability test_process_tree test_run_sum
+  test_slurm test_valgrind)
+
 # counters_pytest_suites(LABEL PATTERN [WRAPPER]): one test for each Python file that matches.
 function(counters_pytest_suites label pattern)
   find_program(COUNTERS_PYTHON python3 HINTS /usr/bin REQUIRED)
@@ -46,6 +52,9 @@ function(counters_pytest_suites label pattern)
     set_tests_properties(${label}.${name} PROPERTIES
       RUN_SERIAL ON TIMEOUT 900 LABELS ${label}
       ENVIRONMENT "COUNTERS_BUILD_DIR=${PROJECT_BINARY_DIR};COUNTERS_SANITIZE=$<BOOL:${COUNTERS_SANITIZE}>;CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
+    if(name IN_LIST lengthy_suites)
+      set_property(TEST ${label}.${name} APPEND PROPERTY LABELS lengthy)
+    endif()
   endforeach()
 endfunction()
 

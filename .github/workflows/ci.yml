@@ -23,6 +23,7 @@ jobs:
       matrix:
         command:
           - .ci/run
+          - scripts/test --sanitize --label-regex lengthy
           - scripts/test-distro trixie
           - scripts/test-distro --clang --sudo bookworm
           - scripts/test-distro --clang --sudo trixie
