@@ -67,14 +67,16 @@ class Stepped {
     const bool is_int3 = is_trap && info.si_code == SI_KERNEL;
     const bool enters_handler = is_trap && info.si_code == SIGTRAP;
     const bool is_first_stop = !std::exchange(has_started_, true);
-    // An instruction with a rep prefix stops at each turn, but counts once.
+    // An instruction with a rep prefix stops at each turn, and a gather or scatter at each page
+    // fault, but they count once.
     constexpr long kLoopOpcodes = 0xe0;  // A `loop` to itself looks the same.
-    const bool is_turn = is_step && registers.rip == pc_ && registers.rcx + 1 == rcx_ &&
+    const bool is_turn = is_trap && info.si_code == TRAP_TRACE && registers.rip == pc_ &&
+                         registers.rsp == stack_pointer_ &&
                          (ptrace(PTRACE_PEEKTEXT, thread, pc_, nullptr) & 0xfc) != kLoopOpcodes;
     const bool is_exit = event == PTRACE_EVENT_EXIT &&
                          (registers.orig_rax == SYS_exit || registers.orig_rax == SYS_exit_group);
     pc_ = registers.rip;
-    rcx_ = registers.rcx;
+    stack_pointer_ = registers.rsp;
     const bool passes_signal = event == 0 && !is_step && !enters_handler && !is_first_stop;
     ptrace(PTRACE_SINGLESTEP, thread, nullptr, passes_signal ? signal : 0);
     return (is_step && !is_turn) || is_int3 || is_exit ? 1 : 0;
@@ -82,7 +84,7 @@ class Stepped {
 
  private:
   bool has_started_ = false;
-  std::uint64_t pc_ = 0, rcx_ = 0;
+  std::uint64_t pc_ = 0, stack_pointer_ = 0;
 };
 
 json step(const std::string& program, const Words& command, int& status) {

@@ -103,12 +103,31 @@ HAND_WRITTEN = {
         3, "system 10, rbp, 4096, 5; call rbp; mov r12, rax; system 10, rbp, 4096, 3\n"
            "mov byte ptr [rbp + 1], 2; system 10, rbp, 4096, 4; call rbp"),
 }
+# Each name starts with the flag that the processor must have.
 VECTORS = {
     "avx2": "vmovdqu ymm9, [rip + data + 1]; system 39; vpaddb ymm9, ymm9, [rip + data + 3]\n"
             "vmovdqu [rip + data], ymm9; xor eax, eax" + TIDY,
     "avx512f": "vmovdqu32 zmm25, [rip + data + 1]; mov eax, 0x5a5a; kmovw k3, eax; system 39\n"
                "vpaddd zmm25{k3}, zmm25, [rip + data + 64]; vmovdqu32 [rip + data], zmm25\n"
                "xor eax, eax" + TIDY,
+    "avx512f operands": "kmovw k2, [rip + data]; vpaddd zmm30{k2}{z}, zmm30, [rip + data]{1to16}\n"
+                        "vcvtss2usi rsi, [rip + data + 4]; kortestw k2, k2; jz 1f\n"
+                        "vpcompressd [rip + data + 8]{k2}, zmm30; 1: cmp eax, eax",
+    "avx512f in a handler": "jmp 2f; 1: vmovdqu32 [rip + data + 192], zmm25; kxnorw k3, k3, k3\n"
+                            "vpternlogd zmm4, zmm4, zmm4, 255; vmovdqa32 zmm25, zmm4; ret\n"
+                            "2: handle 10, 1b; vmovdqu32 zmm4, [rip + data + 1]\n"
+                            "vmovdqu32 zmm25, [rip + data + 2]; kmovw k3, [rip + data]\n"
+                            "system 39; mov rbx, rax; system 62, rbx, 10; kmovw r12d, k3\n"
+                            "vmovdqu32 [rip + data], zmm4; vmovdqu32 [rip + data + 64], zmm25\n"
+                            "xor ebx, ebx; xor edi, edi" + TIDY,
+    # The instruction has done half of its elements when it faults, and does the rest afterwards.
+    "avx512f gather that faults": (
+        ".data; offsets: .set n, 0; .rept 16; .long n * 1024; .set n, n + 1; .endr; .text\n"
+        "jmp 2f; 1: system 10, r13, 4096, 3; inc qword ptr [rip + data + 128]; ret\n"
+        "2: handle 11, 1b; lea r12, [rip + stack]; lea r13, [r12 + 8192]\n"
+        "vmovdqu32 zmm20, [rip + offsets]; kxnorw k1, k1, k1; system 10, r13, 4096, 0\n"
+        "vpscatterdd [r12 + zmm20]{k1}, zmm20; kxnorw k1, k1, k1; system 10, r13, 4096, 0\n"
+        "vpgatherdd zmm21{k1}, [r12 + zmm20]; vmovdqu32 [rip + data], zmm21" + TIDY),
 }
 
 
@@ -132,11 +151,12 @@ def test_hand_written(name, place, tmp_path):
 
 
 @pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize("extension", VECTORS)
-def test_vector_registers_survive(extension, place, tmp_path):
+@pytest.mark.parametrize("name", VECTORS)
+def test_vector_registers_survive(name, place, tmp_path):
+    extension = name.split()[0]
     if extension not in CPU_FLAGS:
         pytest.skip(f"this processor has no {extension}")
-    assert_exact(assemble(VECTORS[extension], place, tmp_path))
+    assert_exact(assemble(VECTORS[name], place, tmp_path))
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("COUNTERS_RANDOM_PROGRAMS", 16))))
