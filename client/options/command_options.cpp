@@ -51,7 +51,7 @@ std::vector<std::string> environment_with(const std::vector<std::string>& variab
 }
 
 std::optional<v1::Revision> revision_of(const std::string& folder) {
-  const experiments::FoundRevision found = experiments::read_revision(folder);
+  const experiments::FoundRevision found = experiments::revision_to_record(folder);
   if (found.problem) print_warning("the commit is not recorded, as git says: " + *found.problem);
   return found.revision;
 }

@@ -190,7 +190,7 @@ int forward(const Arguments& arguments, Link& link) {
   parcel.add_named(arguments.elsewhere.sent);
   if (!parcel.is_empty()) {
     task.set_folder(std::filesystem::current_path());
-    if (const auto revision = experiments::read_revision(task.folder()).revision)
+    if (const auto revision = experiments::revision_to_record(task.folder()).revision)
       *task.mutable_revision() = *revision;
   }
   HostSessions none;

@@ -1,11 +1,21 @@
 #include "experiments/revisions/git.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <sstream>
 
 #include "base/failure.hpp"
 
 namespace counters::experiments {
+namespace {
+
+bool ties_to_repository(const std::string& variable) {
+  return std::ranges::any_of(
+      std::array{"GIT_DIR=", "GIT_WORK_TREE=", "GIT_INDEX_FILE=", "GIT_COMMON_DIR=", "GIT_PREFIX="},
+      [&](const char* name) { return variable.starts_with(name); });
+}
+
+}  // namespace
 
 std::optional<engine::ToolAnswer> try_git(const engine::Path& folder,
                                           const std::vector<std::string>& words,
@@ -40,11 +50,13 @@ std::vector<std::string> parts_of(const std::string& text, char separator) {
 }
 
 void leave_repository(std::vector<std::string>& environment) {
-  std::erase_if(environment, [](const std::string& variable) {
-    return std::ranges::any_of(std::array{"GIT_DIR=", "GIT_WORK_TREE=", "GIT_INDEX_FILE=",
-                                          "GIT_COMMON_DIR=", "GIT_PREFIX="},
-                               [&](const char* name) { return variable.starts_with(name); });
-  });
+  std::erase_if(environment, ties_to_repository);
+}
+
+std::vector<std::string> own_repository_variables() {
+  std::vector<std::string> variables = engine::own_environment();
+  std::erase_if(variables, std::not_fn(ties_to_repository));
+  return variables;
 }
 
 }  // namespace counters::experiments

@@ -22,5 +22,7 @@ std::vector<std::string> parts_of(const std::string& text, char separator);
 /// Removes the variables that tie git to one repository, as in a hook. With them, git in another
 /// folder would still work on the user's.
 void leave_repository(std::vector<std::string>& environment);
+/// Those variables of this process. `try_git` and `ask_git` pass them on only if they are given.
+std::vector<std::string> own_repository_variables();
 
 }  // namespace counters::experiments

@@ -35,9 +35,12 @@ std::int64_t ordered_seconds(const std::vector<std::string>& lines) {
 
 }  // namespace
 
-FoundRevision read_commit(const std::string& folder, const std::string& name) {
-  const auto answer = try_git(folder, {"rev-list", "--timestamp", "--parents", "-300",
-                                       "--end-of-options", name + "^{commit}", "--"});
+FoundRevision read_commit(const std::string& folder, const std::string& name,
+                          const std::vector<std::string>& variables) {
+  const auto answer = try_git(folder,
+                              {"rev-list", "--timestamp", "--parents", "-300", "--end-of-options",
+                               name + "^{commit}", "--"},
+                              variables);
   if (!answer) return {};
   std::int64_t seconds = 0;
   std::string commit;
@@ -54,19 +57,29 @@ FoundRevision read_commit(const std::string& folder, const std::string& name) {
   return {.problem = answer->errors.substr(0, answer->errors.find('\n'))};
 }
 
-FoundRevision read_revision(const std::string& folder) {
+FoundRevision read_revision(const std::string& folder, const std::vector<std::string>& variables) {
   std::future<std::optional<engine::ToolAnswer>> status = std::async([&] {
-    return try_git(folder, {"status", "--porcelain", "--untracked-files=no"});
+    return try_git(folder, {"status", "--porcelain", "--untracked-files=no"}, variables);
   });
-  FoundRevision found = read_commit(folder, "HEAD");
+  FoundRevision found = read_commit(folder, "HEAD", variables);
   const std::optional<engine::ToolAnswer> changes = status.get();
   if (!found.revision) return found;
   if (changes && changes->succeeded) found.revision->set_dirty(!changes->output.empty());
   return found;
 }
 
+FoundRevision revision_to_record(const std::string& folder) {
+  const std::vector<std::string> variables = own_repository_variables();
+  if (variables.empty()) return read_revision(folder);
+  if (std::error_code missing; !std::filesystem::equivalent(folder, ".", missing)) {
+    if (FoundRevision own = read_revision(folder); own.revision || own.problem) return own;
+  }
+  // The variables may hold paths that start at the current folder.
+  return read_revision(".", variables);
+}
+
 v1::Revision resolve_commit(const std::string& name) {
-  if (const auto known = read_commit(".", name).revision) return *known;
+  if (const auto known = read_commit(".", name, own_repository_variables()).revision) return *known;
   if (name.starts_with("HEAD") || name.starts_with('@')) {
     throw Failure(Failure::kInvalid, "git knows no commit {} in this folder", name);
   }

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "counters/v1/spec.pb.h"
 
@@ -15,11 +16,17 @@ struct FoundRevision {
 };
 
 /// Sets neither field if git is missing, `folder` is outside a repository, or the repository has no
-/// commit yet.
-FoundRevision read_revision(const std::string& folder);
+/// commit yet. `variables` are for git, as NAME=VALUE.
+FoundRevision read_revision(const std::string& folder,
+                            const std::vector<std::string>& variables = {});
 
 /// The same for any name of a commit. It does not say whether the work tree has changes.
-FoundRevision read_commit(const std::string& folder, const std::string& name);
+FoundRevision read_commit(const std::string& folder, const std::string& name,
+                          const std::vector<std::string>& variables = {});
+
+/// The revision that a run in `folder` records. The user's GIT_DIR holds for the current folder,
+/// and for any other that lies in no repository of its own.
+FoundRevision revision_to_record(const std::string& folder);
 
 /// Resolves `name` with git in the current folder. If git does not know the name, the name itself
 /// is used as the commit. Throws an INVALID Failure instead if the unknown name starts with HEAD or

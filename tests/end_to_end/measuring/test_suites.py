@@ -191,3 +191,21 @@ def test_runs_record_the_commit_and_whether_the_tree_was_dirty(site):
     assert (run["revision"]["commit"], run["revision"]["dirty"]) == (own, True)
     assert run["cases"][0]["revision"]["commit"] == other
     assert other[:10] in site.ctl("history", "a").stdout
+
+
+def test_a_repository_that_lies_elsewhere_is_found_by_git_dir(site):
+    path = suite(site, ONE + 'repeat = 1\nfolder = "../../other"', "tree/suite.toml")
+    below = site.folder / "tree/below"
+    below.mkdir()
+    path = path.rename(below / path.name)
+    suite(site, "", "other/file")
+    own, other = commit(site, below.parent), commit(site, site.folder / "other")
+    (below.parent / ".git").rename(site.folder / "kept.git")
+    there = {"cwd": below.parent, "env": {"GIT_DIR": "../kept.git"}}
+    for words in (("-r", 1, "--", "true"), ("--suite", path)):
+        run = site.json("run", *words, **there)
+        assert (run["revision"]["commit"], run["revision"]["dirty"]) == (own, False)
+    assert run["cases"][0]["revision"]["commit"] == other
+    (site.folder / "go.txt").write_text("BenchmarkA 100 5 ns/op\n")
+    site.ctl("import", site.folder / "go.txt", "--commit", "HEAD", **there)
+    assert site.json("show", "last")["revision"]["commit"] == own
