@@ -19,11 +19,12 @@ expect() {
   }
 }
 
-# agrees_with_perf EVENT, for a shell and its two children.
+# agrees_with_perf EVENT, for a shell and its two children. A run always counts page faults and CPU
+# time too, which costs the kernel instructions, so perf counts the same.
 agrees_with_perf() {
-  perf stat -x, -r 3 -e "$1" -o /tmp/perf.csv sh -c "$work; $work; true"
-  theirs=$(grep "^[0-9]" /tmp/perf.csv | cut -d, -f1)
-  counterctl run -r 3 -e "$1" -- sh -c "$work; $work; true" | grep "^$1"
+  perf stat -x, -r 9 -e "$1,page-faults,task-clock" -o /tmp/perf.csv sh -c "$work; $work; true"
+  theirs=$(grep -F ",$1," /tmp/perf.csv | cut -d, -f1)
+  counterctl run -r 9 -e "$1" -- sh -c "$work; $work; true" | grep "^$1"
   echo "perf stat: $theirs"
   # shellcheck disable=SC2016  # jq expands these.
   expect '.cases[0].metrics[$event] | .source == "HARDWARE" and (.median / $theirs - 1 | fabs) < 0.01' \
