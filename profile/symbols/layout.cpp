@@ -4,7 +4,9 @@
 #include <elfutils/libdwfl.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <numeric>
 
 #include "base/text.hpp"
 #include "profile/symbols/go_table.hpp"
@@ -63,8 +65,8 @@ void read_sections(Elf* elf, Layout& layout) {
 }
 
 /// Adds labels from assembly code, which have no size. A label inside a function is dropped; any
-/// other extends to the next symbol.
-void add_labels(std::vector<Symbol> labels, Layout& layout) {
+/// other extends to the next symbol. In a stripped file, many functions may lie before that one.
+void add_labels(std::vector<Symbol> labels, const ElfFile& file, bool is_stripped, Layout& layout) {
   std::erase_if(labels,
                 [&](const Symbol& label) { return !layout.symbols_at(label.range.start).empty(); });
   if (labels.empty()) return;
@@ -80,6 +82,7 @@ void add_labels(std::vector<Symbol> labels, Layout& layout) {
       if (!bounds.holds(label.range.start)) continue;
       label.range.end = next == starts.end() ? bounds.end : std::min(*next, bounds.end);
     }
+    if (is_stripped) label.range.end = likely_function_end(file, label.range);
     if (label.range.end > label.range.start) layout.symbols.push_back(std::move(label));
   }
   const auto added = layout.symbols.begin() + sorted;
@@ -87,7 +90,9 @@ void add_labels(std::vector<Symbol> labels, Layout& layout) {
   std::ranges::inplace_merge(layout.symbols, added, {}, &Symbol::start);
 }
 
-void read_symbols(Dwfl_Module* module, std::uint64_t bias, bool is_go, Layout& layout) {
+void read_symbols(const ElfFile& file, Layout& layout) {
+  Dwfl_Module* const module = file.module();
+  const std::uint64_t bias = file.bias();
   std::vector<Symbol> labels;
   std::map<std::string, int> sources;
   std::string source;
@@ -111,7 +116,7 @@ void read_symbols(Dwfl_Module* module, std::uint64_t bias, bool is_go, Layout& l
         type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && !is_local);
     if (!is_code || entry.st_shndx == SHN_UNDEF || *text == '\0') continue;
     // Go's own names contain dots, so keep them whole: `main.cold` is not a part of `main`.
-    const std::string_view original = is_go && *text != '_' ? text : original_symbol(text);
+    const std::string_view original = file.is_go() && *text != '_' ? text : original_symbol(text);
     (entry.st_size > 0 ? layout.symbols : labels)
         .push_back({original,
                     {address - bias, address - bias + entry.st_size},
@@ -119,7 +124,9 @@ void read_symbols(Dwfl_Module* module, std::uint64_t bias, bool is_go, Layout& l
                     text[original.size()] == '.'});
   }
   std::ranges::stable_sort(layout.symbols, {}, &Symbol::start);
-  add_labels(std::move(labels), layout);
+  // A debug file's table names source files, and the dynamic linker's does not.
+  const bool is_stripped = sources.empty() && file.section(".symtab").empty();
+  add_labels(std::move(labels), file, is_stripped, layout);
 }
 
 }  // namespace
@@ -138,7 +145,7 @@ Layout read_layout(const ElfFile& file) {
   Layout layout;
   read_segments(file.elf(), layout);
   read_sections(file.elf(), layout);
-  read_symbols(file.module(), file.bias(), file.is_go(), layout);
+  read_symbols(file, layout);
   if (file.is_go() && file.section(".symtab").empty()) {
     for (const char* name : {".gopclntab", ".data.rel.ro.gopclntab"}) {
       std::vector<Symbol> own =
@@ -147,6 +154,27 @@ Layout read_layout(const ElfFile& file) {
     }
   }
   return layout;
+}
+
+std::uint64_t likely_function_end(const ElfFile& file, Range range) {
+  if (range.end - range.start <= kBlockBytes) return range.end;
+  Dwarf_Addr bias = 0;
+  Dwarf_CFI* const table = dwfl_module_eh_cfi(file.module(), &bias);
+  const auto is_described = [&](std::uint64_t address) {
+    Dwarf_Frame* frame = nullptr;
+    if (table == nullptr || dwarf_cfi_addrframe(table, address + file.bias() - bias, &frame) != 0)
+      return false;
+    std::free(frame);
+    return true;
+  };
+  while (range.start < range.end) {
+    const std::uint64_t middle = std::midpoint(range.start, range.end);
+    if (is_described(middle))
+      range.start = middle + 1;
+    else
+      range.end = middle;
+  }
+  return range.end;
 }
 
 }  // namespace counters::profile

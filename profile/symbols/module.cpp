@@ -61,9 +61,8 @@ const Function& Module::function_at(std::uint64_t address) {
 Function Module::unnamed_at(std::uint64_t address) const {
   if (!is_file())
     return {.names = {{name_, name_}}, .ranges = {{0, UINT64_MAX}}, .has_symbol = false};
-  // Without an unwind table nothing says where a function starts, so use blocks of a fixed size.
-  constexpr std::uint64_t kBlockBytes = 4096;
-  Range range{address - address % kBlockBytes, address - address % kBlockBytes + kBlockBytes};
+  const Range block{address - address % kBlockBytes, address - address % kBlockBytes + kBlockBytes};
+  Range range = block;
   std::string name;
   for (const auto& [section, bounds] : layout_->code_sections) {
     if (!bounds.holds(address)) continue;
@@ -73,10 +72,12 @@ Function Module::unnamed_at(std::uint64_t address) const {
       range = bounds;
     } else if (!starts.empty()) {
       const auto next = std::ranges::upper_bound(starts, address);
-      range = {next == starts.begin() ? 0 : *std::prev(next),
-               next == starts.end() ? bounds.end : *next};
+      const Range between = bounds.within({next == starts.begin() ? 0 : *std::prev(next),
+                                           next == starts.end() ? bounds.end : *next});
+      const std::uint64_t end = likely_function_end(*file_, between);
+      range = address < end ? Range{between.start, end} : block.within({end, between.end});
     }
-    range = {std::max(range.start, bounds.start), std::min(range.end, bounds.end)};
+    range = range.within(bounds);
   }
   const std::vector<Symbol>& symbols = layout_->symbols;
   const auto after = std::ranges::upper_bound(symbols, address, {}, &Symbol::start);

@@ -1,6 +1,7 @@
 // From the entries of a symbol table to functions: their parts joined, their aliases merged.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -13,6 +14,10 @@ struct Range {
   std::uint64_t start = 0, end = 0;
 
   bool holds(std::uint64_t address) const { return start <= address && address < end; }
+  /// The part that the two share. They must overlap.
+  Range within(Range other) const {
+    return {std::max(start, other.start), std::min(end, other.end)};
+  }
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated 0 for a pointer.
   auto operator<=>(const Range&) const = default;
 };

@@ -2,6 +2,7 @@
 import csv
 import json
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -55,6 +56,20 @@ SOURCES = {
           wait(0);
         }
     """,
+    # As video codecs have it: no sizes, no unwind entries, and most functions are not exported.
+    "kernels.s": """
+        .section .note.GNU-stack, "", @progbits
+        .text
+        .globl exported, described
+        described: .cfi_startproc; call hidden_one; ret; .cfi_endproc
+        .balign 4096; .skip 4096
+        hidden_one: mov $200000000, %ecx; 1: dec %ecx; jnz 1b; ret
+        .balign 4096
+        exported: jmp hidden_two
+        .balign 4096; .skip 4096
+        hidden_two: mov $200000000, %ecx; 1: dec %ecx; jnz 1b; ret
+    """,
+    "codec.c": "void exported(), described(); int main() { described(), exported(); }",
     "template.cpp": """
         #include "spin.h"
         template <class T> APART T sum(const T* values, long n) {
@@ -92,6 +107,11 @@ BUILDS = {
         gcc -pie main.o other.o -L. -lspin -Wl,-rpath,$PWD -o pie
         gcc -no-pie main.o other.o -L. -lspin -Wl,-rpath,$PWD -o fixed
         strip pie -o stripped
+    """,
+    "assembly": """
+        gcc -shared kernels.s -o libkernels.full
+        strip libkernels.full -o libkernels.so
+        gcc codec.c -L. -lkernels -Wl,-rpath,$PWD -o codec
     """,
     "cpp": "g++ -O1 template.cpp -o template",
     "rust": """
@@ -168,6 +188,18 @@ def test_a_stripped_program_has_the_offsets_of_its_functions(site, built):
     folder = built("c")
     profile = site.json("explain", "-r", 1, f"{folder}/stripped 1000000 50")
     assert profile["functions"][0]["name"] == f"stripped+{symbols(folder / 'pie')['heavy'][0]:#x}"
+
+
+@samples
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the assembly is for x86-64")
+def test_stripped_assembly_is_not_given_to_the_name_before_it(site, built):
+    folder = built("assembly")
+    listing = subprocess.check_output(["nm", folder / "libkernels.full"], text=True)
+    hidden = {f"libkernels.so+{int(line.split()[0], 16):#x}" for line in listing.splitlines()
+              if "hidden" in line}
+    functions = site.json("explain", "-r", 1, folder / "codec")["functions"]
+    own = [each["name"] for each in functions if "libkernels.so" in each["costs"][0]["modules"]]
+    assert set(own[:2]) == hidden and len(hidden) == 2
 
 
 @samples
