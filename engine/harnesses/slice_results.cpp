@@ -27,11 +27,12 @@ double mean_per_iteration(const v1::Case& reported, const std::string& name) {
   return iterations > 0 ? total / iterations : metric_of(reported, name).median();
 }
 
-/// The line that says what went wrong: a panic's own, or else the last.
+/// The line that says what went wrong: that of a panic in Go or Rust, or else the last.
 std::string telling_line(const std::string& errors) {
   const std::vector<std::string> lines = lines_of(errors);
-  auto found = std::ranges::find_if(
-      lines, [](const std::string& line) { return line.find("panic") != std::string::npos; });
+  auto found = std::ranges::find_if(lines, [](const std::string& line) {
+    return line.starts_with("panic: ") || line.find(" panicked at ") != std::string::npos;
+  });
   if (found == lines.end()) return lines.empty() ? "" : lines.back();
   // Rust gives the place first, and the message on the next line.
   return found->ends_with(':') && found + 1 != lines.end() ? *found + " " + found[1] : *found;
