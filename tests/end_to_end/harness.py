@@ -24,12 +24,12 @@ needs_translator = pytest.mark.skipif(
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
 
 
-def until(condition, patience=60):
+def until(condition, patience=60, pause=0.01):
     """Returns the condition's first true value."""
     deadline = time.monotonic() + patience
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.01)
+        time.sleep(pause)
     return value
 
 

@@ -220,8 +220,15 @@ def pause_import(site):
     site.ctl(*QUICK)
     importer = site.start("import", write_history(site))
     until(lambda: staged_runs(site))
-    database = sqlite3.connect(site.state / "runs.db", timeout=60)
-    database.execute("BEGIN IMMEDIATE")
+    # Try as often as our own writers do. SQLite's ten tries a second may miss every gap.
+    database = sqlite3.connect(site.state / "runs.db", timeout=0.001)
+
+    def has_lock():
+        with contextlib.suppress(sqlite3.OperationalError):
+            database.execute("BEGIN IMMEDIATE")
+        return database.in_transaction
+
+    until(has_lock, pause=0)
     assert staged_runs(site) > 0, "the import left no gap for another writer"
     return importer, database
 
