@@ -70,9 +70,9 @@ FoundRevision read_revision(const std::string& folder, const std::vector<std::st
 
 FoundRevision revision_to_record(const std::string& folder) {
   const std::vector<std::string> variables = own_repository_variables();
-  if (variables.empty()) return read_revision(folder);
   if (std::error_code missing; !std::filesystem::equivalent(folder, ".", missing)) {
-    if (FoundRevision own = read_revision(folder); own.revision || own.problem) return own;
+    FoundRevision own = read_revision(folder);
+    if (own.revision || own.problem || !engine::find_variable(variables, "GIT_DIR")) return own;
   }
   // The variables may hold paths that start at the current folder.
   return read_revision(".", variables);

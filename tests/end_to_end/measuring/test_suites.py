@@ -209,3 +209,12 @@ def test_a_repository_that_lies_elsewhere_is_found_by_git_dir(site):
     (site.folder / "go.txt").write_text("BenchmarkA 100 5 ns/op\n")
     site.ctl("import", site.folder / "go.txt", "--commit", "HEAD", **there)
     assert site.json("show", "last")["revision"]["commit"] == own
+
+
+def test_a_hooks_other_variables_lend_no_commit_to_a_folder_outside(site):
+    path = suite(site, ONE + "repeat = 1", "outside/suite.toml")
+    tree = suite(site, "", "tree/file").parent
+    own = commit(site, tree)
+    there = {"cwd": tree, "env": {"GIT_INDEX_FILE": ".git/index"}}
+    assert site.json("run", "-r", 1, "--", "true", **there)["revision"]["commit"] == own
+    assert "revision" not in site.json("run", "--suite", path, **there)
